@@ -1,0 +1,1 @@
+"""The sminer client: commands, and the drawing of their results."""

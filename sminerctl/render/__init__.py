@@ -1,0 +1,1 @@
+"""Data in; terminal text, Markdown or HTML out."""

@@ -1,0 +1,1 @@
+"""From transcript files to turns: find, tail, parse, redact."""

@@ -1,0 +1,54 @@
+"""A finding as the remedy stage sees it."""
+
+from collections.abc import Iterator, Sequence
+from typing import Protocol
+
+from msgspec import Struct
+
+from sminerd.model.guards import Guard
+from sminerd.model.remedies import RemedyKind
+from sminerd.model.signals import SignalKind
+from sminerd.model.turns import Scene, Turn
+
+
+class Evidence(Struct, frozen=True):
+    """One signal that counts toward a finding."""
+
+    turn: int  # the id of the turn that it comes from
+    kind: SignalKind
+    scene: Scene
+    time: float
+    excerpt: str  # the whole message; for a signal grouped by key, the reason, error or path
+    sentence: str = ""  # the part of the message that states the rule; empty for a signal grouped by key
+    action: str = ""  # what Claude had just done: the call that was corrected, refused, blocked or failing
+    next_action: str = ""  # what it did next; for a failure loop, the invocation that finally worked, if any
+    confirmed: bool = False  # the words push back
+
+
+class Case(Struct, frozen=True):
+    """A finding that needs a remedy."""
+
+    id: str
+    kind: SignalKind
+    title: str
+    evidence: tuple[Evidence, ...]  # oldest first
+    key: str = ""  # of signals grouped by key: `PreToolUse:Edit no-lockfiles.sh`, `go test`, `*.go`, `Bash rm -rf`
+    rule: str = ""  # the user's wording, or else a classifier's: used as it stands
+    condition: str = ""  # a classifier's word on when the rule applies
+    suggested: RemedyKind | None = None  # a classifier's advice
+    drafted: Guard | None = None  # a classifier's guard, which must still pass the backtest
+    chosen: RemedyKind | None = None  # the user's choice of remedy
+    target: str = ""  # the user's choice of file for a line
+
+
+class History(Protocol):
+    """Read access to the stored turns."""
+
+    def streams(self, repos: frozenset[str] | None = None) -> Iterator[Sequence[Turn]]:
+        """Each transcript's turns in file order, one transcript at a time, without copied turns."""
+
+    def objections(self) -> frozenset[int]:
+        """The ids of the turns behind confirmed corrections, interrupts and rewinds."""
+
+    def instructions(self, session: str) -> frozenset[str]:
+        """The instruction files that a session loaded; empty where its transcript doesn't tell."""

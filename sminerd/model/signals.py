@@ -1,0 +1,77 @@
+"""Evidence of friction, and what is made of its words."""
+
+from enum import StrEnum
+
+from msgspec import Struct
+
+from sminerd.model.turns import Channel
+
+
+class SignalKind(StrEnum):
+    CORRECTION = "correction"
+    INTERRUPT = "interrupt"
+    REWIND = "rewind"
+    REPEATED_INSTRUCTION = "repeated_instruction"
+    HOOK_BLOCK = "hook_block"
+    FAILURE_LOOP = "failure_loop"
+    MANUAL_FIXUP = "manual_fixup"
+
+
+WEIGHTS = {
+    SignalKind.CORRECTION: 3,
+    SignalKind.INTERRUPT: 3,
+    SignalKind.REWIND: 2,
+    SignalKind.REPEATED_INSTRUCTION: 3,
+    SignalKind.HOOK_BLOCK: 2,
+    SignalKind.FAILURE_LOOP: 2,
+    SignalKind.MANUAL_FIXUP: 1,
+}
+
+
+class Message(Struct, frozen=True):
+    """A typed message in its context: all that the local judge sees."""
+
+    text: str
+    channel: Channel = Channel.PROMPT
+    after_interrupt: bool = False
+    after_tool: bool = True  # Claude used a tool since the previous typed message
+    action: str = ""  # Claude's last call since then, as `Turn.action`
+    assistant: str = ""  # the end of Claude's last text
+    reply: str = ""  # the opening of Claude's answer; empty until it comes
+    next_action: str = ""  # Claude's first shell command or edit after the message; empty until it comes
+
+
+class Judgement(Struct, frozen=True):
+    """The local judge's verdict: two probabilities, and what its own thresholds make of them."""
+
+    pushback: float
+    lasting: float
+    is_pushback: bool
+    is_lasting: bool
+    is_candidate: bool  # worth a classifier's look
+
+
+class Statement(Struct, frozen=True):
+    """A typed message as clustering sees it."""
+
+    id: int  # of its turn
+    session: str
+    repo: str
+    time: float
+    message: Message
+    judgement: Judgement
+    kind: SignalKind | None = None  # correction, interrupt or rewind, if the message is such a signal
+    lasting: bool | None = None  # the user's label or a classifier's verdict, which overrides the judgement
+    rule: str = ""  # a classifier's general rule, which is clustered in place of the words
+
+
+class Member(Struct, frozen=True):
+    id: int  # of its turn
+    sentence: str  # the part of the message that states the rule, verbatim
+
+
+class Group(Struct, frozen=True):
+    """Lasting statements of one rule. A statement is in at most one group."""
+
+    title: str  # the rule, as an instruction
+    members: tuple[Member, ...]

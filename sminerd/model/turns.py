@@ -1,0 +1,65 @@
+"""What ingest keeps of a transcript."""
+
+from enum import StrEnum
+
+from msgspec import Struct
+
+SHELL_TOOLS = frozenset({"Bash", "PowerShell"})
+EDIT_TOOLS = frozenset({"Edit", "MultiEdit", "Write", "NotebookEdit"})
+
+
+class TurnKind(StrEnum):
+    """What happened. The comments say what `text`, `name` and `detail` hold for each kind."""
+
+    MESSAGE = "message"  # the person's words; their Channel; the end of Claude's last text
+    REPLY = "reply"  # the opening of Claude's first text after a message
+    CALL = "call"  # the command, path or other target; the tool; a snippet of an edit, or the call's description
+    FAILURE = "failure"  # the error's first line; ""; the exit code, for a shell command that ran
+    REJECTION = "rejection"  # the person refused a call. Their feedback, if any, is the next turn
+    INTERRUPT = "interrupt"  # the person pressed Esc
+    DENIAL = "denial"  # a call that never ran, with no person or hook involved: a deny rule, a cancelled sibling
+    BLOCK = "block"  # a hook's reason; its event and tool, as in `PreToolUse:Bash`; its script's name
+    CONTENT = "content"  # a path; "wrote", "read" or "notice"; a whitespace-blind digest of the file, if known
+    COMMAND = "command"  # a slash command's arguments; its name, without the slash
+    INSTRUCTIONS = "instructions"  # the path of an instruction file that the session loaded
+
+
+class Channel(StrEnum):
+    """How a typed message arrived."""
+
+    PROMPT = "prompt"
+    QUEUED = "queued"  # typed while Claude worked
+    REJECTION = "rejection"  # feedback on a refused call
+    NOTE = "approval_note"  # typed beside an approval
+    ANSWER = "answer"  # a free-text answer to Claude's question
+
+
+class Scene(Struct, frozen=True, array_like=True):
+    """Where a turn happened. Long runs of turns share one."""
+
+    session: str
+    cwd: str
+    branch: str = ""  # as the transcript has it, which can lag behind a checkout
+    command: str = ""  # the slash command or skill in force, without the slash
+    subagent: bool = False
+    repo: str = ""  # the git root of `cwd`, all worktrees as one; it may no longer exist
+
+
+class Turn(Struct, frozen=True, array_like=True, gc=False):
+    """One redacted, truncated thing that happened. A call with no later turn of the same `ref` went well."""
+
+    id: int  # from the line's uuid, so that every copy of the line has the same
+    kind: TurnKind
+    scene: Scene
+    timestamp: str  # exactly as the transcript spells it
+    time: float  # seconds since the epoch
+    text: str = ""
+    name: str = ""
+    detail: str = ""
+    ref: int = 0  # shared by a call and the turns about it; for a prompt, the line it hangs under
+    offset: int = 0  # of the line in its file
+
+    @property
+    def action(self) -> str:
+        """A call in one line, such as `Bash npm install` or `Edit /app/main.py`."""
+        return f"{self.name} {self.text}".strip()

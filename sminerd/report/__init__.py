@@ -1,0 +1,1 @@
+"""Ranking, trends and evaluation. Data, not text."""

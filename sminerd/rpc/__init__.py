@@ -1,0 +1,1 @@
+"""The socket server and its methods."""

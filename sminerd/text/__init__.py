@@ -1,0 +1,1 @@
+"""Plain-Python work on people's words, shared by the stages."""

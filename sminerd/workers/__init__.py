@@ -1,0 +1,1 @@
+"""Threads, scheduled jobs and child processes that join the stages to the store."""
