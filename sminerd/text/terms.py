@@ -1,0 +1,77 @@
+"""Words reduced to terms, so that two wordings of one rule share them."""
+
+import math
+import re
+from functools import cache, lru_cache
+from pathlib import Path
+
+_UNSPACED = "\u30a1-\u30fa\u30fc\u3400-\u9fff"  # katakana and Han; hiragana is mostly grammar
+_IS_UNSPACED = re.compile(f"[{_UNSPACED}]")
+_IS_NAME = re.compile(r"^[-%.]|\w[._/]\w")
+_ENGLISH_ENDING = re.compile(r"(?<=\w{3})(?:ation|ing|ed|ly)$")
+_RUSSIAN_ENDING = re.compile(r"(?<=\w{3})(?:[аяиы]ми|ого|ему|ому|ать|ять|ить|айте|[аеиоуыя][йхмвюея]|[аеиоуыьюя])$")
+_DOUBLED = re.compile(r"(?<=\w\w)([^\Wsaeiou\d])\1$")
+RARE = 0.001  # the share of sentences that a word outside words/common.txt is taken to occur in
+
+
+def _lines(name: str) -> list[list[str]]:
+    text = Path(__file__).with_name("words").joinpath(name).read_text(encoding="utf-8")
+    return [line.split() for line in text.splitlines() if line and not line.startswith("#")]
+
+
+def stem(word: str) -> str:
+    """A light stem. Snowball's Python stemmers cost more than the rest of clustering together."""
+    if not word.isalpha():
+        return word
+    if "а" <= word[0] <= "я":
+        return _RUSSIAN_ENDING.sub("", word)
+    if len(word) > 3 and word.endswith("s") and not word.endswith(("ss", "us", "is")):
+        word = word[:-1]
+    word = _ENGLISH_ENDING.sub(lambda ending: "at" if ending[0] == "ation" else "", word)
+    if len(word) > 3:
+        word = word.removesuffix("e")
+    if len(word) > 3 and word.endswith("y"):
+        word = word[:-1] + "i"
+    return _DOUBLED.sub(r"\1", word)
+
+
+_EMPTY = frozenset(word for line in _lines("empty.txt") for word in line)
+_SYNONYMS = {stem(word): stem(line[0]) for line in _lines("synonyms.txt") for word in line}
+PHRASES = frozenset(word for word in _SYNONYMS if "_" in word)
+UNSPACED_WORDS = frozenset(word for word in (*_EMPTY, *_SYNONYMS) if _IS_UNSPACED.match(word))
+
+
+@lru_cache(maxsize=1 << 16)
+def term(word: str) -> str:
+    """The term for a word in lower case; empty if it says nothing about which rule is meant."""
+    word = word.removesuffix("'s") if word not in _EMPTY else ""
+    if not word or word in _EMPTY or word.isdigit() or (len(word) == 1 and word.isascii()):
+        return ""
+    stemmed = stem(word)
+    return _SYNONYMS.get(stemmed, stemmed)
+
+
+def is_name(text: str) -> bool:
+    """Whether a term is spelt like a file, flag or identifier."""
+    return bool(_IS_NAME.search(text))
+
+
+@cache
+def _shares() -> dict[str, float]:
+    shares: dict[str, float] = {}
+    share = RARE
+    for line in _lines("common.txt"):
+        if line[0][0].isdigit():
+            share = float(line[0])
+        else:
+            shares |= {term(word): share for word in line if term(word) not in shares}
+    return shares
+
+
+def prior_share(text: str) -> float:
+    """The share of sentences expected to hold a term, before anything is known of the user."""
+    return _shares().get(text, RARE)
+
+
+def prior_weight(text: str) -> float:
+    return -math.log(prior_share(text))
