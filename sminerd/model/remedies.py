@@ -27,13 +27,14 @@ class AddLine(Struct, frozen=True, tag="add_line"):
 
     path: str
     line: str
+    heading: str = ""  # of the section that takes it; by default, the file's general rules
 
 
 class ReplaceLine(Struct, frozen=True, tag="replace_line"):
     """Put these lines, which may be none, in the place of an existing one."""
 
     path: str
-    old: str
+    old: str  # a wrapped list item spans several lines
     new: tuple[str, ...]
 
 
@@ -73,6 +74,14 @@ class Proposal(Struct, frozen=True):
     guard: Guard | None = None
     backtest: Backtest | None = None
     other_targets: tuple[str, ...] = ()  # files that a line could go to instead
+    repo: str = ""  # the repository that the edits are in, which must still exist; empty for the user's own files
+    quote: str = ""  # the user's words that the rule is made from
+    worked: bool = False  # ignored because it stopped once the user wrote it down
+
+
+class Proposals(Struct, frozen=True):
+    by_finding: dict[str, Proposal]
+    consulted: tuple[str, ...] = ()  # the files and folders, existing or not, whose change could alter a proposal
 
 
 class FileChange(Struct, frozen=True):
@@ -81,6 +90,7 @@ class FileChange(Struct, frozen=True):
     path: str
     before: bytes | None
     after: bytes | None
+    prune: tuple[str, ...] = ()  # folders that go with the file if they are left empty, innermost first
 
 
 class Patch(Struct, frozen=True):
@@ -96,6 +106,7 @@ class Receipt(Struct, frozen=True):
 
     edits: tuple[Edit, ...]
     changes: tuple[FileChange, ...]
+    created: tuple[str, ...] = ()  # the files and folders that exist only for the sake of this fix or another
 
 
 class Plan(Struct, frozen=True):

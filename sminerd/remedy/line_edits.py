@@ -1,0 +1,136 @@
+"""Put single lines into a Markdown file and take them out again, leaving every other byte as it is."""
+
+import re
+from collections.abc import Sequence
+
+from sminerd.remedy.markdown import BULLET, Block, blocks
+
+OWN_HEADING = "Working rules"
+_GENERAL = re.compile(
+    r"\W*(?:(?:general|working|important|project|core|key|critical|global|my|personal|ground)\s+)?"
+    r"(?:rules|conventions|guidelines|instructions|preferences)\W*",
+    re.IGNORECASE,
+)
+
+
+class Page:
+    """A text as lines. It keeps each line's own ending, and a missing final one."""
+
+    def __init__(self, text: str) -> None:
+        self._ending = "\r\n" if 2 * text.count("\r\n") > text.count("\n") else "\n"
+        self._unfinished = bool(text) and not text.endswith("\n")
+        self.lines = [line + "\n" for line in (text + self._ending * self._unfinished).split("\n")[:-1]]
+
+    def text(self) -> str:
+        text = "".join(self.lines)
+        return text.removesuffix("\n").removesuffix("\r") if self._unfinished else text
+
+    def find(self, wanted: Sequence[str]) -> int | None:
+        """Where these lines stand, outside code and comments. List markers and outer spaces may differ."""
+        keys = [_key(line) for line in wanted]
+        for block in blocks(self.lines):
+            here = self.lines[block.start : block.start + len(keys)]
+            if block.text and [_key(line) for line in here] == keys:
+                return block.start
+        return None
+
+    def splice(self, start: int, count: int, lines: Sequence[str]) -> None:
+        self.lines[start : start + count] = [line + self._ending for line in lines]
+
+    def is_blank(self, at: int) -> bool:
+        """The places before the first line and after the last count as blank."""
+        return not 0 <= at < len(self.lines) or not self.lines[at].strip()
+
+
+def add_line(text: str, line: str, heading: str = "") -> str:
+    """At the end of the file a line would fall under whatever topic comes last, so it goes into a fitting section."""
+    page = Page(text)
+    if page.find([line]) is not None:
+        return text
+    outline = list(blocks(page.lines))
+    end = outline.pop().start if outline and outline[-1].kind == "unclosed" else len(page.lines)
+    section = _section(outline, heading)
+    if section is None:
+        gap = [] if page.is_blank(end - 1) else [""]
+        page.splice(end, 0, [*gap, f"## {heading or OWN_HEADING}", "", line])
+    elif section and section[-1].kind == "item":
+        page.splice(section[-1].end, 0, [_marked_like(line, page.lines[section[-1].start])])
+    else:
+        page.splice(section[-1].end if section else 0, 0, ["", line] if section else [line])
+    return page.text()
+
+
+def remove_line(text: str, line: str, heading: str = "") -> str:
+    """The blank line and the heading that came with a line go with the last line that needs them."""
+    page = Page(text)
+    at = page.find([line])
+    if at is None:
+        return text
+    page.splice(at, 1, [])
+    if at and page.is_blank(at - 1) and page.is_blank(at):
+        at -= 1
+        page.splice(at, 1, [])
+    following = next((line for line in page.lines[at:] if line.strip()), "#")
+    if at and page.lines[at - 1].strip() == f"## {heading or OWN_HEADING}" and following.startswith("#"):
+        gap = at > 1 and page.is_blank(at - 2) and page.is_blank(at)
+        page.splice(at - 1 - gap, 1 + gap, [])
+    return page.text()
+
+
+def replace_lines(text: str, old: Sequence[str], new: Sequence[str]) -> str | None:
+    """None if neither the old lines nor the new ones are there."""
+    page = Page(text)
+    at = page.find(old)
+    if at is None:
+        return text if all(page.find([line]) is not None for line in new) else None
+    page.splice(at, len(old), new)
+    return page.text()
+
+
+def restore_lines(text: str, old: Sequence[str], new: Sequence[str], earlier: str) -> str:
+    """Take a replacement back. `earlier` is the text that it was made in, which tells where deleted lines stood."""
+    page = Page(text)
+    if page.find(old) is not None:
+        return text
+    places = sorted({at for line in new if (at := page.find([line])) is not None})
+    if new and not places:
+        return text  # the user has since reworded it, and their words stay
+    for at in reversed(places):
+        page.splice(at, 1, [])
+    page.splice(places[0] if places else _former_place(page, Page(earlier), old), 0, old)
+    return page.text()
+
+
+def _former_place(page: Page, earlier: Page, old: Sequence[str]) -> int:
+    was = earlier.find(old) or 0
+    for above in reversed(range(was)):
+        if not earlier.is_blank(above) and earlier.lines[above] in page.lines:
+            at = page.lines.index(earlier.lines[above]) + 1
+            return min(at + (earlier.is_blank(was - 1) and page.is_blank(at)), len(page.lines))
+    return 0 if was == 0 else len(page.lines)
+
+
+def _section(outline: list[Block], heading: str) -> list[Block] | None:
+    """The blocks that a new line should follow; None if it needs a section of its own."""
+    starts = [n for n, block in enumerate(outline) if block.kind == "heading"]
+    if not heading and starts in ([], [0]):
+        return outline
+    for start, end in zip(starts, [*starts[1:], len(outline)], strict=False):
+        title = outline[start].text
+        is_general_list = not heading and _GENERAL.fullmatch(title) and outline[end - 1].kind == "item"
+        if title == (heading or OWN_HEADING) or is_general_list:
+            return outline[start:end]
+    return None
+
+
+def _marked_like(line: str, neighbour: str) -> str:
+    if not line.startswith("- "):
+        return line
+    if number := re.match(r"(\d+)([.)]) ", neighbour):
+        return f"{int(number[1]) + 1}{number[2]}{line[1:]}"
+    return neighbour[0] + line[1:] if neighbour[0] in "*+" else line
+
+
+def _key(line: str) -> str:
+    bullet = BULLET.match(line)
+    return line[bullet.end() if bullet else 0 :].strip()
