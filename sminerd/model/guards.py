@@ -2,20 +2,39 @@
 
 from msgspec import Struct
 
+GUARD_KINDS = ("command", "replacement", "flag", "path", "branch", "reminder")
+STANCES = ("deny", "ask", "advise")  # strictest first
+
 
 class Guard(Struct, frozen=True, omit_defaults=True):
-    """The check that a hook remedy makes. It is data, read by the guard script."""
+    """The check that a hook remedy makes. It is data, read by the guard script.
 
-    kind: str
-    stance: str
-    reason: str
+    A command pattern is a program, its leading operands and any flags, with `|` between the spellings of one word:
+    `git push --force|-f`. A path pattern is a glob that may start at any folder of the repository.
+    """
+
+    kind: str  # one of GUARD_KINDS
+    stance: str  # one of STANCES
+    reason: str  # shown to Claude or the user; it says what to do instead
+    commands: tuple[str, ...] = ()  # the commands that it watches; a reminder with none speaks when Claude stops
+    edits: bool = False  # it watches edits to files
+    flags: tuple[str, ...] = ()  # flag: the spellings of the required flag
+    paths: tuple[str, ...] = ()  # path: the protected files; reminder: the files that should have changed too
+    branches: tuple[str, ...] = ()  # branch: the branches on which it speaks
+    needs: tuple[str, ...] = ()  # reminder: commands, one of which should have run since the last edit
+    exceptions: tuple[str, ...] = ()  # command or path patterns that always pass
+    except_words: tuple[str, ...] = ()  # a command line that holds one of these words passes
 
 
 class Backtest(Struct, frozen=True):
     """What a guard would have done on the recorded calls."""
 
     summary: str  # the record in one sentence
-    false_alarms: tuple[str, ...] = ()  # calls that the user let pass and the guard would have stopped
+    false_alarms: tuple[str, ...] = ()  # calls that the user let pass and the guard would have stopped; a few at most
+    objected: int = 0  # actions that the user objected to; for a reminder, the times that they asked
+    caught: int = 0  # those that the guard would have stopped, or spoken just before
+    passed: int = 0  # the other calls that it watches; for a reminder, its other moments
+    alarms: int = 0  # those on which it would have spoken
 
 
 class GuardRecord(Struct, frozen=True):

@@ -1,0 +1,137 @@
+"""The guard script's entry point: one hook event in, at most one decision out.
+
+Part of the installed guard script: standard library only, Python 3.9.
+"""
+# ruff: noqa: PTH109, PTH110, PTH113, PTH118, PTH120, PTH123, PTH202  (pathlib would cost the script 5 ms)
+
+from __future__ import annotations
+
+import json
+import os
+import sys
+
+from sminerd.remedy.guards.matcher import MARK, Work, World, speaks_on_edit, speaks_on_line, speaks_on_stop
+from sminerd.shell import scan
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+    from sminerd.remedy.guards.matcher import GuardData
+
+FORMAT = 1  # of a guard's JSON. Later scripts read every earlier format; a guard of a later one stays silent
+_TRANSCRIPT_TAIL = 2_000_000  # bytes
+
+
+class LiveWorld(World):
+    def __init__(self, event: dict[str, Any], guard: GuardData) -> None:
+        self.event, self.guard = event, guard
+        self.cwd = (event.get("cwd") or os.getcwd()).replace("\\", "/")
+        self.root = _checkout_of(self.cwd) or self.cwd
+        self._work: Work | None = None
+
+    def branch(self, folder: str) -> str:
+        checkout = _checkout_of(folder)
+        if not checkout:
+            return ""
+        git = f"{checkout}/.git"
+        if os.path.isfile(git):  # a worktree or a submodule
+            git = os.path.join(checkout, _read(git).partition("gitdir:")[2].strip())
+        return _read(f"{git}/HEAD").partition("refs/heads/")[2].strip()
+
+    def uncommitted(self, untracked: bool) -> list[str]:
+        import subprocess  # slow to import, and few calls get this far
+
+        status = ["git", "--no-optional-locks", "status", "--porcelain", "-z", "--no-renames"]
+        done = subprocess.run([*status, "-uall" if untracked else "-uno"], cwd=self.root, capture_output=True)
+        return [entry[3:] for entry in os.fsdecode(done.stdout).split("\0") if entry]
+
+    def work(self) -> Work:
+        if self._work is None:
+            self._work = Work(self.guard)
+            self._replay(self._work)
+        return self._work
+
+    def _replay(self, work: Work) -> None:
+        """Tell `work` what the end of the session's transcript shows."""
+        path = self.event.get("transcript_path") or ""
+        if not os.path.isfile(path):
+            return
+        with open(path, "rb") as file:
+            file.seek(max(0, os.path.getsize(path) - _TRANSCRIPT_TAIL))
+            lines = file.readlines()
+        mark = MARK.format(self.guard["id"]).encode()
+        for line in lines:
+            work.reminded = work.reminded or (mark in line and b"Stop hook feedback" in line)
+            for call in _calls_in(line):
+                if call.get("id") == self.event.get("tool_use_id", ""):
+                    return
+                command_line, edited = _target(call["name"], call["input"])
+                for command in (
+                    scan(command_line) if "git" in command_line or "gh" in command_line or work.needs else ()
+                ):
+                    work.note_command(command)
+                if edited and self.relative(edited):
+                    work.note_edit(self.relative(edited))
+
+
+def _calls_in(line: bytes) -> list[dict[str, Any]]:
+    try:
+        blocks = json.loads(line)["message"]["content"] if b'"tool_use"' in line else []
+        return [block for block in blocks if block["type"] == "tool_use"]
+    except (ValueError, LookupError, TypeError):  # cut by the tail, or another kind of line
+        return []
+
+
+def _target(tool: str, given: dict[str, Any]) -> tuple[str, str]:
+    """The command line that a call runs, and the file that it edits."""
+    if tool in ("Edit", "MultiEdit", "Write", "NotebookEdit"):
+        return "", given.get("file_path") or given.get("notebook_path") or ""
+    return given.get("command", "") if tool in ("Bash", "PowerShell") else "", ""
+
+
+def _checkout_of(folder: str) -> str:
+    while not os.path.exists(f"{folder}/.git"):
+        if folder == os.path.dirname(folder):
+            return ""
+        folder = os.path.dirname(folder)
+    return folder
+
+
+def _read(path: str) -> str:
+    with open(path, encoding="utf-8") as file:
+        return file.read()
+
+
+def decide(guard: GuardData, event: dict[str, Any]) -> dict[str, Any] | None:
+    """The hook's answer, or None to let the call through."""
+    if guard["format"] > FORMAT:
+        return None
+    world = LiveWorld(event, guard)
+    reason = f"{guard['reason']} {MARK.format(guard['id'])}"
+    if event.get("hook_event_name") == "Stop":
+        due = not event.get("stop_hook_active") and speaks_on_stop(guard, world)
+        return {"decision": "block", "reason": reason} if due else None
+    line, path = _target(event["tool_name"], event["tool_input"])
+    if not (speaks_on_edit(guard, path, world) if path else speaks_on_line(guard, line, world)):
+        return None
+    answer = {
+        "permissionDecision": {"deny": "deny", "ask": "ask"}.get(guard["stance"]),
+        "permissionDecisionReason": reason,
+    }
+    if not answer["permissionDecision"]:
+        answer = {"additionalContext": reason}
+    return {"hookSpecificOutput": {"hookEventName": "PreToolUse", **answer}}
+
+
+def main() -> None:
+    try:
+        guard = json.loads(_read(os.path.join(os.path.dirname(__file__), f"{sys.argv[1]}.json")))
+        if answer := decide(guard, json.loads(sys.stdin.buffer.read())):
+            print(json.dumps(answer))
+    except Exception as error:  # a broken guard must never stop the user's work
+        print(f"sminer guard: let the call through after {error!r}", file=sys.stderr)
+
+
+if __name__ == "__main__":
+    main()

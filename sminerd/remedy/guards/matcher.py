@@ -1,0 +1,191 @@
+"""Does a guard speak on this call? The installed script and the backtest both ask here.
+
+Part of the installed guard script: standard library only, Python 3.9. A guard is its parsed JSON.
+"""
+
+from __future__ import annotations
+
+import posixpath
+from fnmatch import fnmatchcase
+
+from sminerd.shell import Command, arguments, scan
+
+TYPE_CHECKING = False  # importing typing would cost the script 4 ms
+if TYPE_CHECKING:
+    from collections.abc import Iterable, Iterator
+    from typing import Any
+
+    GuardData = dict[str, Any]
+
+MARK = "[sminer guard {}]"  # ends every reason, so that a transcript shows which guard spoke
+_SOURCE = (
+    "astro bash c cc clj cpp cs cxx dart erl ex exs go h hpp hs java jl js jsx kt lua m mjs ml php pl ps1 py r rb rs "
+    "scala sh sql svelte swift ts tsx vue zig"
+)
+
+
+class Work:
+    """The piece of work at hand: what Claude has done since the previous one was committed or handed in."""
+
+    def __init__(self, guard: GuardData) -> None:
+        self.ends_at = (guard["kind"] == "reminder" and guard.get("commands")) or ["git commit"]
+        self.needs = guard.get("needs", ())
+        self.edited: set[str] = set()
+        self.checked = False  # a command that the guard needs has run since the last edit to source
+        self.ended = False
+        self.reminded = False
+
+    def note_edit(self, path: str) -> None:
+        if self.ended:
+            self.edited, self.ended, self.reminded = set(), False, False
+        self.edited.add(path)
+        self.checked = self.checked and not is_source(path)
+
+    def note_command(self, command: Command) -> None:
+        self.checked = self.checked or is_any(command, self.needs)
+        self.ended = self.ended or is_any(command, self.ends_at)
+
+
+class World:
+    """What a guard may ask about a call's surroundings. The script asks the disk, and the backtest the history."""
+
+    cwd = ""  # with forward slashes, as are all paths here
+    root = ""  # of the repository, or else the working directory
+
+    def branch(self, folder: str) -> str:
+        raise NotImplementedError
+
+    def uncommitted(self, untracked: bool) -> Iterable[str]:
+        """The changed files, relative to the root."""
+        raise NotImplementedError
+
+    def work(self) -> Work:
+        raise NotImplementedError
+
+    def relative(self, path: str, folder: str = "") -> str:
+        """A path as seen from the root; empty if it lies outside."""
+        path = path.replace("\\", "/")
+        full = posixpath.normpath(path if path[1:3] == ":/" else posixpath.join(folder or self.cwd, path))
+        prefix = self.root.rstrip("/") + "/"
+        return "." if full == self.root else full[len(prefix) :] if full.startswith(prefix) else ""
+
+
+def speaks_on_edit(guard: GuardData, path: str, world: World) -> bool:
+    path = world.relative(path)
+    if not guard.get("edits") or not path or is_under(path, guard.get("exceptions", ())):
+        return False
+    if guard["kind"] == "path":
+        return is_under(path, guard["paths"])
+    if world.branch(posixpath.dirname(f"{world.root}/{path}")) not in guard["branches"]:
+        return False
+    return guard["stance"] == "deny" or world.work().ended or not world.work().edited  # ask once, not for each file
+
+
+def speaks_on_line(guard: GuardData, line: str, world: World) -> bool:
+    if any(word.lower() in line.lower() for word in guard.get("except_words", ())):
+        return False
+    folder, kind = world.cwd, guard["kind"]
+    for command in scan(line):
+        if command.program in ("cd", "pushd"):
+            folder = _enter(folder, "".join(arguments(command)[0][:1]) or "~")
+        if kind == "branch" and is_any(command, ("git switch", "git checkout -b|-B")):
+            return False  # what follows is on another branch
+        if kind == "reminder" and is_any(command, guard.get("needs", ())):
+            return False
+        if is_any(command, guard.get("exceptions", ())):
+            continue
+        if kind == "path" and guard.get("edits") and _protects(guard, written_by(command), folder, world):
+            return True
+        if is_any(command, guard.get("commands", ())) and _offends(guard, command, folder, world):
+            return True
+    return False
+
+
+def speaks_on_stop(guard: GuardData, world: World) -> bool:
+    work = world.work()
+    return guard["kind"] == "reminder" and not work.reminded and _is_due(guard, work.edited, work)
+
+
+def _offends(guard: GuardData, command: Command, folder: str, world: World) -> bool:
+    _, flags = arguments(command)
+    if "--help" in flags or "--dry-run" in flags:
+        return False
+    if command.argv[:2] == ["git", "-C"]:
+        folder = _enter(folder, "".join(command.argv[2:3]))
+    if guard["kind"] == "flag":
+        return not any(flag in flags for flag in guard["flags"])
+    if guard["kind"] == "branch":
+        return bool(world.relative(folder)) and world.branch(folder) in guard["branches"]
+    if guard["kind"] == "path":
+        return _protects(guard, _named_files(command, folder, world), folder, world)
+    if guard["kind"] == "reminder":
+        work = world.work()
+        return _is_due(guard, {*(() if work.ended else work.edited), *world.uncommitted(untracked=False)}, work)
+    return guard["kind"] in ("command", "replacement")
+
+
+def _is_due(guard: GuardData, changed: set[str], work: Work) -> bool:
+    """Source changed, and what the user keeps asking for didn't follow."""
+    if work.checked or any(is_under(path, guard.get("paths", ())) for path in changed):
+        return False
+    return any(is_source(path) and not is_under(path, guard.get("exceptions", ())) for path in changed)
+
+
+def _protects(guard: GuardData, paths: Iterable[str], folder: str, world: World) -> bool:
+    inside = (world.relative(path, folder) for path in paths)
+    return any(is_under(path, guard["paths"]) and not is_under(path, guard.get("exceptions", ())) for path in inside)
+
+
+def _named_files(command: Command, folder: str, world: World) -> Iterator[str]:
+    """The operands, and for `git add` the changed files that a folder, a glob or `-A` would sweep in."""
+    operands, flags = arguments(command)
+    yield from operands
+    if is_any(command, ["git add"]):
+        swept = [world.relative(operand, folder) for operand in operands[1:]] or ["."]
+        for path in world.uncommitted(untracked="-u" not in flags and "--update" not in flags):
+            if any(top == "." or path.startswith(f"{top}/") or fnmatchcase(path, top) for top in swept):
+                yield f"{world.root}/{path}"
+
+
+def _enter(folder: str, target: str) -> str:
+    """The folder after a `cd`. One that the text doesn't tell is taken to be outside the repository."""
+    return "/?" if target[:1] in ("~", "$", "-") else posixpath.normpath(posixpath.join(folder, target))
+
+
+def written_by(command: Command) -> list[str]:
+    """The files that a command plainly changes."""
+    operands, flags = arguments(command)
+    if command.program in ("sed", "perl") and ("-i" in flags or "--in-place" in flags):
+        return command.writes + operands[1:]
+    if command.program in ("tee", "rm", "mv", "truncate"):
+        return command.writes + operands
+    return command.writes + (operands[-1:] if command.program == "cp" else [])
+
+
+def is_any(command: Command, patterns: Iterable[str]) -> bool:
+    """Whether a command fits one of these patterns, such as `git push --force|-f`."""
+    for pattern in patterns:
+        programs, *words = (word.split("|") for word in pattern.split())
+        if not words and any(wrapper in programs for wrapper in command.wrappers):
+            return True
+        if command.program not in programs:
+            continue
+        operands, flags = arguments(command)
+        flags += ["+" for operand in operands if operand[:1] == "+"]  # git's other way to force a push
+        leading = [word for word in words if word[0][:1] != "-"]
+        if (
+            len(leading) <= len(operands)
+            and all(any(fnmatchcase(operands[n], glob) for glob in word) for n, word in enumerate(leading))
+            and all(any(flag in flags for flag in word) for word in words if word[0][:1] == "-")
+        ):
+            return True
+    return False
+
+
+def is_under(path: str, patterns: Iterable[str]) -> bool:
+    """Whether a relative path is, or lies in, one of these globs. A glob may start at any folder."""
+    return bool(path) and any(fnmatchcase(f"/{path}/".lower(), f"*/{glob.strip('/').lower()}/*") for glob in patterns)
+
+
+def is_source(path: str) -> bool:
+    return "." in path and path.rpartition(".")[2].lower() in _SOURCE.split()

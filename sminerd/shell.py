@@ -1,0 +1,297 @@
+"""Which commands would a line of shell run?
+
+The scanner reads syntax and runs nothing, so it can't see through variables, aliases or script files, and it
+reports both arms of a condition. It is part of the installed guard script: standard library only, Python 3.9.
+"""
+
+from __future__ import annotations
+
+import re
+
+_MAX_DEPTH = 12  # of substitutions and `bash -c`; it keeps the time linear and the stack small
+_SHELLS = {"sh", "bash", "zsh", "dash", "ksh"}
+_KEYWORDS = {"if", "then", "elif", "else", "fi", "while", "until", "do", "done", "esac", "!", "{", "}"}
+# Programs that run their arguments, each with its options that take a value.
+_WRAPPERS = {
+    "builtin": "",
+    "command": "",
+    "env": "-u -C --unset --chdir",
+    "exec": "-a",
+    "nice": "-n",
+    "nohup": "",
+    "stdbuf": "-i -o -e",
+    "sudo": "-u -g -D --user",
+    "time": "-f -o",
+    "timeout": "-k -s --signal --kill-after",
+    "xargs": "-I -n -P -L -d -a -s -E",
+}
+_BETWEEN_WORDS = re.compile(
+    r"(?P<skip>[ \t\r]+|\\\n|#.*|\(\([^()]*\)\))|(?P<redirect>(?:\d{0,2}|&)(?:<<[<-]?|[<>][>&|]?(?!\()))|[;&|()\n]"
+)
+_PLAIN = re.compile(r"""[^ \t\r\n;&|()<>'"\\$`]+""")
+_PLAIN_QUOTED = re.compile(r'[^"\\$`]+')
+_ENCLOSED = re.compile(r"\$\{[^{}`(]*\}|\$\(\([^()]*\)\)")
+
+
+class Command:
+    """One simple command."""
+
+    def __init__(self, substituted: bool) -> None:
+        self.argv: list[str] = []  # without quotes, variable prefixes or wrappers; a substitution reads `$()`
+        self.wrappers: list[str] = []  # such as sudo and xargs
+        self.writes: list[str] = []  # the targets of its redirections
+        self.substituted = substituted  # it runs inside `$(...)`
+
+    @property
+    def program(self) -> str:
+        return self.argv[0].rpartition("/")[2] if self.argv else ""
+
+
+def scan(line: str) -> list[Command]:
+    """The simple commands of a line, in the order they start. Broken or cut-off syntax is read as far as it goes."""
+    found: list[Command] = []
+    _Scanner(line, found, 0).script(substituted=False)
+    return found
+
+
+class _Scanner:
+    def __init__(self, text: str, found: list[Command], depth: int) -> None:
+        self.text, self.found, self.depth = text, found, depth
+        self.at = 0
+        self.heredocs: list[tuple[str, bool, Command]] = []  # delimiter, whether the body expands, its reader
+
+    def script(self, substituted: bool) -> None:
+        """Read commands up to the end, or to the `)` that closes this substitution."""
+        command = Command(substituted)
+        parentheses = cases = 0
+        while self.at < len(self.text):
+            token = _BETWEEN_WORDS.match(self.text, self.at)
+            if not token:
+                word = self.word()
+                cases += 0 if command.argv else (word == "case") - (word == "esac" and cases > 0)
+                if command.argv[:1] == ["function"]:
+                    command.argv.clear()
+                elif command.argv or not (word in _KEYWORDS or _is_assignment(word)):
+                    command.argv.append(word)
+                continue
+            self.at = token.end()
+            if token["redirect"]:
+                self.redirect(token[0].lstrip("0123456789"), command)
+            elif not token["skip"]:
+                is_pattern = token[0] == ")" and cases > 0 and not parentheses
+                if not is_pattern and token[0] != "(":  # a word before `(` names a function
+                    self.finish(command)
+                command = Command(substituted)
+                parentheses += (token[0] == "(") - (token[0] == ")" and not is_pattern)
+                if parentheses < 0 and substituted:
+                    return
+                if token[0] == "\n":
+                    self.heredoc_bodies()
+        self.finish(command)
+
+    def word(self) -> str:
+        parts = []
+        while self.at < len(self.text):
+            char = self.text[self.at]
+            if plain := _PLAIN.match(self.text, self.at):
+                self.at = plain.end()
+                parts.append(plain[0])
+            elif char == "'":
+                parts.append(self.until("'", escapes=False))
+            elif self.text.startswith("$'", self.at):
+                self.at += 1
+                parts.append(self.until("'", escapes=True).replace("\\n", "\n").replace("\\'", "'"))
+            elif char == '"':
+                self.at += 1
+                parts.append(self.quoted('"'))
+            elif char in "\\$`" or self.text.startswith(("<(", ">("), self.at):
+                parts.append(self.expansion(quoted=False))
+            elif char == "(" and parts and parts[-1].endswith("="):  # an array
+                self.inside(self.until(")", escapes=True)).quoted("")
+            else:
+                break
+        return "".join(parts)
+
+    def until(self, closer: str, escapes: bool) -> str:
+        """The text between the character at hand and its closer."""
+        start = end = self.at + 1
+        while (end := self.text.find(closer, end)) >= 0 and escapes and self.text[end - 1] == "\\":
+            end += 1
+        end = len(self.text) if end < 0 else end
+        self.at = end + 1
+        return self.text[start:end]
+
+    def quoted(self, closer: str) -> str:
+        """Text in which only expansions are special: inside double quotes, or a here-document."""
+        parts = []
+        while self.at < len(self.text) and self.text[self.at] != closer:
+            if plain := _PLAIN_QUOTED.match(self.text, self.at):
+                self.at = plain.end()
+            parts.append(plain[0] if plain else self.expansion(quoted=True))
+        self.at += 1
+        return "".join(parts)
+
+    def expansion(self, quoted: bool) -> str:
+        pair = self.text[self.at : self.at + 2]
+        if pair[0] == "\\":
+            self.at += 2
+            return "" if pair == "\\\n" else pair if quoted and pair[1:] not in '"\\$`' else pair[1:]
+        if enclosed := _ENCLOSED.match(self.text, self.at):
+            self.at = enclosed.end()
+            return enclosed[0]
+        if pair[0] == "`":
+            self.inside(self.until("`", escapes=True).replace("\\`", "`")).script(substituted=True)
+            return "$()"
+        if pair in ("$(", "<(", ">(") and self.depth < _MAX_DEPTH:
+            self.at, self.depth = self.at + 2, self.depth + 1
+            self.script(substituted=True)
+            self.depth -= 1
+            return "$()"
+        self.at += 1
+        return pair[0]
+
+    def inside(self, text: str) -> _Scanner:
+        return _Scanner(text if self.depth < _MAX_DEPTH else "", self.found, self.depth + 1)
+
+    def redirect(self, operator: str, command: Command) -> None:
+        while self.text.startswith((" ", "\t"), self.at):
+            self.at += 1
+        start = self.at
+        target = self.word()
+        if operator in ("<<", "<<-"):
+            self.heredocs.append((target, target == self.text[start : self.at], command))
+        elif operator == "<<<" and command.program in _SHELLS:
+            self.inside(target).script(command.substituted)
+        elif ">" in operator and not operator.endswith("&") and target not in ("", "/dev/null"):
+            command.writes.append(target)
+
+    def heredoc_bodies(self) -> None:
+        waiting, self.heredocs = self.heredocs, []
+        for delimiter, expands, reader in waiting:
+            lines = []
+            while self.at < len(self.text):
+                self.at -= 1  # back onto the newline that opens the line
+                line = self.until("\n", escapes=False)
+                if line.strip("\t\r") == delimiter:
+                    break
+                lines.append(line)
+            if reader.program in _SHELLS and all(arg.startswith("-") for arg in reader.argv[1:]):
+                self.inside("\n".join(lines)).script(reader.substituted)
+            elif expands:
+                self.inside("\n".join(lines)).quoted("")
+
+    def finish(self, command: Command) -> None:
+        _unwrap(command)
+        if command.program in ("for", "select", "case") or not (command.argv or command.writes):
+            return
+        self.found.append(command)
+        args = command.argv[1:]
+        if command.program == "eval":
+            self.inside(" ".join(args)).script(command.substituted)
+        elif command.program in _SHELLS:
+            option = next((n for n, arg in enumerate(args) if arg[:1] == "-" != arg[1:2] and "c" in arg), len(args))
+            self.inside(next((arg for arg in args[option:] if arg[:1] != "-"), "")).script(command.substituted)
+        elif command.program == "find" and "-exec" in args:
+            executed = Command(command.substituted)
+            executed.argv = [arg for arg in args[args.index("-exec") + 1 :] if arg != "-exec"]
+            self.finish(executed)
+
+
+def _is_assignment(word: str) -> bool:
+    name, equals, _ = word.partition("=")
+    return bool(equals) and name.rstrip("+").isidentifier()
+
+
+def _unwrap(command: Command) -> None:
+    """Make `sudo -u app env A=1 make` into `make`."""
+    argv, at, start = command.argv, 0, 0
+    while at < len(argv) and (name := argv[at].rpartition("/")[2]) in _WRAPPERS:
+        at += 1
+        while at < len(argv) and (argv[at].startswith("-") or _is_assignment(argv[at])):
+            if name == "command" and argv[at] in ("-v", "-V"):  # only looks the name up
+                return
+            at += 2 if argv[at] in _WRAPPERS[name].split() else 1
+        at += name == "timeout"  # its duration
+        if at < len(argv):
+            command.wrappers.append(name)
+            start = at
+    command.argv = argv[start:]
+
+
+# Options whose next word is a value, and so neither a subcommand nor a flag.
+_VALUED = {
+    "docker": "-H -f --file --context --env-file --profile",
+    "gh": "-R -t -b -B -F -f -q --repo --title --body --base --body-file --jq",
+    "git": "-C -c -m -F --git-dir --work-tree --message --file --grep",
+    "kubectl": "-n --namespace --context",
+    "make": "-C -f",
+    "npm": "-w --prefix --workspace",
+    "pnpm": "-C -F --dir --filter",
+    "yarn": "--cwd",
+}
+
+
+def arguments(command: Command) -> tuple[list[str], list[str]]:
+    """A command's operands and its flags: `git -C api push -fu origin` gives `push origin` and `-C -fu -f -u`."""
+    valued = _VALUED.get(command.program, "").split()
+    operands: list[str] = []
+    flags: list[str] = []
+    args = iter(command.argv[1:])
+    for arg in args:
+        if arg == "--":
+            operands.extend(args)
+        elif len(arg) < 2 or arg[0] != "-":
+            operands.append(arg)
+        else:
+            flags.append(arg.partition("=")[0])
+            letters = [f"-{letter}" for letter in arg[1:12]] if arg[1] != "-" and len(arg) > 2 else []
+            last = next((n for n, letter in enumerate(letters) if letter in valued), len(letters))
+            flags.extend(letters[: last + 1])  # what follows a valued letter is its value
+            if arg in valued or last == len(letters) - 1:
+                next(args, None)
+    return operands, flags
+
+
+# The guard script needs nothing below this line.
+
+_SCENERY = {"cd", "pushd", "popd", "export", "set", "unset", "source", ".", "echo", "printf", "sleep", "true", "eval"}
+_WITH_SUBCOMMANDS = re.compile(
+    r"apt(-get)?|aws|az|bazel|brew|bunx?|bundle|cargo|composer|conda|deno|docker(-compose)?|dotnet|flutter|gcloud|gem|"
+    r"gh|git|glab|go|gradlew?|helm|just|kubectl|make|mise|mix|mvnw?|np[mx]|pdm|pip[3x]?|pipenv|pnpm|podman|poetry|"
+    r"rails|rake|swift|systemctl|task|terraform|uvx?|yarn"
+)
+_GROUPS = {"run", "exec", "compose", "dlx", "pip", "mod", "tool", "pr", "issue", "release", "repo", "workflow"}
+_SUBCOMMAND = re.compile(r"[A-Za-z][\w:-]{0,39}")
+
+
+def commands(line: str) -> list[list[str]]:
+    """The argv of every simple command that the line would run."""
+    return [command.argv for command in scan(line) if command.argv]
+
+
+def head(line: str) -> str:
+    """The program and subcommand of a line's main command: `cd api && npm run build | tail` gives `npm run build`."""
+    found = [command for command in scan(line) if command.argv]
+    outer = [command for command in found if not command.substituted] or found
+    for command in outer:
+        runs_a_string = command.program in _SHELLS and "-c" in arguments(command)[1]
+        if command.program not in _SCENERY and not runs_a_string:
+            return name_of(command)
+    return name_of(outer[0]) if outer else ""
+
+
+def name_of(command: Command) -> str:
+    """A command's program with its subcommands, where the program is known to have any."""
+    program = command.program[:80]
+    if program.startswith("python") and command.argv[1:2] == ["-m"]:
+        return " ".join([program, *command.argv[1:3]])[:120]
+    if not _WITH_SUBCOMMANDS.fullmatch(program):
+        return program
+    words = [program]
+    for operand in arguments(command)[0][:2]:
+        if not _SUBCOMMAND.fullmatch(operand):
+            break
+        words.append(operand)
+        if operand not in _GROUPS:
+            break
+    return " ".join(words)
