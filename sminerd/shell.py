@@ -26,7 +26,7 @@ _WRAPPERS = {
     "xargs": "-I -n -P -L -d -a -s -E",
 }
 _BETWEEN_WORDS = re.compile(
-    r"(?P<skip>[ \t\r]+|\\\n|#.*|\(\([^()]*\)\))|(?P<redirect>(?:\d{0,2}|&)(?:<<[<-]?|[<>][>&|]?(?!\()))|[;&|()\n]"
+    r"(?P<skip>[ \t\r]+|\\\n|#.*|\(\([^()]*\)\))|(?P<redirect>(?:\d{0,2}|&)(?:<<[<-]?|[<>][>&|]?(?!\()))|\|\||[;&|()\n]"
 )
 _PLAIN = re.compile(r"""[^ \t\r\n;&|()<>'"\\$`]+""")
 _PLAIN_QUOTED = re.compile(r'[^"\\$`]+')
@@ -36,11 +36,12 @@ _ENCLOSED = re.compile(r"\$\{[^{}`(]*\}|\$\(\([^()]*\)\)")
 class Command:
     """One simple command."""
 
-    def __init__(self, substituted: bool) -> None:
+    def __init__(self, substituted: bool, piped: bool = False) -> None:
         self.argv: list[str] = []  # without quotes, variable prefixes or wrappers; a substitution reads `$()`
         self.wrappers: list[str] = []  # such as sudo and xargs
         self.writes: list[str] = []  # the targets of its redirections
         self.substituted = substituted  # it runs inside `$(...)`
+        self.piped = piped  # it reads the output of the command before it
 
     @property
     def program(self) -> str:
@@ -81,7 +82,7 @@ class _Scanner:
                 is_pattern = token[0] == ")" and cases > 0 and not parentheses
                 if not is_pattern and token[0] != "(":  # a word before `(` names a function
                     self.finish(command)
-                command = Command(substituted)
+                command = Command(substituted, piped=token[0] == "|")
                 parentheses += (token[0] == "(") - (token[0] == ")" and not is_pattern)
                 if parentheses < 0 and substituted:
                     return
@@ -252,9 +253,19 @@ def arguments(command: Command) -> tuple[list[str], list[str]]:
     return operands, flags
 
 
+def written_by(command: Command) -> list[str]:
+    """The files that a command plainly changes."""
+    operands, flags = arguments(command)
+    if command.program in ("sed", "perl") and ("-i" in flags or "--in-place" in flags):
+        return command.writes + operands[1:]
+    if command.program in ("tee", "rm", "mv", "truncate"):
+        return command.writes + operands
+    return command.writes + (operands[-1:] if command.program == "cp" else [])
+
+
 # The guard script needs nothing below this line.
 
-_SCENERY = {"cd", "pushd", "popd", "export", "set", "unset", "source", ".", "echo", "printf", "sleep", "true", "eval"}
+SCENERY = {"cd", "pushd", "popd", "export", "set", "unset", "source", ".", "echo", "printf", "sleep", "true", "eval"}
 _WITH_SUBCOMMANDS = re.compile(
     r"apt(-get)?|aws|az|bazel|brew|bunx?|bundle|cargo|composer|conda|deno|docker(-compose)?|dotnet|flutter|gcloud|gem|"
     r"gh|git|glab|go|gradlew?|helm|just|kubectl|make|mise|mix|mvnw?|np[mx]|pdm|pip[3x]?|pipenv|pnpm|podman|poetry|"
@@ -275,7 +286,7 @@ def head(line: str) -> str:
     outer = [command for command in found if not command.substituted] or found
     for command in outer:
         runs_a_string = command.program in _SHELLS and "-c" in arguments(command)[1]
-        if command.program not in _SCENERY and not runs_a_string:
+        if command.program not in SCENERY and not runs_a_string:
             return name_of(command)
     return name_of(outer[0]) if outer else ""
 

@@ -20,6 +20,7 @@ class Guard(Struct, frozen=True, omit_defaults=True):
     edits: bool = False  # it watches edits to files
     flags: tuple[str, ...] = ()  # flag: the spellings of the required flag
     paths: tuple[str, ...] = ()  # path: the protected files; reminder: the files that should have changed too
+    new_files: bool = False  # path: files may still be created there
     branches: tuple[str, ...] = ()  # branch: the branches on which it speaks
     needs: tuple[str, ...] = ()  # reminder: commands, one of which should have run since the last edit
     exceptions: tuple[str, ...] = ()  # command or path patterns that always pass

@@ -39,12 +39,24 @@ class LiveWorld(World):
             git = os.path.join(checkout, _read(git).partition("gitdir:")[2].strip())
         return _read(f"{git}/HEAD").partition("refs/heads/")[2].strip()
 
-    def uncommitted(self, untracked: bool) -> list[str]:
-        import subprocess  # slow to import, and few calls get this far
+    def exists(self, path: str) -> bool:
+        return os.path.exists(f"{self.root}/{path}")
 
-        status = ["git", "--no-optional-locks", "status", "--porcelain", "-z", "--no-renames"]
-        done = subprocess.run([*status, "-uall" if untracked else "-uno"], cwd=self.root, capture_output=True)
-        return [entry[3:] for entry in os.fsdecode(done.stdout).split("\0") if entry]
+    def is_ignored(self, path: str) -> bool:
+        return bool(self._git("check-ignore", "--", path))
+
+    def uncommitted(self, untracked: bool) -> list[str]:
+        status = self._git("status", "--porcelain", "-z", "--no-renames", "-uall" if untracked else "-uno")
+        return [entry[3:] for entry in status.split("\0") if entry]
+
+    def _git(self, *args: str) -> str:
+        """Git's output. Few calls get this far, and importing subprocess would cost more than git does."""
+        reader, writer = os.pipe()
+        argv = ["git", "--no-optional-locks", "-C", self.root, *args]
+        os.posix_spawnp("git", argv, os.environ, file_actions=[(os.POSIX_SPAWN_DUP2, writer, 1)])
+        os.close(writer)
+        with open(reader, "rb") as output:
+            return os.fsdecode(output.read())
 
     def work(self) -> Work:
         if self._work is None:
@@ -113,7 +125,7 @@ def decide(guard: GuardData, event: dict[str, Any]) -> dict[str, Any] | None:
         due = not event.get("stop_hook_active") and speaks_on_stop(guard, world)
         return {"decision": "block", "reason": reason} if due else None
     line, path = _target(event["tool_name"], event["tool_input"])
-    if not (speaks_on_edit(guard, path, world) if path else speaks_on_line(guard, line, world)):
+    if not (speaks_on_edit(guard, path, world) if path else speaks_on_line(guard, line, scan(line), world)):
         return None
     answer = {
         "permissionDecision": {"deny": "deny", "ask": "ask"}.get(guard["stance"]),

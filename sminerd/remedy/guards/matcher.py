@@ -7,8 +7,9 @@ from __future__ import annotations
 
 import posixpath
 from fnmatch import fnmatchcase
+from functools import lru_cache
 
-from sminerd.shell import Command, arguments, scan
+from sminerd.shell import Command, arguments, written_by
 
 TYPE_CHECKING = False  # importing typing would cost the script 4 ms
 if TYPE_CHECKING:
@@ -18,9 +19,10 @@ if TYPE_CHECKING:
     GuardData = dict[str, Any]
 
 MARK = "[sminer guard {}]"  # ends every reason, so that a transcript shows which guard spoke
+_FILTERS = ("awk", "cat", "grep", "head", "sed", "tail")
 _SOURCE = (
-    "astro bash c cc clj cpp cs cxx dart erl ex exs go h hpp hs java jl js jsx kt lua m mjs ml php pl ps1 py r rb rs "
-    "scala sh sql svelte swift ts tsx vue zig"
+    " astro bash c cc clj cpp cs cxx dart erl ex exs go h hpp hs java jl js jsx kt lua m mjs ml php pl ps1 py r rb rs "
+    "scala sh sql svelte swift ts tsx vue zig "
 )
 
 
@@ -34,6 +36,9 @@ class Work:
         self.checked = False  # a command that the guard needs has run since the last edit to source
         self.ended = False
         self.reminded = False
+
+    def is_fresh(self) -> bool:
+        return self.ended or not self.edited
 
     def note_edit(self, path: str) -> None:
         if self.ended:
@@ -55,6 +60,12 @@ class World:
     def branch(self, folder: str) -> str:
         raise NotImplementedError
 
+    def exists(self, path: str) -> bool:
+        raise NotImplementedError
+
+    def is_ignored(self, path: str) -> bool:
+        return False
+
     def uncommitted(self, untracked: bool) -> Iterable[str]:
         """The changed files, relative to the root."""
         raise NotImplementedError
@@ -65,8 +76,10 @@ class World:
     def relative(self, path: str, folder: str = "") -> str:
         """A path as seen from the root; empty if it lies outside."""
         path = path.replace("\\", "/")
-        full = posixpath.normpath(path if path[1:3] == ":/" else posixpath.join(folder or self.cwd, path))
         prefix = self.root.rstrip("/") + "/"
+        if path.startswith(prefix) and "./" not in path:
+            return path[len(prefix) :]
+        full = posixpath.normpath(path if path[1:3] == ":/" else posixpath.join(folder or self.cwd, path))
         return "." if full == self.root else full[len(prefix) :] if full.startswith(prefix) else ""
 
 
@@ -75,28 +88,29 @@ def speaks_on_edit(guard: GuardData, path: str, world: World) -> bool:
     if not guard.get("edits") or not path or is_under(path, guard.get("exceptions", ())):
         return False
     if guard["kind"] == "path":
-        return is_under(path, guard["paths"])
+        return is_under(path, guard["paths"]) and (not guard.get("new_files") or world.exists(path))
     if world.branch(posixpath.dirname(f"{world.root}/{path}")) not in guard["branches"]:
         return False
-    return guard["stance"] == "deny" or world.work().ended or not world.work().edited  # ask once, not for each file
+    # Only a denial repeats itself for each file.
+    return (guard["stance"] == "deny" or world.work().is_fresh()) and not world.is_ignored(path)
 
 
-def speaks_on_line(guard: GuardData, line: str, world: World) -> bool:
+def speaks_on_line(guard: GuardData, line: str, found: list[Command], world: World) -> bool:
     if any(word.lower() in line.lower() for word in guard.get("except_words", ())):
         return False
-    folder, kind = world.cwd, guard["kind"]
-    for command in scan(line):
+    folder, kind, switched = world.cwd, guard["kind"], ""
+    for command in found:
         if command.program in ("cd", "pushd"):
             folder = _enter(folder, "".join(arguments(command)[0][:1]) or "~")
-        if kind == "branch" and is_any(command, ("git switch", "git checkout -b|-B")):
-            return False  # what follows is on another branch
+        if kind == "branch":
+            switched = switches_to(command) or switched
         if kind == "reminder" and is_any(command, guard.get("needs", ())):
             return False
         if is_any(command, guard.get("exceptions", ())):
             continue
         if kind == "path" and guard.get("edits") and _protects(guard, written_by(command), folder, world):
             return True
-        if is_any(command, guard.get("commands", ())) and _offends(guard, command, folder, world):
+        if is_any(command, guard.get("commands", ())) and _offends(guard, command, folder, switched, world):
             return True
     return False
 
@@ -106,8 +120,8 @@ def speaks_on_stop(guard: GuardData, world: World) -> bool:
     return guard["kind"] == "reminder" and not work.reminded and _is_due(guard, work.edited, work)
 
 
-def _offends(guard: GuardData, command: Command, folder: str, world: World) -> bool:
-    _, flags = arguments(command)
+def _offends(guard: GuardData, command: Command, folder: str, switched: str, world: World) -> bool:
+    operands, flags = arguments(command)
     if "--help" in flags or "--dry-run" in flags:
         return False
     if command.argv[:2] == ["git", "-C"]:
@@ -115,13 +129,24 @@ def _offends(guard: GuardData, command: Command, folder: str, world: World) -> b
     if guard["kind"] == "flag":
         return not any(flag in flags for flag in guard["flags"])
     if guard["kind"] == "branch":
-        return bool(world.relative(folder)) and world.branch(folder) in guard["branches"]
+        changed = _lands_on(operands, flags, switched or world.branch(folder))
+        return bool(world.relative(folder)) and not changed.isdisjoint(guard["branches"])
     if guard["kind"] == "path":
         return _protects(guard, _named_files(command, folder, world), folder, world)
     if guard["kind"] == "reminder":
         work = world.work()
         return _is_due(guard, {*(() if work.ended else work.edited), *world.uncommitted(untracked=False)}, work)
+    if guard["kind"] == "replacement" and command.program in _FILTERS:  # in a pipeline, nothing else would do
+        return bool(operands) and not (command.piped and not command.wrappers)
     return guard["kind"] in ("command", "replacement")
+
+
+def _lands_on(operands: list[str], flags: list[str], current: str) -> set[str]:
+    """The branches that a command changes: those that a push names, or else the current one."""
+    if operands[:1] != ["push"] or not (operands[2:] or "--tags" in flags):
+        return {current}
+    names = (refspec.rpartition(":")[2].lstrip("+").removeprefix("refs/heads/") for refspec in operands[2:])
+    return {current if name == "HEAD" else name for name in names}
 
 
 def _is_due(guard: GuardData, changed: set[str], work: Work) -> bool:
@@ -152,20 +177,19 @@ def _enter(folder: str, target: str) -> str:
     return "/?" if target[:1] in ("~", "$", "-") else posixpath.normpath(posixpath.join(folder, target))
 
 
-def written_by(command: Command) -> list[str]:
-    """The files that a command plainly changes."""
+def switches_to(command: Command) -> str:
+    """The branch that a command checks out, if any. A name with an extension is taken to be a file."""
+    if not is_any(command, ["git checkout|switch *"]) or "--" in command.argv:
+        return ""
     operands, flags = arguments(command)
-    if command.program in ("sed", "perl") and ("-i" in flags or "--in-place" in flags):
-        return command.writes + operands[1:]
-    if command.program in ("tee", "rm", "mv", "truncate"):
-        return command.writes + operands
-    return command.writes + (operands[-1:] if command.program == "cp" else [])
+    surely = operands[0] == "switch" or "-b" in flags or "-B" in flags
+    return operands[1] if surely or (len(operands) == 2 and "." not in operands[1]) else ""
 
 
 def is_any(command: Command, patterns: Iterable[str]) -> bool:
     """Whether a command fits one of these patterns, such as `git push --force|-f`."""
     for pattern in patterns:
-        programs, *words = (word.split("|") for word in pattern.split())
+        programs, *words = _spellings(pattern)
         if not words and any(wrapper in programs for wrapper in command.wrappers):
             return True
         if command.program not in programs:
@@ -182,10 +206,21 @@ def is_any(command: Command, patterns: Iterable[str]) -> bool:
     return False
 
 
+@lru_cache(maxsize=256)
+def _spellings(pattern: str) -> list[list[str]]:
+    return [word.split("|") for word in pattern.split()]
+
+
 def is_under(path: str, patterns: Iterable[str]) -> bool:
     """Whether a relative path is, or lies in, one of these globs. A glob may start at any folder."""
-    return bool(path) and any(fnmatchcase(f"/{path}/".lower(), f"*/{glob.strip('/').lower()}/*") for glob in patterns)
+    path = f"/{path}/".lower()
+    for pattern in patterns:
+        glob = f"/{pattern.strip('/').lower()}/"
+        # Compiling a glob is slow, so its longest plain part is looked for first.
+        if max(glob.split("*"), key=len) in path and fnmatchcase(path, f"*{glob}*") and path != "//":
+            return True
+    return False
 
 
 def is_source(path: str) -> bool:
-    return "." in path and path.rpartition(".")[2].lower() in _SOURCE.split()
+    return path.startswith("src/") or ("." in path and f" {path.rpartition('.')[2].lower()} " in _SOURCE)

@@ -3,9 +3,24 @@
 from collections.abc import Sequence
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from sminerd.model.cases import Case, History
-from sminerd.model.guards import Backtest, Guard
+from sminerd.model.guards import STANCES, Backtest, Guard
+from sminerd.model.signals import SignalKind
+from sminerd.remedy.guards import backtest
+from sminerd.remedy.guards.backtest import Hit, Trial
+from sminerd.remedy.guards.drafts import validated
+from sminerd.remedy.guards.exceptions import with_exceptions
+from sminerd.remedy.guards.kinds import branch, command, flag, path, reminder, replacement
+from sminerd.remedy.guards.remarks import Candidate, listed, remarks_of
+
+# The more specific reading of the same words comes first: "don't commit to main" is no ban on committing.
+_KINDS = (replacement.derive, branch.derive, path.derive, flag.derive, command.derive, reminder.derive)
+_NOT_THE_USERS = (SignalKind.HOOK_BLOCK, SignalKind.FAILURE_LOOP, SignalKind.MANUAL_FIXUP)
+_TOLERANCE = {"deny": 0.5, "ask": 2.0, "advise": 6.0}  # false alarms that a stance may raise for each catch
+_REMINDERS_PER_REQUEST = 10  # a reminder costs Claude a moment, and the user nothing
+_SHOWN = 5  # false alarms
 
 
 class Proof(Struct, frozen=True):
@@ -18,4 +33,107 @@ class Proof(Struct, frozen=True):
 
 
 def prove(cases: Sequence[Case], history: History) -> dict[str, Proof]:
-    return {}
+    """By finding id, the outcome for each case from which a guard could be derived."""
+    trials = {case.id: [Trial(case, candidate) for candidate in candidates(case)] for case in cases}
+    trials = {finding: tried for finding, tried in trials.items() if tried}
+    if trials:
+        backtest.run([trial for tried in trials.values() for trial in tried], history)
+    return {finding: min(map(_verdict, tried), key=_rank) for finding, tried in trials.items()}
+
+
+def candidates(case: Case) -> list[Candidate]:
+    """The guards that a finding's evidence suggests, likeliest first."""
+    if case.kind in _NOT_THE_USERS:
+        return []
+    remarks = remarks_of(case)
+    derived = next((found for derive in _KINDS if (found := list(derive(remarks)))), [])
+    drafted = case.drafted and validated(case.drafted)
+    return [*derived, Candidate(drafted, "")] if drafted else derived
+
+
+def _rank(proof: Proof) -> tuple[bool, float]:
+    """A guard before none; then the one that catches most for the fewest false alarms."""
+    record = proof.backtest
+    assert record
+    weight = 0.1 if proof.guard and proof.guard.kind == "reminder" else 1.0
+    return proof.guard is None, -record.caught / (1 + record.objected + weight * record.alarms)
+
+
+def _verdict(trial: Trial) -> Proof:
+    return _reminder_verdict(trial) if trial.candidate.guard.kind == "reminder" else _stopper_verdict(trial)
+
+
+def _stopper_verdict(trial: Trial) -> Proof:
+    guard, hits, rule = trial.candidate.guard, trial.hits, trial.candidate.rule
+    notes = []
+    if not trial.candidate.sign_off and trial.caught:
+        guard, hits, excepted = with_exceptions(guard, hits)
+        if excepted:
+            notes.append(f"It lets {listed(excepted, 'and')} through, as you did.")
+            rule = rule and f"{rule.removesuffix('.')}, except for {listed(excepted, 'and')}."
+    alarms = [hit for hit in hits if not hit.objected]
+    count = len(alarms) + trial.unlisted
+    # Work that went on to a branch anyway would only have got there sooner.
+    stance, why = _stance(trial, count - sum(hit.moved for hit in alarms))
+    verb = {"ask": "asked you about", "advise": "advised Claude on"}.get(stance, "stopped")
+    caught = trial.caught + trial.elsewhere
+    objected = caught + trial.missed
+    summary = f"Would have {verb} {count:,} of the {trial.passed:,} actions you let pass."
+    if objected:
+        summary = (
+            f"Would have {verb} {caught:,} of the {objected:,} action{'s' * (objected > 1)} you objected to, "
+            f"and {count:,} of the {trial.passed:,} you let pass."
+        )
+    record = Backtest(summary, _shown(alarms), objected, caught, trial.passed, count)
+    if not stance:
+        return Proof(None, record, note=why)
+    return Proof(replace(guard, stance=stance), record, rule, " ".join([*notes, why]).strip())
+
+
+def _stance(trial: Trial, alarms: int) -> tuple[str, str]:
+    """The strictest stance that the record allows, or none; and why, if it isn't the one that the words call for."""
+    wanted = trial.candidate.guard.stance
+    if not trial.caught:
+        if trial.forestalled >= 3 and alarms <= trial.forestalled and not trial.missed:
+            return max(wanted, "ask", key=STANCES.index), "You always said it in time, so it doesn't deny."
+        return "", "No hook: it would have caught none of the actions that you objected to."
+    if trial.missed > 2 * trial.caught + trial.forestalled:
+        return "", "No hook: it would have missed most of the actions that you objected to."
+    if trial.candidate.sign_off:
+        return wanted, ""
+    for stance in STANCES[STANCES.index(wanted) :]:
+        support = trial.caught + (0 if stance == "deny" else trial.forestalled)
+        # Advice comes too late for a command that does harm.
+        if alarms <= _TOLERANCE[stance] * support and (stance == wanted or stance == "ask" or _can_wait(trial)):
+            doing = "asks you" if stance == "ask" else "advises Claude"
+            return stance, "" if stance == wanted else f"It only {doing}, since you often let such calls pass."
+    return "", "No hook: it would often have stopped what you let pass."
+
+
+def _can_wait(trial: Trial) -> bool:
+    guard = trial.candidate.guard
+    return guard.kind == "replacement" or (guard.kind == "branch" and guard.edits)
+
+
+def _reminder_verdict(trial: Trial) -> Proof:
+    fired, timely = len(trial.hits) + trial.unlisted, trial.caught + trial.forestalled
+    asked = trial.stated
+    summary = f"Would have reminded Claude {_times(fired)}, {trial.caught:,} of them just before you asked"
+    summary += f" (you asked {_times(asked)}"
+    summary += f"; {_times(trial.forestalled)} it was due, and you got in first)." if trial.forestalled else ")."
+    alarms = [hit for hit in trial.hits if not hit.objected]
+    record = Backtest(summary, _shown(alarms), asked, timely, trial.passed, fired - trial.caught)
+    if timely < min(2, asked) or timely < asked / 4 or not timely:
+        return Proof(None, record, note="No hook: a reminder would seldom have come before you asked.")
+    if fired > _REMINDERS_PER_REQUEST * timely:
+        return Proof(None, record, note="No hook: a reminder would have spoken far more often than you did.")
+    return Proof(trial.candidate.guard, record, trial.candidate.rule)
+
+
+def _times(count: int) -> str:
+    return {1: "once", 2: "twice"}.get(count, f"{count:,} times")
+
+
+def _shown(alarms: Sequence[Hit]) -> tuple[str, ...]:
+    lines = (f"{hit.tool or 'Stop after editing'} {' '.join(', '.join(hit.targets[:3]).split())}" for hit in alarms)
+    return tuple(line if len(line) <= 160 else f"{line[:159]}…" for line in list(dict.fromkeys(lines))[-_SHOWN:])

@@ -1,0 +1,1 @@
+"""One file for each kind of guard: how it is derived from the remarks of a finding."""

@@ -1,0 +1,113 @@
+"""A protected path, against edits or against `git add`.
+
+"Leave the migrations alone", after an edit of `db/migrations/0007.sql`, denies edits under `db/migrations`.
+"""
+
+import posixpath
+import re
+from collections.abc import Iterator, Sequence
+
+from sminerd.model.guards import Guard
+from sminerd.remedy.guards.matcher import is_any, is_under
+from sminerd.remedy.guards.remarks import Candidate, Remark, agreed, listed, literal, mostly
+from sminerd.remedy.guards.replay import root_of
+from sminerd.shell import arguments, written_by
+
+_EDITING = r"\b(?:hand-?)?(?:edit|touch|modif|chang|overwrit|rewrit|writ\w+ (?:in)?to|alter|updat|mess\w* with)\w*"
+_COMMITTING = r"\b(?:commit|stag(?:e|ing)\b|git add|check\w* (?:\w+ )?in\b|track)\w*"
+_FILLER = r"(?: (?:the|any|a|my|our|that|this|those|these|files?|anything|in|under|inside|to|existing|old))* [`@'\"]?"
+_HANDS_OFF = r"\b(?:alone|by hand|(?:auto-?)?generated|read-?only|off.limits|hands off)\b"
+_WRITTEN = re.compile(r"(?:[\w*.-]+/)+[\w*.-]*|[\w*-]*\.[a-z][\w.]*\w", re.ASCII)
+_SAFE = re.compile(r"[\w.*@+ /-]{2,120}")
+_LOCK_FILES = ("*.lock", "package-lock.json", "pnpm-lock.yaml", "go.sum")
+_TOO_WIDE = {"src", "lib", "app", "pkg", "cmd", "internal", "packages", "code", "main", "file", "files", "index"}
+
+
+def derive(remarks: Sequence[Remark]) -> Iterator[Candidate]:
+    if paths := _narrowest(agreed(remarks, _kept_out_of_git)):
+        rule = f"Don't commit {listed(f'`{path}`' for path in paths)}."
+        reason = f"{rule} Stage the other files by name, and leave that out."
+        yield Candidate(Guard("path", "deny", reason, ("git add",), paths=paths), rule)
+    if paths := _narrowest(agreed(remarks, _kept_from_edits)):
+        rule = f"Don't edit {listed(f'`{path}`' for path in paths)}."
+        generated = any(remark.says("generat|by hand|manually") for remark in remarks)
+        instead = "Change the source and run the tool that writes it instead."
+        if not generated and not all(is_under(path, _LOCK_FILES) for path in paths):
+            instead = "Make the change elsewhere, or ask the user."
+        # "Never edit an existing migration" still allows a new one, which is written and not edited.
+        existing = mostly(remarks, lambda remark: remark.says(r"\b(?:existing|old|applied|new one|a new)\b"))
+        if existing:
+            rule, instead = rule.replace("edit", "edit existing files in", 1), "Add a new file instead."
+        yield Candidate(Guard("path", "deny", f"{rule} {instead}", edits=True, paths=paths, new_files=existing), rule)
+
+
+def _narrowest(patterns: Sequence[str]) -> tuple[str, ...]:
+    """The best-supported pattern, and any that name something else."""
+    kept: list[str] = []
+    for pattern in patterns:
+        if _SAFE.fullmatch(pattern) and pattern.strip("*./") and ".." not in pattern:
+            overlaps = any(is_under(pattern, [other]) or is_under(other, [pattern]) for other in kept)
+            kept += [] if overlaps else [pattern]
+    return tuple(kept[:4])
+
+
+def _kept_out_of_git(remark: Remark) -> Iterator[str]:
+    added = [path for command in remark.before if is_any(command, ["git add"]) for path in arguments(command)[0][1:]]
+    yield from _objects_of(_COMMITTING, remark, _relative(added, remark))
+    if remark.opaque or remark.bans(_COMMITTING + r"(?: (?:this|that|it|these|those)\b| *[.!]?$)"):
+        yield from (path for path in _relative(added, remark) if len(added) == 1 or _is_named(path, remark))
+
+
+def _kept_from_edits(remark: Remark) -> Iterator[str]:
+    touched = [remark.edited, *(path for command in remark.before for path in written_by(command))]
+    touched = _relative(touched, remark)
+    yield from _objects_of(_EDITING, remark, touched)
+    moved_on = remark.edited_after != remark.edited
+    vague = remark.bans(_EDITING + r" (?:this|that|it|these|those)(?: files?| folder| directory)?\s*(?:[,.;!]|$|by )")
+    for path in touched if moved_on else ():
+        named = [place for place in _places(path) if _is_named(place, remark)]
+        if remark.says(_HANDS_OFF) or vague or not remark.words:
+            yield from named or [path, *_folder_of(path)]
+        elif remark.opaque:
+            yield from named
+
+
+def _objects_of(verb: str, remark: Remark, touched: Sequence[str]) -> Iterator[str]:
+    """The paths that a banned verb has as its object: written out, or named loosely and found among those touched."""
+    for place in (place for path in touched for place in _places(path)):
+        if remark.bans(verb + _FILLER + rf"(?:\S*/)?{_name_pattern(place)}"):
+            yield place
+    for written in _WRITTEN.findall(remark.words):
+        if remark.bans(verb + _FILLER + rf"(?:\S+ (?:or|and) `?)?{re.escape(written)}") and not written.startswith("/"):
+            yield from [] if is_under(written, touched) else [written.removeprefix("./").rstrip("/")]
+    if remark.bans(verb + _FILLER + r"lock ?files?"):
+        yield from [posixpath.basename(path) for path in touched if is_under(path, _LOCK_FILES)] or _LOCK_FILES
+
+
+def _relative(paths: Sequence[str], remark: Remark) -> list[str]:
+    root = root_of(remark.scene) + "/"
+    inside = (path.removeprefix(root).removeprefix("./").rstrip("/") for path in paths)
+    return [path for path in inside if path.strip(".") and not posixpath.isabs(path) and path[1:2] != ":"]
+
+
+def _places(path: str) -> list[str]:
+    """A file and the folders above it, innermost first."""
+    parts = path.split("/")
+    return ["/".join(parts[:end]) for end in range(len(parts), 0, -1) if parts[end - 1].lower() not in _TOO_WIDE]
+
+
+def _folder_of(path: str) -> list[str]:
+    folder = posixpath.dirname(path)
+    return [folder] if folder and posixpath.basename(folder).lower() not in _TOO_WIDE else []
+
+
+def _name_pattern(place: str) -> str:
+    """A file with or without its extension; a folder in the singular too."""
+    name = posixpath.basename(place).lower()
+    stem = name.rpartition(".")[0] or name
+    return rf"(?:{re.escape(name)}|{re.escape(stem.removesuffix('s'))}s?)(?![a-z0-9_-]|\.[a-z]|/\w)"
+
+
+def _is_named(place: str, remark: Remark) -> bool:
+    name = posixpath.basename(place)
+    return remark.says(literal(name)) or (len(name) > 3 and remark.says(rf"(?<![a-z0-9]){_name_pattern(place)}"))
