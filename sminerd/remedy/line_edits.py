@@ -71,7 +71,8 @@ def remove_line(text: str, line: str, heading: str = "") -> str:
         at -= 1
         page.splice(at, 1, [])
     following = next((line for line in page.lines[at:] if line.strip()), "#")
-    if at and page.lines[at - 1].strip() == f"## {heading or OWN_HEADING}" and following.startswith("#"):
+    is_last = following.lstrip().startswith(("#", "```", "~~~", "<!--"))
+    if at and is_last and page.lines[at - 1].strip() == f"## {heading or OWN_HEADING}":
         gap = at > 1 and page.is_blank(at - 2) and page.is_blank(at)
         page.splice(at - 1 - gap, 1 + gap, [])
     return page.text()
@@ -102,12 +103,15 @@ def restore_lines(text: str, old: Sequence[str], new: Sequence[str], earlier: st
 
 
 def _former_place(page: Page, earlier: Page, old: Sequence[str]) -> int:
+    """Beside the nearest of its former neighbours that is still there."""
     was = earlier.find(old) or 0
-    for above in reversed(range(was)):
-        if not earlier.is_blank(above) and earlier.lines[above] in page.lines:
-            at = page.lines.index(earlier.lines[above]) + 1
-            return min(at + (earlier.is_blank(was - 1) and page.is_blank(at)), len(page.lines))
-    return 0 if was == 0 else len(page.lines)
+    for neighbour in sorted(range(len(earlier.lines)), key=lambda at: abs(at - was)):
+        if not earlier.is_blank(neighbour) and earlier.lines[neighbour] in page.lines:
+            at = page.lines.index(earlier.lines[neighbour])
+            if neighbour > was:
+                return at
+            return min(at + 1 + (earlier.is_blank(was - 1) and page.is_blank(at + 1)), len(page.lines))
+    return len(page.lines)
 
 
 def _section(outline: list[Block], heading: str) -> list[Block] | None:

@@ -1,0 +1,46 @@
+"""A rule that makes a skill the default, for a user who keeps asking for it by name."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator, Mapping
+
+from sminerd.model.cases import Case
+from sminerd.remedy.defuse import code, short
+from sminerd.remedy.inventory import Command
+from sminerd.remedy.wording import Rule
+from sminerd.text.claims import claim
+
+_SLASHED = re.compile(r"(?<![^\s(`])/([a-z][\w:-]*\w)(?![\w/:-]|\.\w)")
+_CALLED = re.compile(r"(?<![\w/-])([a-z]\w*(?:[:-]\w+)+)`? (?:skill|command)\b")
+_USE_WHEN = re.compile(
+    r"\b[Uu]se (?:this skill |this |it )?((?:when|whenever|before|after|for) [^.;]{5,120})(?:[.;]|$)"
+)
+
+
+def skill_by_default(case: Case, rule: Rule, commands: Mapping[str, Command], *, can_look: bool) -> Rule | None:
+    """Where the repository is gone and its skills can't be looked up, a name that is written like one must do."""
+    said = [evidence.sentence.lower() for evidence in case.evidence if evidence.sentence]
+    names = Counter(name for sentence in said for name in sorted(set(_names(sentence, commands, can_look))))
+    if not names or case.rule:
+        return None
+    name, count = names.most_common(1)[0]
+    if count <= len(said) / 2 or set(claim(name.replace("-", " ")).terms) <= claim(rule.text).rejected:
+        return None
+    command = commands.get(name)
+    purpose = _USE_WHEN.search(command.description) if command else None
+    note = f"You keep asking for {code(name)}, which you have already."
+    if command and command.manual:
+        note += f" Claude can't invoke it while {command.path} sets `disable-model-invocation`."
+    condition = rule.condition or (short(purpose[1], 120) if purpose else "whenever it fits the task")
+    return Rule(f"Use the {code(name)} skill without being asked", condition, rule.quote, note, name, f"Use {name}")
+
+
+def _names(sentence: str, commands: Mapping[str, Command], can_look: bool) -> Iterator[str]:
+    for name in (*_SLASHED.findall(sentence), *_CALLED.findall(sentence)):
+        if name in commands or ":" in name or (not can_look and "-" in name):  # a plugin's skills have a colon
+            yield name
+    spaced = f" {' '.join(re.findall(r'[^-_ .,:;!?`/]+', sentence))} "
+    for name in commands:
+        words = re.sub("[-_]", " ", name)
+        if f" {words} " in spaced and (" " in words or f" {words} skill " in spaced or f" {words} command " in spaced):
+            yield name

@@ -1,0 +1,156 @@
+"""Rules for findings without words: hook blocks, failure loops, fix-ups and silent interrupts."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable
+from pathlib import PureWindowsPath
+
+from sminerd import shell
+from sminerd.model.cases import Case
+from sminerd.model.signals import SignalKind
+from sminerd.model.turns import EDIT_TOOLS, SHELL_TOOLS
+from sminerd.remedy.defuse import code, plain, short
+from sminerd.remedy.grammar import is_directive, is_imperative
+from sminerd.remedy.wording import Rule, finished
+from sminerd.text.sentences import sentences
+
+_ALARM = re.compile(
+    r"^[^\w`'\"./-]*(?:(?:blocked|denied|error|warning|stop|rejected)(?: by [\w -]+)?\s*[:!—-]+\W*?(?=[\w`'\".]))?",
+    re.I,
+)
+_NO_REASON = re.compile(r"(?:no stderr output|hook \S+ denied this tool|blocked by hook)?\W*", re.I)
+_MISSING = re.compile(r"command not found: (\S+)|(\S+): (?:command )?not found|'(\S+)' is not recognized")
+_LOOKING = frozenset({"Read", "Grep", "Glob", "LS", "TodoWrite", "ToolSearch"})
+
+
+def keyed_rule(case: Case) -> Rule:
+    match case.kind:
+        case SignalKind.HOOK_BLOCK:
+            return _hook_block(case)
+        case SignalKind.FAILURE_LOOP:
+            return _failure_loop(case)
+        case SignalKind.MANUAL_FIXUP:
+            return _fix_up(case)
+        case _:
+            return _silent_interrupt(case)
+
+
+def _hook_block(case: Case) -> Rule:
+    """Tell Claude the rule that the hook enforces, so that it stops running into it."""
+    event, _, tool = case.key.split(" ")[0].partition(":")
+    if event == "UserPromptSubmit":
+        return Rule("", note="This hook blocks your prompts, not Claude's actions, so no instruction would help.")
+    reason = _commonest(evidence.excerpt for evidence in case.evidence)
+    told = _reason(reason)
+    call = _call([evidence.action for evidence in case.evidence])
+    note = "A hook enforces this already; the line saves Claude from running into it."
+    if event in ("Stop", "SubagentStop"):
+        condition = "before you finish"
+    else:
+        condition = "when running commands" if tool in SHELL_TOOLS else "when editing files" * (tool in EDIT_TOOLS)
+    if told and is_imperative(told):
+        return Rule(told, "" if event == "PreToolUse" else condition, short(reason), note)
+    if event == "PreToolUse" and call and (not told or not is_directive(told)):
+        return Rule(
+            f"Don't {call}: a hook blocks it" + f' ("{told}")' * bool(told), "", short(reason), note, call.split("`")[1]
+        )
+    if told:
+        text = f"Keep to the rule that a hook enforces: {told}"
+        if not is_directive(told):
+            text = f'Check your work for what a hook keeps reporting: "{told}"'
+        return Rule(text, condition, short(reason), note, gist=told)
+    return Rule("", note="The hook gives no reason, and the calls that it blocked have nothing in common.")
+
+
+def _reason(message: str) -> str:
+    """A hook's first sentence, with the first that says what to do instead."""
+    parts = [part for sentence in sentences(message) if (part := plain(_ALARM.sub("", sentence)))]
+    if not parts or _NO_REASON.fullmatch(parts[0]):
+        return ""
+    advice = next((part for part in parts[1:4] if is_imperative(part)), "")
+    text = f"{finished(parts[0])} {advice}" if advice else parts[0]
+    return short(text[0].upper() + text[1:] if text.split()[0].isalpha() and is_imperative(text) else text, 200).rstrip(
+        ".:"
+    )
+
+
+def _failure_loop(case: Case) -> Rule:
+    failing = _command(_commonest(evidence.action for evidence in case.evidence)) or case.key
+    error = _commonest(evidence.excerpt for evidence in case.evidence)
+    worked = _commonest(_command(e.next_action) for e in case.evidence if _command(e.next_action) != _command(e.action))
+    if worked and worked != failing:
+        text = f"Run {code(worked, 200)} instead of {code(failing)}, which keeps failing"
+        return Rule(text, quote=short(error), subject=code(worked, 200).strip("`"), gist=worked)
+    if missing := _MISSING.search(error):
+        program = next(filter(None, missing.groups()))
+        return Rule(f"Don't run {code(program)}: it isn't installed", quote=short(error), subject=program)
+    return Rule(
+        "Read the error and remove its cause before running it again",
+        f"when {code(case.key)} fails",
+        short(error),
+        "No invocation was seen to work. If you know one, put it in the line.",
+        code(case.key),
+    )
+
+
+def _fix_up(case: Case) -> Rule:
+    files = Counter(_file_name(evidence.excerpt) for evidence in case.evidence)
+    examples = " and ".join(code(name) for name, _ in files.most_common(2))
+    return Rule(
+        f"Follow the conventions of {examples}, and keep the corrections that were made there by hand",
+        f"when writing {code(case.key)} files",
+        note="sminer doesn't keep what you changed. If you can name the convention, put it in the line.",
+        subject=code(case.key),
+    )
+
+
+def _silent_interrupt(case: Case) -> Rule:
+    tool, _, rest = case.key.partition(" ")
+    call = _call([evidence.action for evidence in case.evidence])
+    if tool in SHELL_TOOLS and rest:
+        call = f"run {code(rest)}"
+    if not call or tool in _LOOKING:
+        return Rule("", note="You gave no reason for stopping Claude, and the calls suggest none.")
+    note = "You stopped this each time without a word."
+    return Rule(f"Ask before you {call}", f"before you {call}", note=note, subject=call.split("`")[1])
+
+
+def _call(actions: list[str]) -> str:
+    """What most of the calls have in common, as in "run `git push`"; empty if nothing."""
+    for describe in (_exactly, _broadly):
+        described = Counter(map(describe, actions)).most_common(1)
+        if described and described[0][0] and described[0][1] > len(actions) / 2:
+            return described[0][0]
+    return ""
+
+
+def _exactly(action: str) -> str:
+    tool, _, target = action.partition(" ")
+    if tool in SHELL_TOOLS:
+        return f"run {code(target)}" if 0 < len(target) <= 60 else ""
+    return f"edit {code(_file_name(target))}" if tool in EDIT_TOOLS and target else ""
+
+
+def _broadly(action: str) -> str:
+    tool, _, target = action.partition(" ")
+    if tool in SHELL_TOOLS:
+        return f"run {code(head)}" if (head := shell.head(target)) else ""
+    if tool in EDIT_TOOLS:
+        return f"edit {code('*' + suffix)} files" if (suffix := PureWindowsPath(target).suffix) else ""
+    return f"use the {code(tool)} tool" if tool else ""
+
+
+def _command(action: str) -> str:
+    """A shell call without its tool's name and the plumbing that only trims its output."""
+    tool, _, rest = action.partition(" ")
+    return re.sub(r"(?:\s+2>&1)?(?:\s*\|\s*(?:head|tail)\b[^|&;]*)?$", "", rest if tool in SHELL_TOOLS else action)
+
+
+def _file_name(path: str) -> str:
+    return PureWindowsPath(path).name  # it splits on both kinds of slash
+
+
+def _commonest(texts: Iterable[str]) -> str:
+    """Of equally common texts, the latest."""
+    counts = Counter(reversed([text for text in texts if text]))
+    return counts.most_common(1)[0][0] if counts else ""

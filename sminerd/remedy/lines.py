@@ -1,0 +1,134 @@
+"""A line as a remedy: added, put on a near line, put in the place of its opposite, split off, moved or stressed."""
+
+import os
+import re
+from collections.abc import Sequence
+from pathlib import Path
+
+from msgspec import Struct
+
+from sminerd.model.remedies import Action, AddLine, Edit, ReplaceLine
+from sminerd.remedy.defuse import short
+from sminerd.remedy.grammar import is_directive
+from sminerd.remedy.inventory import Loading
+from sminerd.remedy.wording import finished
+from sminerd.remedy.written import Line, Match
+from sminerd.text.claims import claim
+from sminerd.text.compare import Relation
+
+STRESS = "IMPORTANT: "
+_STRESSED = re.compile(r"\b(?:IMPORTANT|CRITICAL|MUST|NEVER|ALWAYS)\b")
+
+
+class Place(Struct, frozen=True):
+    path: Path
+    repo: str
+    exclusive: bool = False  # the user's choice or a command's file: no other file's line will do
+    heading: str = ""
+
+
+class Revision(Struct, frozen=True):
+    action: Action
+    edits: tuple[Edit, ...]
+    notes: tuple[str, ...] = ()
+
+
+def new_rule(sentence: str, matches: Sequence[Match], place: Place) -> Revision:
+    """For a rule that isn't written down where it is needed. Only a line's opposite ever loses its words."""
+    opposites = [match for match in matches if match.relation is Relation.OPPOSITE]
+    superseded = next((match for match in opposites if _is_ours(match, place)), None)
+    notes = tuple(
+        f"{_cite(match)} says the opposite; it is left for you to change."
+        for match in opposites[:3]
+        if match is not superseded
+    )
+    if superseded:
+        note = f"It replaces {_cite(superseded)}, which says the opposite."
+        return Revision(Action.SUPERSEDE, (_swap(superseded, sentence),), (note, *notes))
+    near = next((match for match in matches if match.relation is Relation.NEAR and _is_ours(match, place)), None)
+    if near is None or not near.line.marker:
+        return Revision(Action.ADD, (AddLine(str(place.path), f"- {sentence}", place.heading),), notes)
+    said, meant = claim(near.clause), claim(sentence)
+    is_contained = (
+        set(said.terms) <= set(meant.terms) and said.rejected <= meant.rejected and said.wanted <= meant.wanted
+    )
+    merged = sentence if is_contained else f"{finished(near.clause)} {sentence}"
+    if near.line.is_bundle:
+        note = f"{_cite(near)} is on the same subject, in a line that bundles rules."
+        return Revision(Action.SPLIT, (_split(near, merged),), (note, *notes))
+    return Revision(Action.EDIT, (_swap(near, merged),), (f"{_cite(near)} is on the same subject.", *notes))
+
+
+def moved(sentence: str, match: Match, place: Place) -> Revision:
+    """For a rule in a file that wasn't loaded. AGENTS.md keeps its line, since other agents read it."""
+    edits: tuple[Edit, ...] = (AddLine(str(place.path), f"- {sentence}", place.heading),)
+    document, line = match.document, match.line
+    is_spare = document.loading is Loading.ON_PATHS and document.editable and document.repo == place.repo
+    if not (is_spare and line.editable and line.marker and len(line.clauses) == 1):
+        return Revision(Action.ADD, edits, (f"It is repeated in {place.path}, which is loaded.",))
+    edits = (AddLine(str(place.path), f"- {_text(line)}"), ReplaceLine(str(document.path), line.source, ()))
+    return Revision(Action.EDIT, edits, (f"It moves to {place.path}, which is always loaded.",))
+
+
+def sharpened(sentence: str, match: Match, place: Place) -> Revision | None:
+    """For a rule that Claude read and didn't follow. None if a line can do no more."""
+    if not (match.document.editable and match.line.editable):
+        if _STRESSED.search(match.clause) and _is_file(match, place):
+            return None
+        edit = AddLine(str(place.path), f"- {STRESS}{sentence}", place.heading)
+        return Revision(Action.ADD, (edit,), ("It gets a line of its own, with emphasis.",))
+    if match.line.is_bundle:
+        note = "Its line bundles several rules, so each gets a line of its own."
+        return Revision(Action.SPLIT, (_split(match, match.clause),), (note,))
+    if _STRESSED.search(match.line.source):
+        return None
+    marker = match.line.marker
+    stressed = tuple(f"{marker}{STRESS}{match.line.source[len(marker) :]}".split("\n"))
+    edit_in_place = ReplaceLine(str(match.document.path), match.line.source, stressed)
+    return Revision(Action.EDIT, (edit_in_place,), ("The line gains emphasis.",))
+
+
+def _is_ours(match: Match, place: Place) -> bool:
+    """Whether the line may change: what one repository shows must not alter the rules for all, nor the reverse."""
+    document = match.document
+    is_peer = document.repo == place.repo and document.loading is Loading.ALWAYS and not place.exclusive
+    return match.line.editable and document.editable and (is_peer or _is_file(match, place))
+
+
+def _is_file(match: Match, place: Place) -> bool:
+    return os.path.realpath(match.document.path) == os.path.realpath(place.path)
+
+
+def _swap(match: Match, sentence: str) -> ReplaceLine:
+    """Put a sentence in the place of one clause, and keep the rest of its line."""
+    line = match.line
+    if match.clause in line.source and len(line.clauses) == 1:
+        new = line.source.replace(match.clause, sentence, 1)
+    else:
+        new = line.marker + " ".join(sentence if clause == match.clause else _whole(clause) for clause in line.clauses)
+    return ReplaceLine(str(match.document.path), line.source, tuple(new.split("\n")))
+
+
+def _split(match: Match, sentence: str) -> ReplaceLine:
+    """A sentence that only explains stays with the rule before it."""
+    rules: list[str] = []
+    for clause in match.line.clauses:
+        text = _whole(sentence if clause == match.clause else clause)
+        if rules and not is_directive(clause):
+            rules[-1] += f" {text}"
+        else:
+            rules.append(text)
+    marker = match.line.marker or "- "
+    return ReplaceLine(str(match.document.path), match.line.source, tuple(marker + rule for rule in rules))
+
+
+def _whole(clause: str) -> str:
+    return finished(clause[0].upper() + clause[1:] if re.match(r"[a-z']+ ", clause) else clause)
+
+
+def _text(line: Line) -> str:
+    return " ".join(line.source[len(line.marker) :].split())
+
+
+def _cite(match: Match) -> str:
+    return f'{match.place} ("{short(match.clause, 60)}")'

@@ -1,0 +1,154 @@
+"""A skill made from the user's own words: a prompt that they keep pasting, or steps that they keep spelling out."""
+
+import json
+import re
+import unicodedata
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from difflib import SequenceMatcher
+
+from msgspec import Struct
+
+from sminerd.model.cases import Case
+from sminerd.remedy.defuse import defuse_for_skill, plain, short
+from sminerd.remedy.grammar import is_imperative, steps
+from sminerd.remedy.wording import finished, lower_first
+from sminerd.text.compare import NEAR, similarity
+from sminerd.text.phrasing import as_instruction
+from sminerd.text.sentences import sentences
+from sminerd.text.terms import term
+
+MIN_STEPS = 3
+LONG_PROMPT = 200  # characters
+SAMPLE = 9  # the latest messages; comparing them is quadratic
+_VALUE = re.compile(r"\d|\w[/\\.]\w|^[@#/`\"']")  # a number, path, address or quotation
+_SLOT = "\ue000"  # stands for an argument while the words around it are defused
+_EDGES = ".,;:!?()"
+
+
+class Procedure(Struct, frozen=True):
+    steps: tuple[str, ...]  # with _SLOT and a digit in the place of each argument
+    examples: tuple[str, ...] = ()  # a value that each argument has had
+    numbered: bool = True
+
+    @property
+    def summary(self) -> str:
+        orders = [step for step in self.steps if is_imperative(step)] or list(self.steps)
+        parts = [re.sub(f"{_SLOT}\\d", "…", step).rstrip(".!?:") for step in orders]
+        return short(", ".join([parts[0], *map(lower_first, parts[1:])]), 160)
+
+
+def procedure(case: Case, *, insist: bool = False) -> Procedure | None:
+    """None unless most of the messages are one long prompt or one run of steps, or the caller insists."""
+    messages = [evidence.excerpt.replace(_SLOT, "") for evidence in case.evidence[-SAMPLE:] if evidence.sentence]
+    candidates = [text for text in messages if len(text) >= LONG_PROMPT or len(_orders(text)) >= MIN_STEPS]
+    if not messages or (not insist and len(candidates) <= len(messages) / 2):
+        return None
+    model = max(reversed(candidates or messages), key=lambda text: sum(similarity(text, other) for other in messages))
+    others = list(messages)
+    others.remove(model)
+    template, examples = _with_arguments(model, others)
+    if len(model) >= LONG_PROMPT and _most(_overlap(model, other) >= 0.6 for other in others):
+        kept, numbered = _recurring(sentences(template), others), False
+    else:
+        kept, numbered = _recurring(_orders(template), others), True
+    if not insist and (len(kept) < MIN_STEPS if numbered else len(" ".join(kept)) < LONG_PROMPT / 2):
+        return None
+    kept = [_capitalised(step) for step in kept]
+    used = [value for n, value in enumerate(examples) if any(f"{_SLOT}{n}" in step for step in kept)]
+    return Procedure(tuple(kept), tuple(used), numbered) if kept else None
+
+
+def skill_name(summary: str, fallback: str) -> str:
+    ascii_text = unicodedata.normalize("NFKD", summary.lower()).encode("ascii", "ignore").decode()
+    words = [word for word in re.sub(r"\S*[/@]\S*", "", ascii_text).replace(",", " ").split() if word.isalnum()]
+    chosen = list(dict.fromkeys(word[:16] for word in words if term(word)))[:3]
+    return "-".join(chosen) or f"procedure-{re.sub('[^a-z0-9]', '', fallback.lower())[:12] or 'new'}"
+
+
+def skill_file(name: str, description: str, procedure: Procedure) -> str:
+    """Front matter values are JSON strings, which YAML reads as they stand."""
+    fields = {"description": short(defuse_for_skill(description), 1000)}
+    if procedure.examples:
+        fields["argument-hint"] = " ".join(f"[{_hint(example)}]" for example in procedure.examples)
+    front = [f"{key}: {json.dumps(re.sub('-{3,}', '-', value), ensure_ascii=False)}" for key, value in fields.items()]
+    lines = [finished(defuse_for_skill(step)) for step in procedure.steps]
+    body = "\n".join(f"{n}. {line}" if procedure.numbered else f"- {line}" for n, line in enumerate(lines, 1))
+    slots = list(dict.fromkeys(re.findall(f"{_SLOT}\\d", body)))
+    for n, slot in enumerate(slots):
+        body = body.replace(slot, "$ARGUMENTS" if len(slots) == 1 else f"$ARGUMENTS[{n}]")
+    return "\n".join(["---", f"name: {name}", *front, "---", "", body, ""])
+
+
+def _orders(text: str) -> list[str]:
+    return [step for sentence in sentences(text) for step in steps(as_instruction(sentence)) if is_imperative(step)]
+
+
+def _recurring(parts: Sequence[str], others: Sequence[str]) -> list[str]:
+    """The parts of one message that are no remark of that one day."""
+    elsewhere = [_orders(other) + sentences(other) for other in others]
+    return [
+        part
+        for part in parts
+        if _most(any(similarity(part, said) > NEAR or _overlap(part, said) >= 0.6 for said in o) for o in elsewhere)
+    ]
+
+
+def _with_arguments(model: str, others: Sequence[str]) -> tuple[str, list[str]]:
+    """The message with a slot wherever the other messages have something else between the same words."""
+    tokens = list(re.finditer(r"\S+", model))
+    words = _words(model)
+    replaced: Counter[int] = Counter()
+    for other in others:
+        if _overlap(model, other) >= 0.6:
+            for tag, start, end, *_ in SequenceMatcher(None, words, _words(other), autojunk=False).get_opcodes():
+                replaced.update(range(start, end) if tag == "replace" else ())
+    # Other words may be just another wording, so they must differ every time; a value need only differ now and then.
+    varying = [n for n in sorted(replaced) if _VALUE.search(words[n]) or (replaced[n] == len(others) >= 2 and n)]
+    examples: list[str] = []
+    spans = []
+    for first, last in _runs(varying):
+        start, end = tokens[first].start(), tokens[last].end()
+        value = model[start:end].strip(_EDGES)
+        if value and value not in examples and len(examples) < 3:
+            examples.append(value)
+        if value in examples:
+            spans.append((model.index(value, start), value))
+    for start, value in reversed(spans):
+        model = f"{model[:start]}{_SLOT}{examples.index(value)}{model[start + len(value) :]}"
+    return model, examples
+
+
+def _runs(numbers: Sequence[int]) -> list[tuple[int, int]]:
+    runs: list[tuple[int, int]] = []
+    for number in numbers:
+        if runs and runs[-1][1] == number - 1:
+            runs[-1] = (runs[-1][0], number)
+        else:
+            runs.append((number, number))
+    return runs
+
+
+def _hint(example: str) -> str:
+    kinds = {"url": r"https?://", "version": r"v?\d+\.\d", "number": r"#?\d+$", "path": r"@|\S*[/\\.]\w"}
+    return next((kind for kind, pattern in kinds.items() if re.match(pattern, example)), "subject")
+
+
+def _capitalised(step: str) -> str:
+    step = plain(step)
+    return step[0].upper() + step[1:] if is_imperative(step) else step
+
+
+def _words(text: str) -> list[str]:
+    return [word.strip(_EDGES) for word in text.lower().split()]
+
+
+def _overlap(a: str, b: str) -> float:
+    first, second = set(_words(a)), set(_words(b))
+    return 2 * len(first & second) / (len(first) + len(second) or 1)
+
+
+def _most(votes: Iterable[bool]) -> bool:
+    """With the message that is being compared, half of the others make a majority."""
+    cast = list(votes)
+    return sum(cast) >= len(cast) / 2

@@ -1,0 +1,245 @@
+"""One proposal for each finding.
+
+In order: nothing, if the user has the rule covered; a step in the command that it follows; a hook that has proven
+itself; a skill; a line.
+"""
+
+from collections.abc import Sequence
+from datetime import UTC, datetime
+from pathlib import Path, PureWindowsPath
+
+from msgspec.structs import replace
+
+from sminerd.model.cases import Case, History
+from sminerd.model.remedies import Proposal, Proposals, RemedyKind, WriteFile
+from sminerd.remedy import lines
+from sminerd.remedy.changes import MAX_LINES
+from sminerd.remedy.defuse import defuse_for_skill, plain
+from sminerd.remedy.guards import install
+from sminerd.remedy.guards.prove import Proof, prove
+from sminerd.remedy.inventory import Loading
+from sminerd.remedy.keyed import keyed_rule
+from sminerd.remedy.lines import Place, Revision
+from sminerd.remedy.procedures import Procedure, procedure, skill_file, skill_name
+from sminerd.remedy.survey import Cover, Survey, Surveyor
+from sminerd.remedy.wording import Rule, finished, lower_first, spoken_rule
+from sminerd.text.compare import Relation, similarity
+
+NOT_FOLLOWED = 2  # times said after it was written down
+STEP_HEADING = "Also, every time"
+_UNLOADED = {
+    Loading.ON_PATHS: "That file loads only once Claude touches a matching path.",
+    Loading.ON_DEMAND: "That file is read only on demand.",
+    Loading.SHADOWED: "AGENTS.md isn't loaded while the repository has a CLAUDE.md.",
+}
+
+
+def propose(cases: Sequence[Case], history: History, claude_dir: Path) -> Proposals:
+    surveyor = Surveyor(history, claude_dir)
+    surveys = [surveyor.survey(case, _rule(case)) for case in cases]
+    proofs = prove([survey.case for survey in surveys if _may_be_hook(survey)], history)
+    router = _Router(surveyor)
+    # By id, so that which of two like skills gets the plain name doesn't depend on their rank.
+    surveys.sort(key=lambda survey: survey.case.id)
+    by_finding = {survey.case.id: router.route(survey, proofs.get(survey.case.id, Proof())) for survey in surveys}
+    return Proposals(by_finding, surveyor.disk.consulted)
+
+
+def _rule(case: Case) -> Rule:
+    if case.rule or not case.key:
+        return spoken_rule(case)
+    return keyed_rule(case)
+
+
+def _is_settled(survey: Survey) -> bool:
+    is_insisted = survey.case.chosen in (RemedyKind.HOOK, RemedyKind.SKILL)
+    return survey.cover is not None and len(survey.cover.since) < NOT_FOLLOWED and not is_insisted
+
+
+def _may_be_hook(survey: Survey) -> bool:
+    case = survey.case
+    if case.chosen is not None:
+        return case.chosen is RemedyKind.HOOK
+    is_new_step = survey.command is not None and survey.cover is None
+    return not (case.target or is_new_step or _is_settled(survey) or case.suggested is RemedyKind.NONE)
+
+
+class _Router:
+    def __init__(self, surveyor: Surveyor) -> None:
+        self._surveyor = surveyor
+        self._inventory = surveyor.inventory
+        self._skills: set[Path] = set()
+
+    def route(self, survey: Survey, proof: Proof) -> Proposal:
+        case, rule = survey.case, survey.rule
+        bare = Proposal(RemedyKind.NONE, rule.text or plain(case.title), rule.condition, quote=rule.quote)
+        if survey.cover and _is_settled(survey):
+            return self._covered(survey, survey.cover, bare)
+        if (case.chosen or case.suggested) is RemedyKind.NONE:
+            return replace(bare, notes=("You chose no fix." if case.chosen else "The classifier advises no fix.",))
+        if not rule.text and not proof.guard:
+            return replace(bare, ignored=rule.note or "It has no words to make a rule of.")
+        proposal = self._hook(survey, proof, bare) or self._skill(survey, bare) or self._line(survey, bare)
+        notes = [*self._record(survey), proof.note, *proposal.notes]
+        if case.chosen is RemedyKind.HOOK and not proof.guard and not proof.note:
+            notes.append("No guard can be had: neither the words nor the actions name a command, path or moment.")
+        if case.chosen is RemedyKind.SKILL and proposal.kind is not RemedyKind.SKILL:
+            notes.append("No skill can be had: there are no steps in your words to make one from.")
+        if not self._inventory.exists(proposal.repo):
+            notes.append(f"{proposal.repo} no longer exists, so this can only go into your own CLAUDE.md.")
+        is_not_followed = survey.cover is not None and len(survey.cover.since) >= NOT_FOLLOWED
+        return replace(proposal, notes=tuple(filter(None, notes)), not_followed=is_not_followed)
+
+    def _covered(self, survey: Survey, cover: Cover, bare: Proposal) -> Proposal:
+        worked = not cover.since and self._surveyor.has_stopped(survey, cover.written)
+        why = f"Covered by {cover.place}."
+        if worked:
+            why += f" It hasn't come up since you wrote that on {_date(cover.written)}: your fix worked."
+        elif cover.since:
+            why += f" It has come up once since {_date(cover.written)}."
+        return replace(bare, ignored=why, worked=worked, target=str(cover.match.document.path) if cover.match else "")
+
+    def _record(self, survey: Survey) -> list[str]:
+        """What became of the rule after it was written down."""
+        cover = survey.cover
+        if cover is None:
+            elsewhere = next((match for match in survey.matches if match.relation is Relation.SAME), None)
+            return [f"{elsewhere.place} says this already, but only for that repository."] if elsewhere else []
+        if len(cover.since) < NOT_FOLLOWED:
+            return [f"It is covered by {cover.place}."]
+        count, date = len(cover.since), _date(cover.written)
+        notes = [f"Instructed but not followed: it came up {count} times after {cover.place} was written on {date}."]
+        if cover.match:
+            document = cover.match.document
+            loads = self._surveyor.loads(document.path, document.repo, cover.since)
+            if survey.command and document.path == survey.command.path:
+                return notes
+            if loads:
+                notes.append(f"The file was loaded in {sum(loads)} of the {len(loads)} sessions that record it.")
+            else:
+                notes.append("The transcripts don't tell whether the file was loaded.")
+            notes.append(_UNLOADED.get(document.loading, ""))
+        return notes
+
+    def _hook(self, survey: Survey, proof: Proof, bare: Proposal) -> Proposal | None:
+        if proof.guard is None:
+            return None
+        repo = self._place(survey).repo if survey.case.target else survey.repo
+        return replace(
+            bare,
+            kind=RemedyKind.HOOK,
+            rule=plain(survey.case.rule or proof.rule) or bare.rule,
+            target=_shown(self._inventory.folder(repo) / "settings.json"),
+            edits=install.edits(survey.case.id, proof.guard, self._inventory.folder(repo), bool(repo)),
+            guard=proof.guard,
+            backtest=proof.backtest,
+            repo=repo,
+        )
+
+    def _skill(self, survey: Survey, bare: Proposal) -> Proposal | None:
+        case = survey.case
+        is_chosen = case.chosen is RemedyKind.SKILL
+        if not is_chosen and (case.target or RemedyKind.CLAUDE_MD is (case.chosen or case.suggested)):
+            return None
+        if survey.command or (not is_chosen and (survey.cover or survey.rule.subject)):
+            return None
+        is_asked_for = is_chosen or case.suggested is RemedyKind.SKILL
+        steps = procedure(case, insist=is_asked_for)
+        if steps is None and is_asked_for and not case.key:
+            steps = Procedure((survey.rule.text,), numbered=False)
+        if steps is None:
+            return None
+        summary = plain(case.rule) or steps.summary
+        if not is_chosen and (existing := self._existing_skill(survey, steps)):
+            return replace(bare, rule=summary, ignored=existing)
+        path = self._free_skill_path(survey, skill_name(summary, case.id))
+        name = path.parent.name
+        description = f"{finished(summary)} Use it {survey.rule.condition or 'when the user asks for this'}."
+        usage = f"/{name}" + "".join(f" {plain(example)[:60]}" for example in steps.examples)
+        return replace(
+            bare,
+            kind=RemedyKind.SKILL,
+            rule=summary,
+            target=_shown(path),
+            edits=(WriteFile(str(path), skill_file(name, description, steps)),),
+            notes=(f"You keep spelling this out. With the skill, you type `{usage}`.",),
+            repo=survey.repo,
+        )
+
+    def _existing_skill(self, survey: Survey, steps: Procedure) -> str:
+        for command in self._surveyor.commands(survey.repos).values():
+            if similarity(" ".join(steps.steps), self._surveyor.disk.text(command.path)[:4000]) >= 0.6:
+                return f"Covered by {command.path}: type /{command.name} instead."
+        return ""
+
+    def _free_skill_path(self, survey: Survey, name: str) -> Path:
+        taken = self._surveyor.commands(survey.repos)
+        folder = self._inventory.folder(survey.repo) / "skills"
+        names = [name, *(f"{name}-{n}" for n in range(2, len(taken) + len(self._skills) + 3))]
+        path = next(folder / n / "SKILL.md" for n in names if n not in taken and folder / n not in self._skills)
+        self._skills.add(path.parent)
+        return path
+
+    def _line(self, survey: Survey, bare: Proposal) -> Proposal:
+        place = self._place(survey)
+        is_step = bool(place.heading)
+        rule = survey.rule
+        sentence = defuse_for_skill(rule.sentence) if is_step else rule.sentence
+        revision = self._revision(survey, sentence, place)
+        if revision is None:
+            note = "The line is as plain and stressed as a line can be. Try rewording it in `sminerctl review`."
+            return replace(bare, notes=(note,))
+        target = Path(revision.edits[0].path)
+        notes = [rule.note, *revision.notes]
+        if is_step and survey.command:
+            notes.insert(0, f"It mostly comes up after /{survey.command.name}, so it belongs in that file.")
+        if (length := self._surveyor.disk.text(target).count("\n")) >= MAX_LINES:
+            notes.append(f"{target} has {length} lines. Past {MAX_LINES}, Claude follows a file less well.")
+        scopes = (scope for scope in ("", *survey.repos) if self._inventory.exists(scope))
+        others = dict.fromkeys(self._inventory.instruction_file(scope) for scope in scopes)
+        return replace(
+            bare,
+            kind=RemedyKind.SKILL if is_step else RemedyKind.CLAUDE_MD,
+            rule=rule.text,
+            condition=rule.condition,
+            action=revision.action,
+            target=_shown(target),
+            edits=revision.edits,
+            notes=tuple(notes),
+            other_targets=tuple(str(path) for path in others if path != target),
+            repo=place.repo,
+        )
+
+    def _revision(self, survey: Survey, sentence: str, place: Place) -> Revision | None:
+        cover = survey.cover
+        if cover is None or cover.match is None:
+            return lines.new_rule(sentence, survey.matches, place)
+        document = cover.match.document
+        loads = self._surveyor.loads(document.path, document.repo, cover.since)
+        was_loaded = sum(loads) > len(loads) / 2 if loads else document.loading is Loading.ALWAYS
+        if (document.path == place.path and place.exclusive) or (was_loaded and not place.exclusive):
+            return lines.sharpened(sentence, cover.match, place)
+        if document.path != place.path:
+            return lines.moved(sentence, cover.match, place)
+        # The right file, yet not loaded, as when it is untracked and the sessions ran in worktrees.
+        if not place.repo:
+            return None
+        sentence = f"In the {defuse_for_skill(Path(place.repo).name)} repository: {lower_first(sentence)}"
+        return lines.moved(sentence, cover.match, Place(self._inventory.instruction_file(""), ""))
+
+    def _place(self, survey: Survey) -> Place:
+        if survey.case.target:
+            path = Path(survey.case.target)
+            holders = (repo for repo in survey.repos if repo and path.is_relative_to(repo))
+            return Place(path, max(holders, key=len, default=""), exclusive=True)
+        if survey.command and survey.case.chosen is not RemedyKind.CLAUDE_MD:
+            return Place(survey.command.path, survey.command.repo, exclusive=True, heading=STEP_HEADING)
+        return Place(self._inventory.instruction_file(survey.repo), survey.repo)
+
+
+def _shown(path: Path) -> str:
+    return str(path if path.is_absolute() else PureWindowsPath(path))
+
+
+def _date(time: float) -> str:
+    return datetime.fromtimestamp(time, UTC).date().isoformat()

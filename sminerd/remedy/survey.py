@@ -1,0 +1,141 @@
+"""For one finding: where its fix belongs, and what the user already has on its subject."""
+
+import os
+import re
+from bisect import bisect_right
+from collections import Counter
+from collections.abc import Sequence
+from functools import cache
+from pathlib import Path
+
+from msgspec import Struct
+
+from sminerd.model.cases import Case, Evidence, History
+from sminerd.model.signals import SignalKind
+from sminerd.model.turns import TurnKind
+from sminerd.remedy.defaults import skill_by_default
+from sminerd.remedy.disk import Disk
+from sminerd.remedy.enforcers import enforcers
+from sminerd.remedy.inventory import Command, Document, Inventory, Loading
+from sminerd.remedy.wording import Rule
+from sminerd.remedy.written import Match, Written
+from sminerd.text.compare import Relation
+
+MIN_MESSAGES_SINCE = 5  # before silence is taken for a cure
+
+
+class Cover(Struct, frozen=True):
+    """Something of the user's that states or enforces the rule wherever it has come up."""
+
+    place: str
+    written: float
+    since: tuple[Evidence, ...]  # the evidence that came later
+    match: Match | None = None  # None for a hook or a deny rule
+
+
+class Survey(Struct, frozen=True):
+    case: Case
+    rule: Rule
+    repo: str  # where the fix belongs; empty for the user's own folder
+    repos: tuple[str, ...]  # where it has come up
+    matches: tuple[Match, ...] = ()
+    cover: Cover | None = None
+    command: Command | None = None  # the user's command that most of the evidence follows
+
+
+class Surveyor:
+    def __init__(self, history: History, claude_dir: Path) -> None:
+        self.disk = Disk()
+        self.inventory = Inventory(self.disk, claude_dir)
+        self._history = history
+        self._written = Written(self.disk)
+        self._enforcers = cache(lambda repo: enforcers(self.inventory, repo))
+        self._message_times = cache(self._read_message_times)
+
+    def survey(self, case: Case, rule: Rule) -> Survey:
+        repos = tuple(sorted({self._repo(evidence) for evidence in case.evidence}))
+        repo = repos[0] if len(repos) == 1 else ""
+        if not rule.text:
+            return Survey(case, rule, repo, repos)
+        command = self._command_followed(case, repos)
+        can_look = all(map(self.inventory.exists, repos))
+        rule = skill_by_default(case, rule, self.commands(repos), can_look=can_look) or rule
+        documents = [document for scope in dict.fromkeys(("", *repos)) for document in self.inventory.documents(scope)]
+        for scope, cwd in sorted({(self._repo(evidence), evidence.scene.cwd) for evidence in case.evidence}):
+            documents += self.inventory.nested(scope, cwd)
+        if command:
+            documents.append(Document(command.path, command.repo, Loading.ON_DEMAND))
+        said = [evidence.sentence for evidence in case.evidence[-5:] if evidence.sentence and not case.rule]
+        matches = self._written.matches(rule, said, dict.fromkeys(documents))
+        cover = self._enforced(case, rule, repos) or self._stated(case, matches, repos)
+        return Survey(case, rule, repo, repos, tuple(matches), cover, command)
+
+    def commands(self, repos: Sequence[str]) -> dict[str, Command]:
+        """The commands and skills that can be used in all of these repositories."""
+        shared = self.inventory.commands(repos[0]) if len(repos) == 1 else {}
+        return shared | self.inventory.commands("")
+
+    def loads(self, path: Path, repo: str, evidence: Sequence[Evidence]) -> list[bool]:
+        """For each session whose transcript tells, whether it loaded the file."""
+        sessions = {item.scene.session: item.scene.cwd for item in evidence}
+        told = ((loaded, cwd) for session, cwd in sessions.items() if (loaded := self._history.instructions(session)))
+        return [any(_is_same(path, repo, Path(name), cwd) for name in loaded) for loaded, cwd in told]
+
+    def has_stopped(self, survey: Survey, written: float) -> bool:
+        """Whether there has been enough work since then for the rule to have come up twice, at its earlier pace."""
+        times = self._message_times(frozenset(evidence.scene.repo for evidence in survey.case.evidence))
+        said = [evidence.time for evidence in survey.case.evidence]
+        pace = (bisect_right(times, max(said)) - bisect_right(times, min(said))) / max(len(said) - 1, 1)
+        return len(times) - bisect_right(times, written) >= max(MIN_MESSAGES_SINCE, 2 * pace)
+
+    def _repo(self, evidence: Evidence) -> str:
+        """Sessions in the home folder belong to no repository: its `.claude` is the user's own."""
+        repo = evidence.scene.repo
+        return "" if Path(repo, ".claude") == self.inventory.claude_dir or repo in ("/", str(Path.home())) else repo
+
+    def _command_followed(self, case: Case, repos: Sequence[str]) -> Command | None:
+        names = Counter(evidence.scene.command for evidence in case.evidence if evidence.sentence)
+        for name, count in names.most_common(1):
+            if name and count > max(len(case.evidence) / 2, 1):
+                return self.commands(repos).get(name)
+        return None
+
+    def _stated(self, case: Case, matches: Sequence[Match], repos: Sequence[str]) -> Cover | None:
+        same = [match for match in matches if match.relation is Relation.SAME]
+        scopes = {match.document.repo for match in same}
+        if "" not in scopes and not (same and scopes >= set(repos)):
+            return None
+        usable = (match for match in same if "" not in scopes or len(repos) == 1 or not match.document.repo)
+        match = min(usable, key=lambda match: match.document.loading is not Loading.ALWAYS)
+        row = next((row for row in match.line.source.split("\n") if match.clause[:20] in row), match.line.source)
+        return _cover(case, match.place, self.disk.written(match.document.path, row.split("\n")[0]), match)
+
+    def _enforced(self, case: Case, rule: Rule, repos: Sequence[str]) -> Cover | None:
+        if case.kind is SignalKind.HOOK_BLOCK:
+            return None  # that a hook enforces it is the very finding
+        actions = [evidence.action for evidence in case.evidence[-10:] if evidence.action]
+        candidates = (enforcer for scope in dict.fromkeys(("", *repos)) for enforcer in self._enforcers(scope))
+        found = {enforcer.repo: enforcer for enforcer in candidates if enforcer.enforces(rule.text, actions)}
+        if "" not in found and not (found and found.keys() >= set(repos)):
+            return None
+        enforcer = next(iter(found.values()))
+        return _cover(case, f"{enforcer.what} in {enforcer.path}", self.disk.written(enforcer.path, enforcer.mark))
+
+    def _read_message_times(self, repos: frozenset[str]) -> list[float]:
+        turns = (turn for stream in self._history.streams(repos) for turn in stream)
+        return sorted(turn.time for turn in turns if turn.kind is TurnKind.MESSAGE and turn.scene.repo in repos)
+
+
+def _cover(case: Case, place: str, written: float, match: Match | None = None) -> Cover:
+    return Cover(place, written, tuple(evidence for evidence in case.evidence if evidence.time > written), match)
+
+
+def _is_same(path: Path, repo: str, loaded: Path, cwd: str) -> bool:
+    """A worktree loads its own copy of the repository's file."""
+    if os.path.realpath(loaded) == os.path.realpath(path):
+        return True
+    if not repo or not path.is_relative_to(repo):
+        return False
+    tops = (top for top in (Path(cwd), *Path(cwd).parents) if top not in Path(repo).parents)
+    is_worktree = not Path(cwd).is_relative_to(repo) or re.search("worktrees?/", cwd)
+    return bool(is_worktree) and any(loaded == top / path.relative_to(repo) for top in tops)

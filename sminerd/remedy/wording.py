@@ -1,0 +1,61 @@
+"""One imperative rule, and the condition under which it applies."""
+
+import re
+from collections import Counter
+
+from msgspec import Struct
+
+from sminerd.model.cases import Case
+from sminerd.remedy.defuse import defuse, plain, short
+from sminerd.remedy.grammar import OPENERS, condition_of
+from sminerd.text.compare import similarity
+from sminerd.text.phrasing import as_instruction
+
+MAX_RULE = 300
+
+
+class Rule(Struct, frozen=True):
+    """An empty text means that there is nothing useful to say, and the note says why."""
+
+    text: str
+    condition: str = ""  # a phrase such as "before committing", which the text may hold too
+    quote: str = ""
+    note: str = ""
+    # For a rule made from a template, which would otherwise resemble every other from that template:
+    subject: str = ""  # text that a line must hold to be about the same thing
+    gist: str = ""  # what to compare lines with
+
+    @property
+    def sentence(self) -> str:
+        """The rule with its condition, safe to write into an instruction file."""
+        text = self.text
+        if self.condition and self.condition.lower() not in text.lower():
+            lead = self.condition if OPENERS.match(self.condition) else f"{self.condition}:"
+            text = f"{lead[0].upper()}{lead[1:]}{'' if lead.endswith(':') else ','} {lower_first(text)}"
+        return finished(defuse(text))
+
+
+def spoken_rule(case: Case) -> Rule:
+    """The rule of a finding that the user put into words."""
+    text = plain(case.rule) or short(as_instruction(case.title), MAX_RULE)
+    said = [evidence.sentence for evidence in case.evidence[-20:] if evidence.sentence]
+    quote = max(reversed(said), key=lambda sentence: similarity(text, sentence), default="")
+    condition = plain(case.condition).rstrip(".") or condition_of(text)
+    if not condition and not case.rule:
+        condition = _shared_condition(said)
+    return Rule(text, lower_first(condition), short(quote, 200))
+
+
+def finished(sentence: str) -> str:
+    return sentence if sentence.rstrip("*_").endswith((*".!?…。！？",)) else f"{sentence}."
+
+
+def lower_first(text: str) -> str:
+    """Names such as README or GitHub, and "I", keep their capital."""
+    return text[0].lower() + text[1:] if re.match(r"[^\W\d_][a-z']+(?![\w.])", text) and text[:2] != "I'" else text
+
+
+def _shared_condition(said: list[str]) -> str:
+    conditions = Counter(condition_of(sentence).lower() for sentence in said)
+    del conditions[""]
+    return next((condition for condition, n in conditions.most_common(1) if n >= max(2, len(said) / 3)), "")

@@ -1,0 +1,100 @@
+import json
+from pathlib import Path
+
+import pytest
+
+from sminerd.model.remedies import RemedyKind
+from tests.remedy.world import snapshot
+
+PROMPT = (
+    "Triage ticket {}. Read the whole thread before you touch the code. Reproduce the fault in a failing test. "
+    "Keep the fix as small as it can be. When you are done, summarise the cause in two sentences for the reporter."
+)
+
+
+def skill(world, case):
+    proposal = world.proposal(case)
+    assert proposal.kind == RemedyKind.SKILL
+    world.accept(proposal)
+    _, front, body = Path(proposal.target).read_text().split("---\n")
+    return dict(line.split(": ", 1) for line in front.splitlines()), body.strip().splitlines()
+
+
+def test_a_pasted_prompt_becomes_a_skill_with_its_varying_part_as_the_argument(world):
+    repo = world.repo()
+    messages = [PROMPT.format("#12"), PROMPT.format("#907"), PROMPT.format("#33") + " My laptop is slow today."]
+    front, body = skill(world, world.says(*messages, repos=[repo]))
+    assert (repo / ".claude/skills" / front["name"] / "SKILL.md").exists()
+    assert json.loads(front["argument-hint"]) == "[number]"
+    assert body[:2] == ["- Triage ticket $ARGUMENTS.", "- Read the whole thread before you touch the code."]
+    assert len(body) == 5
+
+
+def test_steps_that_keep_being_spelled_out_become_a_numbered_skill(world):
+    messages = [f"ok, bump the version to {v}, update the changelog, then tag and push" for v in ("1.2", "1.3", "2.0")]
+    _, body = skill(world, world.says(*messages, repos=[world.repo()]))
+    assert body == ["1. Bump the version to $ARGUMENTS.", "2. Update the changelog.", "3. Tag.", "4. Push."]
+
+
+def test_long_messages_that_share_one_sentence_become_a_line(world):
+    tasks = ["Add a basket page, show totals and link it.", "Fix the login form, run it and report.", "Drop the cache."]
+    case = world.says(*(f"{task} Keep functions short." for task in tasks), repos=[world.repo()])
+    assert world.proposal(case).kind == RemedyKind.CLAUDE_MD
+
+
+def test_the_users_choice_decides_between_a_skill_and_a_line(world):
+    repo = world.repo()
+    assert world.proposal(world.says(PROMPT, repos=[repo], chosen=RemedyKind.CLAUDE_MD)).kind == RemedyKind.CLAUDE_MD
+    assert world.proposal(world.says(PROMPT, repos=[repo], chosen=RemedyKind.NONE)).edits == ()
+    front, body = skill(world, world.says("不要用全局变量", repos=[repo], chosen=RemedyKind.SKILL))
+    assert (front["name"], body) == ("procedure-f1", ["- 不要用全局变量."])
+
+
+def test_a_skill_never_takes_the_name_of_another_and_undo_removes_its_folders(world):
+    case = world.says(PROMPT.format("#1"), repos=[repo := world.repo()])
+    first = Path(world.proposal(case).target).parent.name
+    world.commit(repo, {f".claude/commands/{first}.md": "Say hello.\n"}, day=1)
+    original = snapshot(repo)
+    proposal = world.proposal(case)
+    assert Path(proposal.target).parent.name == f"{first}-2"
+    world.undo(world.accept(proposal))
+    assert snapshot(repo) == original
+
+
+def test_a_prompt_that_is_a_command_already_is_covered(world):
+    repo = world.repo({".claude/commands/triage.md": PROMPT.format("$ARGUMENTS")})
+    assert "type /triage" in world.proposal(world.says(PROMPT.format("#1"), repos=[repo])).ignored
+
+
+@pytest.mark.parametrize(
+    ("name", "file"),
+    [("release", "commands/release.md"), ("ops:cut", "commands/ops/cut.md"), ("cut", "skills/cut/SKILL.md")],
+)
+def test_corrections_that_follow_a_command_become_a_step_in_it(world, name, file):
+    steps = "---\ndescription: Release\n---\n1. Tag\n2. Publish\n"
+    repo = world.repo({f".claude/{file}": steps})
+    world.accept(world.proposal(world.says("Put the price of $1 in the README", repos=[repo], command=name)))
+    added = "\n## Also, every time\n\n- Put the price of \\$1 in the README.\n"
+    assert (repo / ".claude" / file).read_text() == steps + added
+
+
+def test_a_command_that_is_not_the_users_gets_no_step(world):
+    repo = world.repo()
+    assert world.proposal(world.says("Keep it short", repos=[repo], command="review")).target == str(repo / "CLAUDE.md")
+
+
+@pytest.mark.parametrize("said", ["use /plain-prose for this", "apply the plain prose skill"])
+def test_asking_for_a_skill_that_exists_makes_it_the_default(world, said):
+    text = "---\nname: plain-prose\ndescription: >\n  Cuts jargon. Use when writing for customers.\n---\nCut it.\n"
+    repo = world.repo({".claude/skills/plain-prose/SKILL.md": text})
+    world.accept(world.proposal(world.says(said, repos=[repo])))
+    line = "- When writing for customers, use the `plain-prose` skill without being asked.\n"
+    assert (repo / "CLAUDE.md").read_text() == line
+
+    again = world.proposal(world.says(said, repos=[repo]))
+    assert "CLAUDE.md:1" in again.ignored
+
+
+def test_forbidding_a_skill_does_not_make_it_the_default(world):
+    repo = world.repo({".claude/skills/plain-prose/SKILL.md": "Cut it.\n"})
+    assert world.proposal(world.says("Don't use /plain-prose", repos=[repo])).rule == "Don't use /plain-prose"
