@@ -9,7 +9,7 @@ import unicodedata
 
 _ESCAPE_SEQUENCE = re.compile(r"\x1b(?:\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b]*(?:\x07|\x1b\\))")
 _AGENT = re.compile(r'@"([^"`]{1,80}?) \(agent\)"(?: agent\b)?')
-_MENTION = re.compile(r"(?<![A-Za-z0-9])@+([^\s`]*[^\s`.,;:!?)\]\"'])?")
+_MENTION = re.compile(r"(?<![A-Za-z0-9])@+([^\s`]*[^\s`*.,;:!?)\]\"'])?")
 # An open tag or link would take the backtick after it for its own, and so turn code back into text.
 _LEFT_OPEN = re.compile(r"<(?=\S[^>]*$|[^>]*[\"'][^>]*>)|\](?=\([^)]*$)")
 _JOINERS = "\u200c\u200d"  # invisible, but part of the spelling of some scripts

@@ -25,8 +25,8 @@ _VAGUE = re.compile(
     r"(?:if|when) (?:needed|necessary|possible|applicable|any|so|not|required)\b|\w+ (?:that|this)$", re.I
 )
 _MODAL = re.compile(
-    r"\b(?:always|never|must|should|shall|only|don'?t|do not|no|not|instead|required?|forbidden|prefers?|preferred"
-    r"|mandatory|needs? to|we use|uses|wants?)\b",
+    r"\b(?:must|should|shall|don'?t|do not|instead|forbidden|mandatory|prefer(?:s|red)?|we (?:use|need)|you need)\b"
+    r"|(?<! is )(?<! are )\b(?:always|never) (?!\w+[^s\W]s\b)|^\W*no |, not |\b(?:project|repo|user) (?:uses|wants)\b",
     re.I,
 )
 _FILLER = re.compile(r"^(?:(?:and|then|also|please|first|next|finally|now|afterwards|after that)\b,?\s*)+", re.I)
@@ -42,7 +42,8 @@ def condition_of(sentence: str) -> str:
 
 def is_imperative(sentence: str) -> bool:
     words = _FILLER.sub("", _LEADING.sub("", sentence.lstrip("*_ "))).lower().replace("’", "'").split()
-    return bool(words) and words[0].strip("*_,") in VERBS | {"always", "never", "don't", "only"}
+    first = next((word.strip("*_,") for word in words if word != "only"), "")
+    return first in VERBS or first in ("always", "never", "don't")
 
 
 def is_directive(sentence: str) -> bool:

@@ -67,13 +67,13 @@ def remove_line(text: str, line: str, heading: str = "") -> str:
     if at is None:
         return text
     page.splice(at, 1, [])
-    if at and page.is_blank(at - 1) and page.is_blank(at):
-        at -= 1
-        page.splice(at, 1, [])
     following = next((line for line in page.lines[at:] if line.strip()), "#")
     is_last = following.lstrip().startswith(("#", "```", "~~~", "<!--"))
+    if at and page.is_blank(at - 1) and (is_last or page.is_blank(at)):
+        at -= 1
+        page.splice(at, 1, [])
     if at and is_last and page.lines[at - 1].strip() == f"## {heading or OWN_HEADING}":
-        gap = at > 1 and page.is_blank(at - 2) and page.is_blank(at)
+        gap = at > 1 and page.is_blank(at - 2)
         page.splice(at - 1 - gap, 1 + gap, [])
     return page.text()
 

@@ -12,12 +12,13 @@ from sminerd.remedy.grammar import is_directive
 from sminerd.remedy.inventory import Document
 from sminerd.remedy.markdown import BULLET, blocks
 from sminerd.remedy.wording import Rule
-from sminerd.text.claims import claim
+from sminerd.text.claims import Claim, claim
 from sminerd.text.compare import Relation, relation, similarity
 from sminerd.text.sentences import sentences
 
 MAX_CLAUSE = 400  # characters; a longer one is prose or data, not a rule
 NEAR_ENOUGH = 0.4  # to put a rule on another's line
+ONE_TERM_ENOUGH = 0.65  # for a rule and a line that share a single term
 _ADDITION = re.compile(r"(?:\b(?:and|also|plus) (?:the )?|(?<=[ `])(?=--?\w))(\S+)")
 _NEGATIVE_HEADING = re.compile(r"\W*(?:never|don'?ts?|do not|avoid|forbidden|what not to do)\W*", re.IGNORECASE)
 
@@ -71,7 +72,7 @@ class Written:
                 if count < len(terms) / 4 or rule.subject not in clause:
                     continue
                 how = _relation(wordings, meaning)
-                if rule.gist and rule.subject and count == len(terms) and not _contradicts(rule.gist, meaning):
+                if rule.gist and rule.subject and count == len(terms) and not terms & claim(meaning).rejected:
                     how = Relation.SAME
                 if how is not Relation.UNRELATED:
                     found.append(Match(document, line, clause, how, similarity(wordings[0], meaning)))
@@ -89,26 +90,34 @@ class Written:
 
 
 def _relation(wordings: Sequence[str], clause: str) -> Relation:
-    """A line that merely describes the project must have the rule's very words to count."""
-    how, score = relation(wordings[0], clause), similarity(wordings[0], clause)
-    if not is_directive(clause):
-        return how if how is Relation.SAME and score >= 0.8 else Relation.UNRELATED
-    if how is Relation.SAME and _widens(wordings[0], clause):
-        return Relation.NEAR
-    if how is not Relation.NEAR:
-        return how
-    if _contradicts(wordings[0], clause):
-        return Relation.OPPOSITE if score >= NEAR_ENOUGH else Relation.UNRELATED
-    votes = Counter(relation(wording, clause) for wording in wordings[1:])
-    if votes[Relation.SAME] > len(wordings[1:]) / 2:
+    """Stricter than between two messages: a wrong match hides a finding or rewrites a line of the user's."""
+    rule = wordings[0]
+    how, score = relation(rule, clause), similarity(rule, clause)
+    shares_several = len(set(claim(rule).terms) & set(claim(clause).terms)) > 1
+    if not is_directive(clause):  # it describes the project, and must have the rule's very words to count
+        return how if how is Relation.SAME and shares_several and score >= 0.8 else Relation.UNRELATED
+    if score < NEAR_ENOUGH:
+        return Relation.UNRELATED
+    if _contradicts(claim(rule), claim(clause), how):
+        return Relation.OPPOSITE
+    if how is Relation.OPPOSITE:
+        return Relation.UNRELATED
+    if not shares_several and score < ONE_TERM_ENOUGH:
+        return Relation.UNRELATED
+    if how is Relation.SAME:
+        return Relation.NEAR if _widens(rule, clause) else how
+    if sum(relation(said, clause) is Relation.SAME for said in wordings[1:]) > len(wordings[1:]) / 2:
         return Relation.SAME
-    return Relation.NEAR if score >= NEAR_ENOUGH else Relation.UNRELATED
+    return how if shares_several else Relation.UNRELATED
 
 
-def _contradicts(rule: str, clause: str) -> bool:
-    """One asks for all that the other rules out."""
-    pairs = (claim(rule), claim(clause)), (claim(clause), claim(rule))
-    return any(first.rejected and first.rejected <= second.wanted for first, second in pairs)
+def _contradicts(rule: Claim, line: Claim, how: Relation) -> bool:
+    if rule.rejected and line.rejected:  # two prohibitions clash only if each wants what the other rules out
+        return bool(rule.rejected & line.wanted and line.rejected & rule.wanted)
+    if how is not Relation.NEAR:
+        return how is Relation.OPPOSITE
+    # "Use A, not B" against "Use B for C".
+    return any(a.wanted and a.rejected and a.rejected <= b.wanted for a, b in ((rule, line), (line, rule)))
 
 
 def _widens(rule: str, clause: str) -> bool:
