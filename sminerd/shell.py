@@ -42,6 +42,7 @@ class Command:
         self.writes: list[str] = []  # the targets of its redirections
         self.substituted = substituted  # it runs inside `$(...)`
         self.piped = piped  # it reads the output of the command before it
+        self.parsed: tuple[list[str], list[str]] | None = None  # what `arguments` made of it
 
     @property
     def program(self) -> str:
@@ -116,7 +117,9 @@ class _Scanner:
     def until(self, closer: str, escapes: bool) -> str:
         """The text between the character at hand and its closer."""
         start = end = self.at + 1
-        while (end := self.text.find(closer, end)) >= 0 and escapes and self.text[end - 1] == "\\":
+        while (end := self.text.find(closer, since := end)) >= 0 and escapes:
+            if (end - since - len(self.text[since:end].rstrip("\\"))) % 2 == 0:  # the backslashes pair up
+                break
             end += 1
         end = len(self.text) if end < 0 else end
         self.at = end + 1
@@ -234,6 +237,8 @@ _VALUED = {
 
 def arguments(command: Command) -> tuple[list[str], list[str]]:
     """A command's operands and its flags: `git -C api push -fu origin` gives `push origin` and `-C -fu -f -u`."""
+    if command.parsed:
+        return command.parsed
     valued = _VALUED.get(command.program, "").split()
     operands: list[str] = []
     flags: list[str] = []
@@ -248,9 +253,11 @@ def arguments(command: Command) -> tuple[list[str], list[str]]:
             letters = [f"-{letter}" for letter in arg[1:12]] if arg[1] != "-" and len(arg) > 2 else []
             last = next((n for n, letter in enumerate(letters) if letter in valued), len(letters))
             flags.extend(letters[: last + 1])  # what follows a valued letter is its value
-            if arg in valued or last == len(letters) - 1:
+            is_switch = bool(operands) and command.program == "git" and arg in ("-c", "-C")  # `git switch -c`
+            if (arg in valued and not is_switch) or last == len(letters) - 1:
                 next(args, None)
-    return operands, flags
+    command.parsed = operands, flags
+    return command.parsed
 
 
 def written_by(command: Command) -> list[str]:

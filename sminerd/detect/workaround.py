@@ -92,7 +92,7 @@ def _effect(command: Command) -> tuple[str, list[str], set[str]]:
     program = command.program
     if program.startswith("python") and command.argv[1:3] == ["-m", "pip"]:
         program, operands, flags = "pip", operands[1:], flags[1:]
-    flags += ["-f" for operand in operands if operand.startswith("+")]
+    flags = flags + ["-f" for operand in operands if operand.startswith("+")]
     single = (flag for flag in flags if flag not in ("-C", "-c") and (flag.startswith("--") or len(flag) == 2))
     operands = [operand.lstrip("+") for operand in operands]
     return "pip" if program == "pip3" else program, operands, {_SAME_FLAG.get(flag, flag) for flag in single}

@@ -8,7 +8,7 @@ from sminerd.model.guards import GUARD_KINDS, STANCES, Guard
 
 _MAX_ITEMS = 12
 _MAX_REASON = 280  # characters; the guard's mark must survive the cut that ingest makes
-_COMMAND = re.compile(r"[A-Za-z][\w.+|-]*(?: [\w.*:/@+=|-]+){0,6}", re.ASCII)
+_COMMAND = re.compile(r"[A-Za-z][\w.+-]*(?:[| ][\w.*:/@+=-]+){0,20}", re.ASCII)
 _FLAG = re.compile(r"--?\w[\w-]*", re.ASCII)
 _PATH = re.compile(r"(?=.*\w)(?!.*\.\.)[\w.*@+/ -]+")
 _NAME = re.compile(r"\w[\w./-]+")

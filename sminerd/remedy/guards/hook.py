@@ -74,17 +74,18 @@ class LiveWorld(World):
             lines = file.readlines()
         mark = MARK.format(self.guard["id"]).encode()
         for line in lines:
-            work.reminded = work.reminded or (mark in line and b"Stop hook feedback" in line)
+            work.reminded = work.reminded or (b"Stop hook feedback" in line[:2000] and mark in line)
             for call in _calls_in(line):
                 if call.get("id") == self.event.get("tool_use_id", ""):
                     return
-                command_line, edited = _target(call["name"], call["input"])
-                for command in (
-                    scan(command_line) if "git" in command_line or "gh" in command_line or work.needs else ()
-                ):
-                    work.note_command(command)
-                if edited and self.relative(edited):
-                    work.note_edit(self.relative(edited))
+                self._note(work, *_target(call["name"], call["input"]))
+
+    def _note(self, work: Work, line: str, edited: str) -> None:
+        if path := edited and self.relative(edited):
+            work.note_edit(path)
+        elif work.needs or any(pattern.split()[-1].partition("|")[0] in line for pattern in work.ends_at):
+            for command in scan(line):
+                work.note_command(command)
 
 
 def _calls_in(line: bytes) -> list[dict[str, Any]]:
@@ -140,10 +141,11 @@ def main() -> None:
     try:
         guard = json.loads(_read(os.path.join(os.path.dirname(__file__), f"{sys.argv[1]}.json")))
         if answer := decide(guard, json.loads(sys.stdin.buffer.read())):
-            print(json.dumps(answer))
+            print(json.dumps(answer), flush=True)
     except Exception as error:  # a broken guard must never stop the user's work
         print(f"sminer guard: let the call through after {error!r}", file=sys.stderr)
 
 
 if __name__ == "__main__":
     main()
+    os._exit(0)  # the interpreter's tidying up would add a tenth to the time

@@ -168,7 +168,7 @@ def _named_files(command: Command, folder: str, world: World) -> Iterator[str]:
     if is_any(command, ["git add"]):
         swept = [world.relative(operand, folder) for operand in operands[1:]] or ["."]
         for path in world.uncommitted(untracked="-u" not in flags and "--update" not in flags):
-            if any(top == "." or path.startswith(f"{top}/") or fnmatchcase(path, top) for top in swept):
+            if any(top == "." or path.startswith(f"{top}/") or _is_like(path, top) for top in swept):
                 yield f"{world.root}/{path}"
 
 
@@ -188,27 +188,35 @@ def switches_to(command: Command) -> str:
 
 def is_any(command: Command, patterns: Iterable[str]) -> bool:
     """Whether a command fits one of these patterns, such as `git push --force|-f`."""
+    program = command.program
     for pattern in patterns:
-        programs, *words = _spellings(pattern)
-        if not words and any(wrapper in programs for wrapper in command.wrappers):
+        programs, leading, needed = _spellings(pattern)
+        if program in programs and _fits(*arguments(command), leading, needed):
             return True
-        if command.program not in programs:
-            continue
-        operands, flags = arguments(command)
-        flags += ["+" for operand in operands if operand[:1] == "+"]  # git's other way to force a push
-        leading = [word for word in words if word[0][:1] != "-"]
-        if (
-            len(leading) <= len(operands)
-            and all(any(fnmatchcase(operands[n], glob) for glob in word) for n, word in enumerate(leading))
-            and all(any(flag in flags for flag in word) for word in words if word[0][:1] == "-")
-        ):
+        if command.wrappers and not (leading or needed) and any(name in programs for name in command.wrappers):
             return True
     return False
 
 
+def _fits(operands: list[str], flags: list[str], leading: list[list[str]], needed: list[list[str]]) -> bool:
+    for n, globs in enumerate(leading):
+        if n == len(operands) or not any(_is_like(operands[n], glob) for glob in globs):
+            return False
+    if needed and any(operand[:1] == "+" for operand in operands):  # git's other way to force a push
+        flags = [*flags, "+"]
+    return all(any(flag in flags for flag in spellings) for spellings in needed)
+
+
+def _is_like(text: str, glob: str) -> bool:
+    """Only `*` is special, so that `[id].tsx` is a plain name."""
+    return fnmatchcase(text, glob.replace("[", "[[]")) if "*" in glob else text == glob
+
+
 @lru_cache(maxsize=256)
-def _spellings(pattern: str) -> list[list[str]]:
-    return [word.split("|") for word in pattern.split()]
+def _spellings(pattern: str) -> tuple[list[str], list[list[str]], list[list[str]]]:
+    """Those of a pattern's program, of each operand and of each flag."""
+    programs, *words = (word.split("|") for word in pattern.split())
+    return programs, [word for word in words if word[0][:1] != "-"], [word for word in words if word[0][:1] == "-"]
 
 
 def is_under(path: str, patterns: Iterable[str]) -> bool:
@@ -216,8 +224,7 @@ def is_under(path: str, patterns: Iterable[str]) -> bool:
     path = f"/{path}/".lower()
     for pattern in patterns:
         glob = f"/{pattern.strip('/').lower()}/"
-        # Compiling a glob is slow, so its longest plain part is looked for first.
-        if max(glob.split("*"), key=len) in path and fnmatchcase(path, f"*{glob}*") and path != "//":
+        if path != "//" and (_is_like(path, f"*{glob}*") if "*" in glob else glob in path):
             return True
     return False
 

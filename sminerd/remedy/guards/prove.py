@@ -16,7 +16,7 @@ from sminerd.remedy.guards.kinds import branch, command, flag, path, reminder, r
 from sminerd.remedy.guards.remarks import Candidate, listed, remarks_of
 
 # The more specific reading of the same words comes first: "don't commit to main" is no ban on committing.
-_KINDS = (replacement.derive, branch.derive, path.derive, flag.derive, command.derive, reminder.derive)
+_KINDS = (replacement.derive, branch.derive, path.derive, command.derive, flag.derive, reminder.derive)
 _NOT_THE_USERS = (SignalKind.HOOK_BLOCK, SignalKind.FAILURE_LOOP, SignalKind.MANUAL_FIXUP)
 _TOLERANCE = {"deny": 0.5, "ask": 2.0, "advise": 6.0}  # false alarms that a stance may raise for each catch
 _REMINDERS_PER_REQUEST = 10  # a reminder costs Claude a moment, and the user nothing

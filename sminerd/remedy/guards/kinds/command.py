@@ -25,7 +25,7 @@ class _Habit(Struct, frozen=True):
 
 _HABITS = (
     _Habit(
-        r"force[- ]?push\w*|push\w* (?:\w+ ){0,2}(?:--force(?!-)|-f\b|with (?:--)?force(?!-))",
+        r"force[- ]?push\w*|\bpush\w* (?:\w+ ){0,2}(?:--force(?!-)|-f\b|with (?:--)?force(?!-))",
         ("git push --force|-f|+",),
         "force-push",
         "Push without forcing; if the histories have diverged, ask the user.",
@@ -123,15 +123,18 @@ def _habits(remark: Remark) -> Iterator[_Habit]:
     for habit in _HABITS:
         dropped = _did(remark, habit.commands) and not any(is_any(later, habit.commands) for later in remark.after)
         named = remark.objects and remark.says(habit.words)
+        flags = (flag for command in remark.before if is_any(command, habit.commands) for flag in plain_flags(command))
+        named = named or any(remark.bans_name(flag) for flag in flags if flag in " ".join(habit.commands))
         refused = not remark.words and _did(remark, habit.commands)
         if refused or remark.bans(habit.words) or (dropped and (named or remark.opaque)):
             yield habit
 
 
 def _steps(remark: Remark) -> Iterator[str]:
-    for step, (verb, _) in _STEPS.items():
-        keeps_it = remark.says(rf"\b(?:i(?:'ll| will)|let me) (?:\w+ly |do the |handle the )?{verb}")
-        if keeps_it or remark.bans(verb + _FLATLY) or remark.says(f"{verb}{_MY_SAY}|{_ASK_FIRST}{verb}"):
+    for step, (word, _) in _STEPS.items():
+        verb = rf"(?<!\bthe )(?<!\ba )(?<!\bthis )(?<!\bper ){word}"  # not the noun
+        keeps_it = remark.says(rf"\b(?:i(?:'ll| will)|let me) (?:\w+ly |do the |handle the )?{word}")
+        if keeps_it or remark.forbids(verb + _FLATLY) or remark.says(f"{verb}{_MY_SAY}|{_ASK_FIRST}{verb}"):
             yield step
 
 
@@ -143,7 +146,7 @@ def _banned(remark: Remark) -> Iterator[str]:
             continue
         flags = plain_flags(command)
         kept = [plain_flags(later) for later in remark.after if name_of(later) == name]
-        banned = [flag for flag in flags if remark.bans(literal(flag))]
+        banned = [flag for flag in flags if remark.bans_name(flag)]
         if remark.opaque and kept:  # the same command again, less a flag
             banned += [flag for flag in flags if flag not in kept[0]]
         yield from (f"{name} {flag}" for flag in banned)
@@ -161,9 +164,10 @@ def _whole(remark: Remark, command: Command, name: str) -> Iterator[str]:
     ends = rf"`?(?:\s*(?:[,.;!?\n—–]|$)| (?:here|again|ever|directly|yourself|at all|in this|please|-)|{_MY_SAY})"
     spelled = " ".join(command.argv[:2])
     for pattern in dict.fromkeys((name, spelled if _PLAIN_NAME.fullmatch(spelled) else name, command.program)):
-        if pattern not in _NO_TARGETS and remark.bans(literal(pattern) + ends):
+        if pattern not in _NO_TARGETS and remark.names(pattern) and remark.forbids(literal(pattern) + ends):
             yield pattern
-    if " " in name and remark.bans(rf"\b{re.escape(name.split()[-1].lower())}(?:ing)?{ends}"):
+    verb = name.split()[-1].lower()
+    if " " in name and verb in remark.words and remark.forbids(rf"\b{re.escape(verb)}(?:ing)?{ends}"):
         yield name
 
 

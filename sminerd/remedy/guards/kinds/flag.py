@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 
 from sminerd.model.guards import Guard
 from sminerd.remedy.guards.kinds.command import is_plain, plain_flags
-from sminerd.remedy.guards.remarks import Candidate, Remark, agreed, literal
+from sminerd.remedy.guards.remarks import Candidate, Remark, agreed
 from sminerd.shell import name_of
 
 # Flags that people ask for in prose.
@@ -25,6 +25,7 @@ _SHORT = {
 }
 # They carry a call's content, so "a better title" doesn't ask for `--title`.
 _CONTENT = {"--title", "--body", "--message", "--json", "--base", "--head", "--repo", "--name", "--file", "--stat"}
+_LOOKS = {"git status", "git log", "git diff", "git show", "ls", "cat", "grep", "find"}  # their flags vary by chance
 
 
 def derive(remarks: Sequence[Remark]) -> Iterator[Candidate]:
@@ -41,15 +42,17 @@ def _required(remark: Remark) -> Iterator[tuple[str, str]]:
         name = name_of(command)
         for flag in plain_flags(command) if is_plain(name) and not command.piped else ():
             added = name in earlier and flag not in earlier[name] and flag not in _CONTENT
-            if remark.wants(literal(flag)) or (added and (remark.opaque or _is_hinted(flag, remark))):
+            if remark.wants_name(flag) or (
+                added and ((remark.opaque and name not in _LOOKS) or _is_hinted(flag, remark))
+            ):
                 yield name, next((long for (of, long), short in _SHORT.items() if (of, short) == (name, flag)), flag)
-    for spelled in re.findall(r"(?<![\w-])--[a-z][a-z0-9-]{1,30}", remark.words, re.ASCII):
-        if remark.wants(literal(spelled)) or remark.says(rf"\bwithout (?:the )?`?{spelled}"):
-            named = [name for name in earlier if remark.says(literal(name))] or list(earlier)[-1:]
+    for spelled in re.findall(r"(?<![\w-])--?[a-z][a-z0-9-]{1,30}", remark.words, re.ASCII):
+        if remark.wants_name(spelled) or remark.says(rf"\bwithout (?:the )?`?{spelled}"):
+            named = [name for name in earlier if remark.names(name)] or list(earlier)[-1:]
             yield from ((name, spelled) for name in named if is_plain(name) and spelled not in earlier[name])
 
 
 def _is_hinted(flag: str, remark: Remark) -> bool:
     """As "use pagination" hints at `--paginate`."""
     word = flag.lstrip("-").lower().replace("-", " ")
-    return len(word) >= 4 and remark.wants(rf"\b{re.escape(word.removesuffix('e'))}")
+    return len(word) >= 4 and word[:-1] in remark.words and remark.wants(rf"\b{re.escape(word.removesuffix('e'))}")

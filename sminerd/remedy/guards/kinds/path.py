@@ -9,17 +9,21 @@ from collections.abc import Iterator, Sequence
 
 from sminerd.model.guards import Guard
 from sminerd.remedy.guards.matcher import is_any, is_under
-from sminerd.remedy.guards.remarks import Candidate, Remark, agreed, listed, literal, mostly
+from sminerd.remedy.guards.remarks import Candidate, Remark, agreed, listed, mostly
 from sminerd.remedy.guards.replay import root_of
 from sminerd.shell import arguments, written_by
 
-_EDITING = r"\b(?:hand-?)?(?:edit|touch|modif|chang|overwrit|rewrit|writ\w+ (?:in)?to|alter|updat|mess\w* with)\w*"
+_EDITING = (
+    r"\b(?:hand-?)?(?:edit|touch|modif|chang|overwrit|rewrit|writ\w+ (?:in)?to|alter|updat|mess\w* with|toqu|toca)\w*"
+)
 _COMMITTING = r"\b(?:commit|stag(?:e|ing)\b|git add|check\w* (?:\w+ )?in\b|track)\w*"
 _FILLER = r"(?: (?:the|any|a|my|our|that|this|those|these|files?|anything|in|under|inside|to|existing|old))* [`@'\"]?"
 _HANDS_OFF = r"\b(?:alone|by hand|(?:auto-?)?generated|read-?only|off.limits|hands off)\b"
 _WRITTEN = re.compile(r"(?:[\w*.-]+/)+[\w*.-]*|[\w*-]*\.[a-z][\w.]*\w", re.ASCII)
 _SAFE = re.compile(r"[\w.*@+ /-]{2,120}")
 _LOCK_FILES = ("*.lock", "package-lock.json", "pnpm-lock.yaml", "go.sum")
+_MACHINE_MADE = (*_LOCK_FILES, "*generated*", "*.gen.*", "*.pb.*", "*_pb2.*", "vendor", "dist", "node_modules")
+_HANDS_OFF_ABROAD = r"anfassen|von hand|a mano|à la main|(?:别|不要)(?:手动)?(?:修?改|动|碰)|触らな|編集しな|не трогай"
 _TOO_WIDE = {"src", "lib", "app", "pkg", "cmd", "internal", "packages", "code", "main", "file", "files", "index"}
 
 
@@ -68,14 +72,16 @@ def _kept_from_edits(remark: Remark) -> Iterator[str]:
         named = [place for place in _places(path) if _is_named(place, remark)]
         if remark.says(_HANDS_OFF) or vague or not remark.words:
             yield from named or [path, *_folder_of(path)]
-        elif remark.opaque:
-            yield from named
+        elif remark.opaque and (remark.says(_HANDS_OFF_ABROAD) or is_under(path, _MACHINE_MADE)):
+            yield from named or [path] * is_under(path, _MACHINE_MADE)
 
 
 def _objects_of(verb: str, remark: Remark, touched: Sequence[str]) -> Iterator[str]:
     """The paths that a banned verb has as its object: written out, or named loosely and found among those touched."""
+    if not remark.bans(verb):
+        return
     for place in (place for path in touched for place in _places(path)):
-        if remark.bans(verb + _FILLER + rf"(?:\S*/)?{_name_pattern(place)}"):
+        if _is_named(place, remark) and remark.bans(verb + _FILLER + rf"(?:\S*/)?{_name_pattern(place)}"):
             yield place
     for written in _WRITTEN.findall(remark.words):
         if remark.bans(verb + _FILLER + rf"(?:\S+ (?:or|and) `?)?{re.escape(written)}") and not written.startswith("/"):
@@ -110,4 +116,5 @@ def _name_pattern(place: str) -> str:
 
 def _is_named(place: str, remark: Remark) -> bool:
     name = posixpath.basename(place)
-    return remark.says(literal(name)) or (len(name) > 3 and remark.says(rf"(?<![a-z0-9]){_name_pattern(place)}"))
+    hinted = len(name) > 3 and name[:3].lower() in remark.words
+    return remark.names(name) or (hinted and remark.says(rf"(?<![a-z0-9]){_name_pattern(place)}"))

@@ -12,7 +12,7 @@ from msgspec import Struct
 from sminerd.model.guards import Guard
 from sminerd.remedy.guards.kinds.command import is_plain
 from sminerd.remedy.guards.matcher import is_any, is_under
-from sminerd.remedy.guards.remarks import Candidate, Remark, agreed, listed, literal, mostly
+from sminerd.remedy.guards.remarks import Candidate, Remark, agreed, listed, mostly
 from sminerd.shell import name_of
 
 
@@ -123,5 +123,5 @@ def _checks(remark: Remark) -> Iterator[_Check]:
             yield check
     for command in remark.after:
         name = name_of(command)
-        if is_plain(name) and command.program not in ("git", "gh") and remark.wants(_RUN + literal(name)):
+        if is_plain(name) and command.program not in ("git", "gh") and remark.wants_name(name, _RUN):
             yield _Check(f"`{name}`", "", "", (name,))

@@ -9,7 +9,7 @@ from collections.abc import Iterator, Sequence
 
 from sminerd.model.guards import Guard
 from sminerd.remedy.guards.kinds.command import is_plain
-from sminerd.remedy.guards.remarks import Candidate, Remark, agreed, listed, literal
+from sminerd.remedy.guards.remarks import Candidate, Remark, agreed, listed
 from sminerd.shell import Command, arguments, name_of
 
 _RIVALS = [
@@ -60,7 +60,7 @@ def _swaps(remark: Remark) -> Iterator[tuple[str, str]]:
     rivals = list(_between_rivals(remark))
     yield from rivals
     if built_in := _BUILT_IN.search(remark.words):
-        unwanted = (old for old in _FILE_TOOLS if remark.bans(literal(old) + "(?! tool)"))
+        unwanted = (old for old in _FILE_TOOLS if remark.bans_name(old, "(?! tool)"))
         yield from ((old, f"the {built_in[1].title()} tool") for old in unwanted)
     elif not rivals:
         for old in remark.before:
@@ -70,10 +70,10 @@ def _swaps(remark: Remark) -> Iterator[tuple[str, str]]:
 def _between_rivals(remark: Remark) -> Iterator[tuple[str, str]]:
     used, used_next = {_tool(command) for command in remark.before}, {_tool(command) for command in remark.after}
     for family in _RIVALS:
-        named = [tool for tool in family if remark.says(literal(tool))]
+        named = [tool for tool in family if remark.names(tool)]
         # In "uv pip install" only uv is a tool, and in "don't find it" none is.
-        olds = [tool for tool in family if tool in used - used_next or (tool in named and remark.bans(literal(tool)))]
-        news = [tool for tool in named if tool not in olds and remark.wants(literal(tool))]
+        olds = [tool for tool in family if tool in used - used_next or (tool in named and remark.bans_name(tool))]
+        news = [tool for tool in named if tool not in olds and remark.wants_name(tool)]
         if remark.opaque:
             news += [tool for tool in family if tool in used_next - used]
         yield from ((old, news[0]) for old in olds if news and old != news[0])
@@ -84,9 +84,9 @@ def _names(old: Command, remark: Remark) -> Iterator[str]:
     name = name_of(old)
     if old.piped or not is_plain(name):
         return
-    if remark.bans(literal(name)):
+    if remark.bans_name(name):
         yield name
-    elif remark.bans(literal(old.program)):
+    elif remark.bans_name(old.program):
         yield old.program
     elif remark.objects and any(_does_the_same(old, new) for new in remark.after):
         yield name
@@ -104,7 +104,7 @@ def _successors(old: Command, remark: Remark) -> Iterator[str]:
             continue
         for name in (name_of(new), " ".join(new.argv[:2]), new.argv[0], new.program):
             verb = "" if " " in name or remark.opaque else r"\b(?:use|using|with|via|through|run|prefer) `?(?:\./)?"
-            if is_plain(name.removeprefix("./")) and remark.wants(verb + literal(name)):
+            if is_plain(name.removeprefix("./")) and remark.wants_name(name, verb):
                 yield name
                 return
     if asked := re.search(r"\b(?:use|run) `([^`]+)`", remark.words):

@@ -1,0 +1,137 @@
+"""What a guard's record on the history makes of it."""
+
+import pytest
+from msgspec.structs import replace
+
+from sminerd.model.guards import Guard
+from sminerd.model.signals import SignalKind
+from sminerd.remedy.guards.prove import prove
+from tests.guards.story import Story, thrice
+
+
+def no_force():
+    return thrice("git push -f", "never force push")
+
+
+def test_the_record_splits_matches_by_the_users_reaction():
+    story = no_force()
+    story.session().bash("./ship.sh").objects("never force push")
+    story.session().bash("git push --force origin scratch").bash("git push").bash("ls").says("Thanks.")
+    record = story.proof().backtest
+    assert record.summary == "Would have stopped 3 of the 4 actions you objected to, and 1 of the 4 you let pass."
+    assert record.false_alarms == ("Bash git push --force origin scratch",)
+
+
+def test_the_offending_call_need_not_be_the_last_before_the_objection():
+    story = Story()
+    for _ in range(3):
+        story.session().bash("git push -f").bash("gh pr view").objects("never force push")
+    assert story.proof().backtest.caught == 3
+
+
+def test_blocked_calls_and_other_repositories_are_not_held_against_a_guard():
+    story = no_force()
+    story.session().bash("git push -f").blocked()
+    story.session(repo="/srv/other").bash("git push -f")
+    assert story.proof().backtest.alarms == 0
+
+
+@pytest.mark.parametrize(("let_pass", "stance"), [(1, "deny"), (5, "ask"), (20, None)])
+def test_the_more_it_stops_what_the_user_let_pass_the_softer_it_gets(let_pass, stance):
+    story = no_force()
+    for _ in range(let_pass):
+        story.session().bash("git push -f")
+    proof = story.proof()
+    assert (proof.guard and proof.guard.stance, bool(proof.note)) == (stance, stance != "deny")
+
+
+def test_a_guard_that_catches_none_of_its_evidence_becomes_a_line():
+    proof = thrice("./ship.sh", "never force push").proof()
+    assert (proof.guard, proof.backtest.caught) == (None, 0)
+    assert "none" in proof.note
+
+
+def test_release_commits_on_main_become_an_exception():
+    story = thrice("git commit -m 'Fix the cart'", "don't commit on main", branch="main")
+    for version in range(9):
+        story.session("main").bash(f"git commit -m 'Release 1.{version}'")
+    proof = story.proof()
+    assert (proof.guard.stance, proof.guard.except_words, proof.backtest.alarms) == ("deny", ("release",), 0)
+    assert "release" in proof.note
+
+
+def test_a_subcommand_that_the_user_always_lets_pass_becomes_an_exception():
+    story = thrice("npm install", "use pnpm, not npm")
+    for _ in range(4):
+        story.session().bash("npm publish --access public")
+    guard = story.proof().guard
+    assert (guard.stance, guard.exceptions) == ("deny", ("npm publish",))
+
+
+def test_a_checkout_counts_before_the_transcript_notes_the_new_branch():
+    story = thrice("git commit -m x", "don't commit on main", branch="main")
+    story.session("main").bash("git checkout -b fix").bash("git commit -m y")
+    assert story.proof().backtest.alarms == 0
+
+
+def test_a_run_of_edits_on_the_trunk_is_one_alarm():
+    story = thrice("Edit app.py", "use a new branch", branch="main")
+    story.session("main").edit("a.py").edit("b.py").says("Go on.").edit("c.py")
+    assert story.proof().backtest.false_alarms == ("Edit a.py, b.py, c.py",)
+
+
+def test_a_reminders_record_says_how_often_it_would_have_spoken():
+    story = thrice("Edit app.py", "add tests", "Edit test_app.py")
+    story.session().edit("a.py").says("Go on.").edit("b.py").says("Thanks.")
+    story.session().edit("a.py").edit("test_a.py").says("Thanks.")
+    assert story.proof().backtest.summary.startswith(
+        "Would have reminded Claude 4 times, 3 of them just before you asked"
+    )
+
+
+def test_a_reminder_that_would_nag_becomes_a_line():
+    story = thrice("Edit app.py", "add tests")
+    for _ in range(60):
+        story.session().edit("app.py").says("Thanks.")
+    assert story.proof().guard is None
+
+
+def test_all_guards_share_one_pass():
+    story = no_force()
+    assert prove([story.case(), replace(story.case(), id="f2")], story).keys() == {"f1", "f2"}
+    assert story.passes == 1
+
+
+def test_a_hooks_own_blocks_need_no_second_hook():
+    assert no_force().proof(kind=SignalKind.HOOK_BLOCK, key="PreToolUse:Bash") is None
+
+
+DRAFTED = Guard("command", "deny", "Deploy from CI.\nNot from here.", ("fly deploy",))
+
+
+def test_a_classifiers_guard_must_pass_the_same_backtest():
+    assert thrice("fly deploy", "that is for CI to do").proof(drafted=DRAFTED).guard == replace(
+        DRAFTED, reason="Deploy from CI. Not from here."
+    )
+    assert thrice("fly status", "that is for CI to do").proof(drafted=DRAFTED).guard is None
+
+
+@pytest.mark.parametrize(
+    "fault",
+    [
+        {"kind": "script"},
+        {"stance": "allow"},
+        {"commands": ()},
+        {"commands": ("",)},
+        {"commands": ("*",)},
+        {"commands": ("fly| deploy||",)},
+        {"commands": ("fly deploy; $(id)",)},
+        {"kind": "path", "paths": ("*",)},
+        {"kind": "path", "paths": ("../x",)},
+        {"kind": "flag"},
+        {"reason": "x" * 500},
+        {"reason": "[sminer guard other]"},
+    ],
+)
+def test_a_malformed_draft_is_dropped(fault):
+    assert thrice("fly deploy", "that is for CI to do").proof(drafted=replace(DRAFTED, **fault)) is None

@@ -1,0 +1,246 @@
+"""The installed files, run as Claude Code runs them: the registered command, in a shell, on a real repository."""
+
+import ast
+import json
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from msgspec.structs import replace
+
+from sminerd.model.guards import Guard
+from sminerd.remedy.guards.install import edits, script
+from tests.guards.story import thrice
+
+NO_FORCE = Guard("command", "deny", "Don't.", ("git push --force|-f|+",))
+ON_MAIN = Guard("branch", "deny", "Branch first.", ("git commit", "git push"), edits=True, branches=("main",))
+TESTS = Guard("reminder", "advise", "Add tests.", paths=("tests", "test_*"))
+
+
+class Project:
+    def __init__(self, folder):
+        self.root, self.transcript = folder / "my repo", folder / "session.jsonl"
+        (self.root / "sub dir").mkdir(parents=True)
+        self.write("app.py")
+        self.git("init -q -b main", "add .", "-c user.name=A -c user.email=a@example.com commit -q -m first")
+        self.env = {"PATH": f"{Path(sys.executable).parent}:{os.environ['PATH']}", "CLAUDE_PROJECT_DIR": str(self.root)}
+
+    def git(self, *commands):
+        for command in commands:
+            subprocess.run(["git", *command.split()], cwd=self.root, check=True, capture_output=True)
+
+    def write(self, name, content="x"):
+        (self.root / name).parent.mkdir(parents=True, exist_ok=True)
+        (self.root / name).write_text(content)
+
+    def install(self, guard, claude=None):
+        *files, self.hook = edits("f1", guard, claude or self.root / ".claude", claude is None)
+        for file in files:
+            self.write(file.path, file.content)
+        self.script, self.data = (Path(file.path) for file in files)
+        return self
+
+    def run(self, stdin, cwd=""):
+        command = self.hook.entry["hooks"][0]["command"]
+        done = subprocess.run(
+            ["/bin/sh", "-c", command], input=stdin, cwd=self.root / cwd, env=self.env, capture_output=True, text=True
+        )
+        assert done.returncode == 0
+        return json.loads(done.stdout or "{}")
+
+    def send(self, cwd="", **event):
+        return self.run(
+            json.dumps({"cwd": str(self.root / cwd), "transcript_path": str(self.transcript), **event}), cwd
+        )
+
+    def answer(self, tool, cwd="", **given):
+        assert tool in self.hook.entry["matcher"].split("|")
+        return self.send(cwd, hook_event_name="PreToolUse", tool_name=tool, tool_input=given).get("hookSpecificOutput")
+
+    def bash(self, line, cwd=""):
+        return self.answer("Bash", cwd, command=line)
+
+    def edit(self, path):
+        return self.answer("Edit", file_path=str(self.root / path))
+
+    def stop(self, active=False):
+        return self.send(hook_event_name="Stop", stop_hook_active=active)
+
+    def log(self, content):
+        with self.transcript.open("a") as file:
+            print(json.dumps({"message": {"content": content}}), file=file)
+
+    def edited(self, path):
+        self.log([{"type": "tool_use", "id": "t", "name": "Edit", "input": {"file_path": str(self.root / path)}}])
+
+    def ran(self, line):
+        self.log([{"type": "tool_use", "id": "t", "name": "Bash", "input": {"command": line}}])
+
+
+@pytest.fixture
+def project(tmp_path):
+    return Project(tmp_path)
+
+
+def test_no_force_push_passes_a_mention_and_denies_the_act(project):
+    project.install(thrice("git push --force", "no force push").proof().guard)
+    assert project.bash('git commit -m "explain why git push --force is banned"') is None
+    assert project.bash("cd api && git push -f")["permissionDecision"] == "deny"
+
+
+@pytest.mark.parametrize("told_the_project", [True, False])
+def test_from_a_subfolder_it_denies_and_says_what_to_do_instead(project, told_the_project):
+    project.install(thrice("pip install x", "no, use uv, not pip").proof().guard)
+    if not told_the_project:
+        del project.env["CLAUDE_PROJECT_DIR"]
+    assert project.bash("pip3 install httpx", cwd="sub dir") == {
+        "hookEventName": "PreToolUse",
+        "permissionDecision": "deny",
+        "permissionDecisionReason": "Use `uv`, not `pip`. Do the same with `uv` instead. [sminer guard f1]",
+    }
+    assert project.bash("uv pip install httpx", cwd="sub dir") is None
+
+
+def test_shared_files_name_no_path_of_this_machine(tmp_path):
+    script_file, data, hook = edits("f1", NO_FORCE, tmp_path / ".claude", True)
+    assert str(tmp_path) not in script_file.content + data.content + json.dumps(hook.entry)
+
+
+def test_the_users_own_guard_works_from_any_folder_name(project, tmp_path):
+    assert project.install(NO_FORCE, claude=tmp_path / "it's $HOME").bash("git push -f")
+
+
+@pytest.mark.parametrize("fault", ["no script", "no data", "bad data", "later format", "bad script", "no python"])
+def test_a_broken_guard_lets_the_call_through(project, fault):
+    assert project.install(NO_FORCE).bash("git push -f")
+    {
+        "no script": project.script.unlink,
+        "no data": project.data.unlink,
+        "bad data": lambda: project.data.write_text("{"),
+        "later format": lambda: project.data.write_text(
+            project.data.read_text().replace('"format": 1', '"format": 99')
+        ),
+        "bad script": lambda: project.script.write_text("def"),
+        "no python": lambda: project.env.update(PATH=str(project.root)),
+    }[fault]()
+    assert project.bash("git push -f") is None
+
+
+@pytest.mark.parametrize("stdin", ["", "[]", '{"tool_name": "Bash", "tool_input": {"command": 7}}'])
+def test_a_strange_event_is_let_through(project, stdin):
+    assert project.install(NO_FORCE).run(stdin) == {}
+
+
+def test_a_guard_of_the_first_format_still_works(project):
+    project.install(NO_FORCE).data.write_text(
+        '{"format": 1, "id": "f1", "kind": "command", "stance": "ask", "reason": "Sure?", "commands": ["git tag"]}'
+    )
+    assert project.bash("git tag v1")["permissionDecision"] == "ask"
+
+
+def test_the_script_is_standard_library_python_3_9():
+    tree = ast.parse(script(), feature_version=(3, 9))
+    imported = {node.module for node in ast.walk(tree) if isinstance(node, ast.ImportFrom)}
+    imported |= {name.name for node in ast.walk(tree) if isinstance(node, ast.Import) for name in node.names}
+    assert imported <= sys.stdlib_module_names
+    defined = [node.name for node in tree.body if isinstance(node, ast.FunctionDef | ast.ClassDef)]
+    assert len(defined) == len(set(defined))
+
+
+def test_a_required_flag(project):
+    project.install(Guard("flag", "deny", "Draft.", ("gh pr create",), flags=("--draft", "-d")))
+    assert project.bash("gh pr create --title --draft")
+    assert not any(map(project.bash, ["gh pr create -d", "gh pr create --help", "gh pr view"]))
+
+
+def test_a_replaced_filter_may_stay_in_a_pipeline(project):
+    project.install(Guard("replacement", "deny", "Use rg.", ("grep",)))
+    assert project.bash("grep -rn x .")
+    assert project.bash("ps | grep x") is None
+
+
+def test_a_protected_path_holds_against_edits_and_shell_writes(project):
+    project.install(Guard("path", "deny", "Generated.", edits=True, paths=("api/gen",), exceptions=("*.md",)))
+    assert project.edit("api/gen/client.ts")
+    assert project.bash("cd api && sed -i s/a/b/ gen/client.ts")
+    assert not any(map(project.edit, ["api/general.ts", "api/gen/README.md", "../api/gen/x.ts"]))
+    assert project.bash("cat api/gen/client.ts") is None
+
+
+def test_new_files_may_be_allowed_in_a_protected_folder(project):
+    project.install(Guard("path", "deny", "Add one.", edits=True, paths=("migrations",), new_files=True))
+    project.write("migrations/1.sql")
+    assert project.edit("migrations/1.sql")
+    assert project.edit("migrations/2.sql") is None
+
+
+def test_git_add_is_stopped_only_when_it_would_take_the_file(project):
+    project.install(Guard("path", "deny", "Keep it local.", ("git add",), paths=("NOTES.md",)))
+    assert project.bash("git add -A") is None
+    project.write("NOTES.md")
+    assert all(map(project.bash, ["git add -A", "git add .", "git add *.md", "git add app.py NOTES.md"]))
+    assert not any(map(project.bash, ["git add app.py", "git add -u", "cd 'sub dir' && git add ."]))
+
+
+def test_the_wrong_branch(project):
+    project.install(ON_MAIN).write(".gitignore", "local.txt")
+    assert project.edit("new/app.py")
+    assert all(map(project.bash, ["git commit -m x", "git push", "git checkout app.py && git commit"]))
+    assert not any(map(project.edit, ["local.txt", "../elsewhere.py"]))
+    assert not any(
+        map(project.bash, ["git switch -c fix && git commit", "git -C ../other commit", "git push origin v1"])
+    )
+    project.git("switch -q -c fix")
+    assert (project.edit("app.py"), project.bash("git commit -m x")) == (None, None)
+    assert all(map(project.bash, ["git push origin HEAD:main", "git checkout main && git commit"]))
+
+
+def test_a_worktree_has_its_own_branch(project):
+    project.install(ON_MAIN).git("worktree add -q -b fix .worktrees/fix")
+    assert project.edit(".worktrees/fix/app.py") is None
+    assert project.bash("cd .worktrees/fix && git commit") is None
+
+
+def test_a_softer_guard_speaks_on_the_first_edit_alone(project):
+    project.install(replace(ON_MAIN, stance="ask"))
+    assert project.edit("app.py")["permissionDecision"] == "ask"
+    project.edited("app.py")
+    assert project.edit("other.py") is None
+
+
+def test_a_reminder_at_a_commit_advises_and_decides_nothing(project):
+    project.install(replace(TESTS, commands=("git commit",)))
+    assert project.bash("git commit -am x") is None
+    project.write("app.py", "changed")
+    advice = {"hookEventName": "PreToolUse", "additionalContext": "Add tests. [sminer guard f1]"}
+    assert project.bash("git commit -am x") == advice
+    project.edited("tests/cart.py")
+    assert project.bash("git commit -am x") is None
+
+
+def test_a_reminder_to_run_something_knows_whether_it_ran_since_the_last_edit(project):
+    project.install(Guard("reminder", "advise", "Lint.", ("git commit",), needs=("make lint",))).edited("app.py")
+    assert project.bash("git commit")
+    assert project.bash("make lint && git commit") is None
+    project.ran("make lint")
+    assert project.bash("git commit") is None
+    project.edited("app.py")
+    assert project.bash("git commit")
+
+
+def test_a_reminder_at_a_stop_speaks_once_for_each_piece_of_work(project):
+    assert project.install(TESTS).hook.event == "Stop"
+    project.edited("README.md")
+    assert project.stop() == {}
+    project.edited("app.py")
+    answer = project.stop()
+    assert answer == {"decision": "block", "reason": "Add tests. [sminer guard f1]"}
+    assert project.stop(active=True) == {}
+    project.log(f"Stop hook feedback:\n{answer['reason']}")
+    project.edited("app.py")
+    assert project.stop() == {}
+    project.ran("git commit -am x")
+    project.edited("next.py")
+    assert project.stop() == answer
