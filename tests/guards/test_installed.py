@@ -70,7 +70,12 @@ class Project:
 
     def log(self, content):
         with self.transcript.open("a") as file:
-            print(json.dumps({"message": {"content": content}}), file=file)
+            print(
+                json.dumps(
+                    {"type": "user" if isinstance(content, str) else "assistant", "message": {"content": content}}
+                ),
+                file=file,
+            )
 
     def edited(self, path):
         self.log([{"type": "tool_use", "id": "t", "name": "Edit", "input": {"file_path": str(self.root / path)}}])
@@ -164,6 +169,7 @@ def test_a_replaced_filter_may_stay_in_a_pipeline(project):
 def test_a_protected_path_holds_against_edits_and_shell_writes(project):
     project.install(Guard("path", "deny", "Generated.", edits=True, paths=("api/gen",), exceptions=("*.md",)))
     assert project.edit("api/gen/client.ts")
+    assert project.answer("Write", cwd="..", file_path=str(project.root / "api/gen/new.ts"))
     assert project.bash("cd api && sed -i s/a/b/ gen/client.ts")
     assert not any(map(project.edit, ["api/general.ts", "api/gen/README.md", "../api/gen/x.ts"]))
     assert project.bash("cat api/gen/client.ts") is None

@@ -27,7 +27,11 @@ class LiveWorld(World):
     def __init__(self, event: dict[str, Any], guard: GuardData) -> None:
         self.event, self.guard = event, guard
         self.cwd = (event.get("cwd") or os.getcwd()).replace("\\", "/")
-        self.root = _checkout_of(self.cwd) or self.cwd
+        project = os.environ.get("CLAUDE_PROJECT_DIR", "").replace("\\", "/")
+        edited = _target(event.get("tool_name"), event.get("tool_input"))[1]
+        self.root = _checkout_of(self.cwd) or project or self.cwd
+        if project and edited and not self.relative(edited):  # the shell has wandered off
+            self.root = project
         self._work: Work | None = None
 
     def branch(self, folder: str) -> str:
@@ -74,11 +78,12 @@ class LiveWorld(World):
             lines = file.readlines()
         mark = MARK.format(self.guard["id"]).encode()
         for line in lines:
-            work.reminded = work.reminded or (b"Stop hook feedback" in line[:2000] and mark in line)
-            for call in _calls_in(line):
-                if call.get("id") == self.event.get("tool_use_id", ""):
+            if mark in line and b"Stop hook feedback" in line:
+                work.reminded = work.reminded or bool(_content(line, "user"))
+            for block in _content(line, "assistant") if b'"tool_use"' in line else ():
+                if block.get("id") == self.event.get("tool_use_id", ""):
                     return
-                self._note(work, *_target(call["name"], call["input"]))
+                self._note(work, *_target(block.get("name"), block.get("input")))
 
     def _note(self, work: Work, line: str, edited: str) -> None:
         if path := edited and self.relative(edited):
@@ -88,15 +93,16 @@ class LiveWorld(World):
                 work.note_command(command)
 
 
-def _calls_in(line: bytes) -> list[dict[str, Any]]:
+def _content(line: bytes, author: str) -> Any:
+    """That of a transcript line by this author. Other kinds of line repeat old messages."""
     try:
-        blocks = json.loads(line)["message"]["content"] if b'"tool_use"' in line else []
-        return [block for block in blocks if block["type"] == "tool_use"]
-    except (ValueError, LookupError, TypeError):  # cut by the tail, or another kind of line
+        entry = json.loads(line)
+        return entry["message"]["content"] if entry["type"] == author else []
+    except (ValueError, LookupError):  # cut by the tail, or still being written
         return []
 
 
-def _target(tool: str, given: dict[str, Any]) -> tuple[str, str]:
+def _target(tool: str | None, given: Any) -> tuple[str, str]:
     """The command line that a call runs, and the file that it edits."""
     if tool in ("Edit", "MultiEdit", "Write", "NotebookEdit"):
         return "", given.get("file_path") or given.get("notebook_path") or ""

@@ -21,7 +21,7 @@ _NEGATIONS = (
 )
 _NEGATION = re.compile(_NEGATIONS)
 _GOVERNING = re.compile(
-    rf"(?<!why )(?<!did ){_NEGATIONS}(?<!didn't)(?<!without)"
+    rf"(?<!why )(?<!did )(?<!did you ){_NEGATIONS}(?<!didn't)(?<!without)"
     r"\s*(?:(?:ever|just|to|more|us\w+|run\w*|call\w*|do|doing|an?|any|want you|\w+ or) )*`?$"
 )
 _NO_BAN = re.compile(r"(?:do ?n'?t|not|never|stop) forget\w*|why (?:not|do ?n'?t|did ?n'?t)|\byou did(?: ?n'?t| not)")
