@@ -1,8 +1,16 @@
 """Which messages can change a group. Light enough for the daemon to import."""
 
 from sminerd.model.signals import Judgement
+from sminerd.text.claims import claim
+from sminerd.text.own_words import own_words
+from sminerd.text.phrasing import request_verb
+from sminerd.text.sentences import sentences, steps
+from sminerd.text.terms import CHORES
 
 
 def worth_grouping(text: str, judgement: Judgement) -> bool:
-    """Whether a message could be a member of a group."""
-    return len(text) > 5 and (judgement.is_lasting or judgement.is_pushback or judgement.lasting >= 0.15)
+    """Whether a message could be a member of a group: it pushes back, is lasting, or asks for more than a chore."""
+    if judgement.is_pushback or judgement.is_lasting:
+        return True
+    asked = (step for sentence in sentences(own_words(text)) for step in steps(sentence) if request_verb(step))
+    return any(not CHORES.issuperset(claim(step).terms) for step in asked)

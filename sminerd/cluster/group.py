@@ -1,22 +1,65 @@
-"""Grouping lasting statements by the rule that they state."""
+"""Grouping lasting statements by the rule that they state. docs/clustering.md has the whole picture."""
 
 from collections.abc import Sequence
 
 from sminerd.cluster.embed import Embedder
+from sminerd.cluster.link import link
+from sminerd.cluster.passages import SHORT, Passage, Reading
+from sminerd.cluster.rarity import Rarity
+from sminerd.cluster.routines import routines
+from sminerd.cluster.stated import lasting_part, stated
+from sminerd.cluster.swaps import join_by_swap
+from sminerd.cluster.templates import templates
+from sminerd.cluster.titles import template_title, title
 from sminerd.model.signals import Group, Member, Statement
-from sminerd.text.compare import Relation, relation
-from sminerd.text.phrasing import as_instruction
+from sminerd.text.claims import claim
+from sminerd.text.compare import conflict, similarity
+from sminerd.text.sentences import sentences
 
 
 def group(statements: Sequence[Statement], embedder: Embedder, threshold: float | None = None) -> list[Group]:
-    groups: dict[str, list[Member]] = {}
-    for said in sorted(statements, key=lambda said: (said.time, said.message.text)):
-        if said.judgement.is_lasting if said.lasting is None else said.lasting:
-            text = said.rule or said.message.text
-            leader = next((other for other in groups if same_rule(text, other, embedder, threshold)), text)
-            groups.setdefault(leader, []).append(Member(said.id, said.message.text))
-    return [Group(as_instruction(leader), tuple(members)) for leader, members in groups.items()]
+    """The rules among all of a user's typed messages, the most often stated first. The input's order doesn't matter."""
+    ordered = sorted(statements, key=lambda said: (said.time, said.session, said.message.text))
+    readings = {said.id: Reading(said) for said in ordered}
+    rarity = Rarity(readings.values())
+    left = [reading for reading in readings.values() if reading.said.lasting is not False]
+
+    pasted = templates([reading for reading in left if not reading.said.rule], rarity)
+    groups = [_group(template_title(found.fixed), found.fixed) for found in pasted if found.is_guidance]
+    copies = {part.said.id for found in pasted for part in found.fixed if found.is_guidance or not part.said.lasting}
+    left = [reading for reading in left if reading.said.id not in copies]
+
+    for cluster in _rules(left, embedder, rarity, embedder.threshold if threshold is None else threshold):
+        groups.append(_group(title(cluster, readings, rarity), cluster))
+    return sorted(groups, key=lambda found: (-len(found.members), found.title))
 
 
 def same_rule(a: str, b: str, embedder: Embedder, threshold: float | None = None) -> bool:
-    return relation(a, b) is Relation.SAME
+    """Whether clustering's similarity and veto would join two rules, with no history to go by."""
+    first, second, rarity = claim(a), claim(b), Rarity()
+    score = embedder.embed([a, b], [rarity.vector(first), rarity.vector(second)]).similarity(0, 1)
+    return score >= (embedder.threshold if threshold is None else threshold) and not conflict(first, second)
+
+
+def _rules(readings: Sequence[Reading], embedder: Embedder, rarity: Rarity, threshold: float) -> list[list[Passage]]:
+    found = routines([reading for reading in readings if not reading.said.rule], rarity)
+    in_routine = {step.said.id for steps in found for step in steps}
+    others = (stated(reading) for reading in readings if reading.said.id not in in_routine)
+    seeds = [[[step] for step in steps] for steps in found] + [[wordings] for wordings in others if wordings]
+    clusters = map(lasting_part, join_by_swap(link(seeds, embedder, rarity, threshold)))
+    return [cluster for cluster in clusters if len(cluster) > 1 or (cluster and cluster[0].said.kind)]
+
+
+def _group(name: str, members: Sequence[Passage]) -> Group:
+    oldest_first = sorted(members, key=lambda passage: (passage.said.time, passage.said.session))
+    return Group(name, tuple(Member(passage.said.id, _quote(passage)) for passage in oldest_first))
+
+
+def _quote(passage: Passage) -> str:
+    """A classifier's rule is not the person's words: the nearest of their sentences stands for it."""
+    if not passage.said.rule:
+        return passage.text
+    text = passage.said.message.text
+    if len(text) <= SHORT:
+        return text
+    return max(sentences(text), key=lambda sentence: similarity(sentence, passage.text), default=text)

@@ -1,18 +1,31 @@
 """What a sentence asks for and what it rules out."""
 
 import re
+import unicodedata
 from collections.abc import Iterator
 from enum import Enum, auto
+from itertools import pairwise
 
 from msgspec import Struct
 
-from sminerd.text.terms import PHRASES, UNSPACED_WORDS, term
+from sminerd.text.terms import PHRASES, UNSPACED_WORDS, is_name, term
 
 
 class Claim(Struct, frozen=True):
     terms: tuple[str, ...]  # distinct, in order of appearance
-    wanted: frozenset[str]  # a term on both sides, or in a condition, is in neither set
-    rejected: frozenset[str]
+    wanted: frozenset[str] = frozenset()  # a term on both sides, or in a condition, is in neither set
+    rejected: frozenset[str] = frozenset()
+    before: frozenset[str] = frozenset()  # what the wanted thing must precede
+    after: frozenset[str] = frozenset()
+    places: frozenset[str] = frozenset()  # names that only say where: "no prints in main.py"
+
+
+class _Side(Enum):
+    WANTED = auto()
+    REJECTED = auto()
+    BEFORE = auto()
+    AFTER = auto()
+    NEITHER = auto()
 
 
 class _Mark(Enum):
@@ -21,6 +34,8 @@ class _Mark(Enum):
     NOT_THAT = auto()  # rules out the clause before it
     WITHOUT = auto()
     UNLESS = auto()
+    BEFORE = auto()
+    AFTER = auto()
     ASIDE = auto()  # the rest of the clause is a condition, reason or report: neither wanted nor rejected
     DO = auto()  # a negation that asks for the thing: "don't forget"
 
@@ -28,17 +43,18 @@ class _Mark(Enum):
 _MARKS = {
     word: mark
     for mark, words in {
-        _Mark.BREAK: ". , ; : ! ? ( ) — – - ， 。 、 ； ： ！ ？ but pero sino mas mais aber sondern но 而是",
+        _Mark.BREAK: ". , ; : ! ? ( ) — – - 。 、 but pero sino mas mais aber sondern но 而是",
         _Mark.NOT: "no not never don't dont do_not shouldn't shouldnt mustn't avoid stop quit skip instead_of "
-        "rather_than nunca jamás evita evite en_vez en_lugar não nao em_vez ne n pas jamais évite arrête "
+        "rather_than why_did nunca jamás evita evite en_vez en_lugar não nao em_vez ne n pas jamais évite arrête "
         "au_lieu plutôt_que nicht nie niemals kein keine keinen statt anstatt не никогда нельзя вместо хватит "
         "不要 别 不用 不是 不能 不准 不许 而不是",
         _Mark.NOT_THAT: "forbidden banned ないで ではなく じゃなく 禁止 やめて の代わりに",
         _Mark.WITHOUT: "without sin sem sans ohne без",
-        _Mark.UNLESS: "unless until till except",
-        _Mark.ASIDE: "before after prior when whenever if because since that which why didn't didnt doesn't doesnt "
-        "isn't aren't wasn't haven't hasn't can't cannot won't antes después depois avant après vor bevor nach перед "
-        "после",
+        _Mark.UNLESS: "unless until till except haven't hasn't didn't didnt",
+        _Mark.BEFORE: "before prior antes avant vor bevor перед",
+        _Mark.AFTER: "after después depois après nach после",
+        _Mark.ASIDE: "when whenever if because since that which why doesn't doesnt isn't aren't wasn't can't cannot "
+        "won't is_not are_not was_not does_not did_not still_not it's_not that's_not can_not",
         _Mark.DO: "don't_forget dont_forget not_forget never_forget why_not why_don't shouldn't_we shouldn't_this "
         "shouldn't_you no_olvides não_esqueça vergiss_nicht не_забудь не_забывай 别忘 不要忘",
     }.items()
@@ -55,34 +71,56 @@ _KNOWN = sorted(
     UNSPACED_WORDS | {word for word in _MARKS if "\u3041" <= word[0] <= "\u9fff"}, key=lambda w: (-len(w), w)
 )
 _SPLIT_UNSPACED = re.compile(f"({'|'.join(_KNOWN)})|[\u3041-\u3096]|([\u30a1-\u30ff]+)")
+# The folders of a path would outweigh the rest of a sentence, so only its last part is kept.
+_FOLDERS = re.compile(r"https?://\S+|(?<![\w/])(?:[@~/.][\w./~-]*/(?=[\w.])|[\w-]+/(?:[\w.-]+/)*(?=[\w-]+\.\w))")
 _TOKEN = re.compile(
-    rf"https?://\S+|(?:(?<!\S)(?:--?|[.%])(?=[a-z]))?{_LETTER}+(?:(?:[._]|'(?=(?:t|s|d|m|ll|re|ve)\b)|-(?=[\w-]+\.\w)){_LETTER}+)*"
-    rf"|[{_UNSPACED}]+|[.,;:!?()—–，。、；：！？]|(?<= )-(?= )"
+    rf"(?:(?<![^\s`\"(])(?:--?|[.%])(?=[a-z]))?{_LETTER}+(?:(?:[._]|'(?=(?:t|s|d|m|ll|re|ve)\b)|-(?=[\w-]+\.\w)){_LETTER}+)*"
+    rf"|[{_UNSPACED}]+|[.,;:!?()—–。、]|(?<= )-(?= )"
 )
 
 
+_OPENS = {
+    _Mark.NOT: _Side.REJECTED,
+    _Mark.WITHOUT: _Side.REJECTED,
+    _Mark.BEFORE: _Side.BEFORE,
+    _Mark.AFTER: _Side.AFTER,
+    _Mark.DO: _Side.WANTED,
+}
+_SIDES = tuple(_Side)
+_SIDE_CHANGERS = frozenset(word for word, mark in _MARKS.items() if mark is not _Mark.BREAK) | {"over"}
+_PLACING = frozenset({"in", "inside", "for", "en", "dans", "em", "в"})
+_DELETE = term("delete")
+
+
 def claim(text: str) -> Claim:
-    terms: dict[str, None] = {}
-    wanted: set[str] = set()
-    rejected: set[str] = set()
-    for clause in _clauses(_tokens(text)):
-        for found, side in _sides(clause):
-            terms[found] = None
-            if side is not None:
-                (wanted if side else rejected).add(found)
-    return Claim(tuple(terms), frozenset(wanted - rejected), frozenset(rejected - wanted))
+    tokens = _tokens(text)
+    places = frozenset([b for a, b in pairwise(tokens) if a in _PLACING and is_name(b)])
+    if _SIDE_CHANGERS.isdisjoint(tokens):  # most text, and much quicker
+        terms = dict.fromkeys(filter(None, map(term, tokens)))
+        if _DELETE not in terms:
+            return Claim(tuple(terms), frozenset(terms), places=places)
+    found = [pair for clause in _clauses(tokens) for pair in _sides(clause)]
+    wanted, rejected, before, after, _ = (frozenset([word for word, on in found if on is side]) for side in _SIDES)
+    return Claim(tuple(dict(found)), wanted - rejected, rejected - wanted, before, after, places)
 
 
 def _tokens(text: str) -> list[str]:
+    """Words, phrases joined by `_`, and the punctuation that ends a clause."""
+    text = text.lower() if text.isascii() else unicodedata.normalize("NFKC", text).lower().replace("’", "'")
+    plain: list[str] = _TOKEN.findall(_FOLDERS.sub(" ", text) if "/" in text else text)
+    if text.isascii() and _PHRASE_STARTS.isdisjoint(plain):
+        return plain
     tokens: list[str] = []
-    for token in _TOKEN.findall(text.lower().replace("’", "'")):
+    for token in plain:
         if "\u3041" <= token[0] <= "\u9fff":
             tokens += _split_unspaced(token)
         elif tokens and tokens[-1] in _PHRASE_STARTS and (phrase := _phrase(tokens[-1], token)):
             tokens[-1] = phrase
+        elif tokens[-1:] == ["why_did"] and token not in ("you", "u"):
+            tokens[-1:] = ["why", token]
         elif tokens and tokens[-1] == "no" and token in _AFTER_AN_ANSWER:
             tokens[-1] = token
-        elif "://" not in token:
+        else:
             tokens.append(token)
     return tokens
 
@@ -110,24 +148,23 @@ def _clauses(tokens: list[str]) -> Iterator[list[str]]:
     yield tokens[start:]
 
 
-def _sides(clause: list[str]) -> list[tuple[str, bool | None]]:
-    """Each term of a clause: True if it is wanted, False if it is rejected."""
-    found: list[tuple[str, bool | None]] = []
-    side: bool | None = True
+def _sides(clause: list[str]) -> list[tuple[str, _Side]]:
+    found: list[tuple[str, _Side]] = []
+    side = _Side.WANTED
     for token in clause:
-        mark = _MARKS.get(token)
-        if token == "over" and "prefer" in clause:
-            mark = _Mark.NOT
+        mark = _Mark.NOT if token == "over" and "prefer" in clause else _MARKS.get(token)
+        if token == "use" and found and found[-1][1] is _Side.REJECTED:
+            mark = _Mark.DO  # "dont use print use the logger"
         if mark is None:
             if word := term(token):
                 found.append((word, side))
+            if word == _DELETE and side is _Side.WANTED:
+                side = _Side.NEITHER  # "remove the prints" doesn't want prints
         elif mark is _Mark.NOT_THAT or (token == "nicht" and token == clause[-1]):
-            found, side = [(word, False) for word, _ in found], True
-        elif mark in (_Mark.WITHOUT, _Mark.UNLESS) and side is False:
+            found, side = [(word, _Side.REJECTED) for word, _ in found], _Side.WANTED
+        elif mark in (_Mark.WITHOUT, _Mark.UNLESS) and side is _Side.REJECTED:
             # "Never push without asking" wants the asking, and has nothing against pushing.
-            found, side = [(word, None) for word, _ in found], True
-        elif mark in (_Mark.NOT, _Mark.WITHOUT):
-            side = False
+            found, side = [(word, _Side.NEITHER) for word, _ in found], _Side.WANTED
         else:
-            side = True if mark is _Mark.DO else None
+            side = _OPENS.get(mark, _Side.NEITHER)
     return found

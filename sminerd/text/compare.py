@@ -6,12 +6,16 @@ from enum import StrEnum
 from functools import lru_cache
 
 from sminerd.text.claims import Claim, claim
-from sminerd.text.terms import RARE, is_name, prior_share, prior_weight
+from sminerd.text.terms import RARE, is_name, prior_share, prior_weight, term
 
 Vector = dict[str, float]  # of unit length
 
 SAME = 0.5
 NEAR = 0.3
+# Wordings of one rule swap these freely.
+_MAKING = frozenset(map(term, ["add", "create", "write"]))
+_LIGHT = _MAKING | frozenset(map(term, ["change", "check", "code", "file", "project", "repo", "run"]))
+_DEEDS = _MAKING | frozenset(map(term, ["change", "run"]))
 
 
 class Relation(StrEnum):
@@ -43,33 +47,63 @@ def _analysed(text: str) -> tuple[Claim, Vector]:
 
 
 def vector(said: Claim, weight: Callable[[str], float] = prior_weight) -> Vector:
-    weights = [weight(term) for term in said.terms]
+    weights = [weight(word) / (2 if word in said.places else 1) for word in said.terms]
     length = math.hypot(*weights)
-    return {term: value / length for term, value in zip(said.terms, weights, strict=True)}
+    return {word: value / length for word, value in zip(said.terms, weights, strict=True)}
 
 
 def cosine(a: Vector, b: Vector) -> float:
-    return min(1.0, sum((value * b[term] for term, value in a.items() if term in b), 0.0))
+    return min(1.0, sum((value * b[word] for word, value in a.items() if word in b), 0.0))
+
+
+def conflict(a: Claim, b: Claim) -> bool:
+    """The veto: however alike they look, these are two rules."""
+    return opposed(a, b) or differ_in_object(a, b)
 
 
 def opposed(a: Claim, b: Claim) -> bool:
-    """One wants what the other rules out."""
+    """One wants what the other rules out, or they want two things done in opposite orders."""
+    if a.wanted & b.wanted and (a.before & b.after or a.after & b.before):
+        return True
+    if a.before & b.wanted - a.wanted and b.before & a.wanted - b.wanted:
+        return True
     flipped = (a.wanted & b.rejected) | (a.rejected & b.wanted)
     if not flipped:
         return False
     if a.wanted & b.rejected and a.rejected & b.wanted:
         return True
+    # "No comments in French" narrows "write comments in English", and doesn't contradict it.
+    narrowing = (a if a.rejected & b.wanted else b).rejected - flipped - _LIGHT
     agreed = (a.wanted & b.wanted) | (a.rejected & b.rejected)
-    return sum(map(prior_weight, flipped)) >= sum(map(prior_weight, agreed)) / 2
+    if not narrowing or not agreed:
+        return True
+    return math.fsum(map(prior_weight, flipped)) > math.fsum(map(prior_weight, agreed | narrowing))
 
 
 def differ_in_object(a: Claim, b: Claim) -> bool:
     """Each names a thing that the other doesn't, or they are one sentence with one word exchanged."""
-    only_a, only_b = set(a.terms) - set(b.terms), set(b.terms) - set(a.terms)
-    if not only_a or not only_b:
-        return False
+    only_a = set(a.terms).difference(b.terms, _LIGHT)
+    only_b = set(b.terms).difference(a.terms, _LIGHT)
+    if not _LIGHT.issuperset(set(a.terms).intersection(b.terms)):
+        only_a, only_b = only_a - a.places, only_b - b.places
     if any(map(is_name, only_a)) and any(map(is_name, only_b)):
         return True
-    if len(only_a) == len(only_b) == 1:
-        return len(a.terms) <= 2 or all(prior_share(term) == RARE for term in only_a | only_b)
-    return False
+    if not only_a and not only_b:  # "add tests" is "write tests", and not "run the tests"
+        deeds = _DEEDS.intersection(a.terms), _DEEDS.intersection(b.terms)
+        return all(deeds) and deeds[0].isdisjoint(deeds[1]) and not deeds[0] | deeds[1] <= _MAKING
+    if len(only_a) != 1 or len(only_b) != 1:
+        return False
+    (first,), (second,) = only_a, only_b
+    if (first in a.rejected) != (second in b.rejected) or _misspelt(first, second):
+        return False
+    return prior_share(first) == prior_share(second) == RARE or _slot(a, first, b) == _slot(b, second, a)
+
+
+def _slot(said: Claim, word: str, other: Claim) -> int:
+    """How many of the terms that it shares with `other` come before a word."""
+    return len(set(said.terms[: said.terms.index(word)]).intersection(other.terms))
+
+
+def _misspelt(a: str, b: str) -> bool:
+    """Whether two long terms are likely one word. Short ones can't tell: `npm` is not `pnpm`."""
+    return min(len(a), len(b)) >= 5 and (a[:5] == b[:5] or (a[0] == b[0] and len(set(a) ^ set(b)) <= 1))

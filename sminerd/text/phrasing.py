@@ -1,19 +1,112 @@
 """Turning what a person said into an instruction."""
 
 import re
+from functools import lru_cache
+
+from sminerd.text.sentences import VERBS, sentences
+from sminerd.text.terms import RARE, prior_share, term
 
 _OPENING = re.compile(
-    r"^(?:(?:no|nope|ok|okay|yes|wait|stop|hmm+|again|actually)\s*[,.!:]+|(?:please|also|and|but|then|now|so)\b,?"
-    r"|i (?:already )?(?:told you|said)(?: to| that)?[,:]?|(?:can|could|would) (?:you|we)\b|let'?s\b)\s*",
+    r"""(?:
+        (?: no+ | wait | stop | wrong | again | good | great | nice | perfect | right | sure | well | y | sorry | thanks
+          | remember | reminder | note | go\ ahead
+          | let'?s\ (?:go|do\ (?:it|this|that)) | do\ it | looks\ good | not\ like\ that | that'?s\ (?:wrong|not\ (?:right|it|what\ i\ \w+))
+          | one\ more\ thing | (?:for\ the\ )?(?:second|third|fourth|last|\w+th)\ time(?:\ now)? | once\ again
+          | (?:así|assim)\ n[oã]o? | não | non | nein | нет | не\ так | falsch | otra\ vez | de\ novo
+          | encore | nochmal
+        )\s*(?:[,.!:;–—]+|-\s|$)
+      | (?: nope | nah | ok(?:ay)? | yes | yeah | yep | hm+ | u[mh] | oh | ah | ugh | actually | btw | also | and | but
+          | then | now | so | just | please | pls | kindly | go\ ahead\ and | from\ now\ on | going\ forward
+          | in\ (?:the\ )?future | next\ time | (?:as|like)\ i\ (?:said|told\ you)(?:\ before)?
+          | i(?:'ve|\ have)?\ (?:already\ |just\ )?(?:told\ you|asked\ you|said)(?:\ (?:before|already|twice))?(?:\ that)?
+          | i\ keep\ telling\ you | how\ many\ times\ do\ i\ have\ to\ (?:tell\ you|say\ (?:it|this))
+          | no(?=\ (?:no|don'?t|do\ not|never|use|we|i|you|please|just)\b)
+          | por\ favor | bitte | пожалуйста | s'il\ te\ plaît | (?:ya\ )?te\ (?:dije|he\ dicho)(?:\ que)?
+          | (?:eu\ )?já\ (?:te\ )?disse(?:\ que)? | je\ t'ai\ (?:déjà\ )?dit | wie\ gesagt | я\ же\ (?:говорил|сказал)а?
+        )(?![\w'-]|\.\w)[,.!:;?]*(?:\s[-–—])?
+      | (?:不对|不是|不行|错了|我说过了?|違う|違います|いや|いいえ|だから)[，、。！,!：] | 请
+    )\s*""",
+    re.IGNORECASE | re.VERBOSE,
+)
+_CLOSING = re.compile(
+    r"(?:,? (?:please|pls|thanks|thank you|por favor|bitte|for me|as well|too|now|ok|again)|, (?:remember|right))$",
     re.IGNORECASE,
 )
-_NEED = re.compile(r"^(?:do we need to|should we)\s+(.+?)\s*\?*$", re.IGNORECASE)
+_WHO = r"(?:you|we|u)"
+# The first that matches the opening of a sentence rewrites it; {1} and {2} are its groups.
+_REWRITES = (
+    (rf"(?:not to|to not|let'?s not|(?:can|could) {_WHO} (?:please )?not|why did you|dont) ", "don't "),
+    (rf"{_WHO} (?:shouldn'?t|should not|must not|don'?t(?! have| need| want)|do not) ", "don't "),
+    (rf"(?:(?:can|could|would|will|did) {_WHO}|let'?s|why (?:didn'?t|don'?t) {_WHO}|why not) ", ""),
+    (rf"(?:i(?: want|'d like| would like| need) you to|{_WHO} (?:should|must|need to|have to|forgot to)) ", ""),
+    (r"(?:remember to|don'?t forget to|to(?= (?:use|always|never|stop|run)\b)) ", ""),
+    (r"we (?=(?:always|never|only|use|prefer)\b)|i (?=prefer\b)", ""),
+    (rf"do {_WHO} (?:also |still )?(need|have) to ", "check whether you {1} to "),
+    (rf"(?:should|shouldn'?t) {_WHO} ", "check whether you should "),
+    (rf"do {_WHO} have ", "make sure we have "),
+    (rf"have {_WHO} ", "make sure you have "),
+    (r"(is|are) there ", "check whether there {1} "),
+    (r"do (?!not )(.{2,40}?) need (?=.*\?)", "check whether {1} need "),
+    (r"does (.{2,40}?) need ", "check whether {1} needs "),
+    (r"does (.{2,40}?) have ", "check whether {1} has "),
+    (r"(is|are) (.{2,40}?) (?=(?:up to date|\w+ed)\b.*\?)", "check whether {2} {1} "),
+)
+_REWRITE = re.compile("|".join(f"(?P<n{at}>{pattern})" for at, (pattern, _) in enumerate(_REWRITES)), re.IGNORECASE)
+_AGENT_MENTION = re.compile(r'(?:the )?@"([^"]+) \(agent\)"(?: agent)?')
+_FILE_MENTION = re.compile(r"(?<!\S)@(?=[\w.~/-]*\.\w|[\w.~/-]*/(?!\w))")  # in CLAUDE.md, it would import the file
+_CONDITION = re.compile(r"(?:before|after|when|whenever|if|once|every time)\b[^,]{0,80}, ", re.IGNORECASE)
+_ORDERS = frozenset({"always", "never", "don't", "only", "siempre", "nunca", "sempre", "immer", "toujours", "всегда"})
+# After these, a word such as "build" or "test" was the subject of a report.
+_REPORTS = re.compile(
+    r"(?:is|isn't|was|has|does|doesn't|did|didn't|still|keeps|fails?|failed|failing|broke|works|crashe[sd])\b"
+)
+_OBLIGES = re.compile(
+    r"\b(?:should|must|make sure|ensure|we use|usamos|utilisons|benutzen|verwenden|используем)\b"
+    r"|^请|(?<![调应作引通])用(?![户例])|记得|必须|一定要|每次|[てで](?:ください|下さい)?[。！]?$"
+)
 
 
 def as_instruction(sentence: str) -> str:
-    """The sentence without its pushback and politeness, worded as an instruction."""
-    text = " ".join(sentence.split())
-    while (rest := _OPENING.sub("", text)) and rest != text:
-        text = rest
-    text = _NEED.sub(r"check whether you need to \1", text).rstrip(" .!?")
-    return text[:1].upper() + text[1:]
+    """What was said, without its pushback and politeness, worded as an instruction and with no final stop."""
+    text = _FILE_MENTION.sub("", _AGENT_MENTION.sub(r"the \1 agent", sentence))
+    parts = [_capitalised(part) for part in map(_plain, sentences(text)) if part]
+    return ". ".join(parts) or " ".join(sentence.split())
+
+
+@lru_cache(maxsize=1 << 14)
+def request_verb(step: str) -> str:
+    """The word that makes a step ask for something, in lower case; empty for a report, a remark or a question."""
+    text = step.lower()
+    if condition := _CONDITION.match(text):
+        text = text[condition.end() :]
+    first, _, rest = _reworded(text).partition(" ")
+    first = first.rstrip(".,:;!?")
+    if (first in VERBS and not _REPORTS.match(rest)) or first in _ORDERS:
+        return first
+    obliges = _OBLIGES.search(text)
+    return obliges[0] if obliges else ""
+
+
+def _plain(sentence: str) -> str:
+    text = _reworded(" ".join(sentence.split()))
+    return _CLOSING.sub("", text.rstrip(" .,:;!?。！？")).rstrip(" ,")
+
+
+def _reworded(text: str) -> str:
+    text = text.replace("’", "'")
+    for _ in range(3):  # "no, can you please remember to" has several layers
+        while opening := _OPENING.match(text):
+            text = text[opening.end() :]
+        found = _REWRITE.match(text)
+        if found is None:
+            break
+        replacement = _REWRITES[int(str(found.lastgroup)[1:])][1]
+        text = replacement.format(*filter(None, found.groups())) + text[found.end() :]
+    return text
+
+
+def _capitalised(text: str) -> str:
+    """`npm` and other words that may be names keep their case."""
+    first = text.partition(" ")[0]
+    ordinary = first in VERBS or not first.isascii() or prior_share(term(first)) > RARE or not term(first)
+    return text[0].upper() + text[1:] if ordinary else text

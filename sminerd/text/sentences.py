@@ -1,13 +1,42 @@
-"""Splitting a message into sentences."""
+"""Splitting a message into sentences, and a sentence into the things that it asks for."""
 
 import re
 
+from sminerd.text import lexicon
+
+VERBS = lexicon.words("verbs")
+
 # A full stop ends a sentence only before a space, so `go.sum` and `v1.2` stay whole.
-_BREAK = re.compile(r"\n|(?<=[.!?])(?<!\b[ei]\.[ge]\.)(?<!\bvs\.)[ \t]+|(?<=[。！？])", re.IGNORECASE)
-_BULLET = re.compile(r"^(?:[-*•]|\d{1,2}[.)])(?:\s+|$)")
+_BREAK = re.compile(r"([.!?](?<!\b[eEiI]\.[ge]\.)(?<!\bvs\.)(?=[ \t])|[。！？])")
+_BULLET = re.compile(r"(?:[-*•]|\d{1,2}[.)])(?:\s+|$)")
+_HAS_WORD = re.compile(r"[^\W_]")
+_JOINT = re.compile(
+    r"(?:; | [-–—] |(?P<soft>, | (?=(?:and|then|but) )))(?:(?:and|then|but|also|finally) )*"
+    r"(?=(?:(?:please|just|always|never|let'?s|can you|can we|we) )*(?P<next>[\w']*))",
+    re.IGNORECASE,
+)
+_CONDITION = re.compile(r"(?:before|after|when|whenever|if|once|every time)\b[^,]*$", re.IGNORECASE)
 
 
 def sentences(text: str) -> list[str]:
     """The sentences and list items of a text, each verbatim and without its bullet."""
-    pieces = (_BULLET.sub("", piece.strip()) for piece in _BREAK.split(text))
-    return [piece for piece in pieces if any(map(str.isalnum, piece))]
+    found = []
+    for line in _BREAK.sub("\\1\n", text).splitlines():
+        piece = line.strip()
+        if bullet := _BULLET.match(piece):
+            piece = piece[bullet.end() :]
+        if _HAS_WORD.search(piece):
+            found.append(piece)
+    return found
+
+
+def steps(sentence: str) -> list[str]:
+    """The verbatim parts of a sentence that each ask for one thing: "commit, and update the docs" has two."""
+    found, start = [], 0
+    for joint in _JOINT.finditer(sentence):
+        step = sentence[start : joint.start()]
+        if joint["soft"] and (joint["next"].lower() not in VERBS or _CONDITION.match(step)):
+            continue
+        found.append(step)
+        start = joint.end()
+    return [step for step in (*found, sentence[start:]) if _HAS_WORD.search(step)]

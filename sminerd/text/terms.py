@@ -3,20 +3,17 @@
 import math
 import re
 from functools import cache, lru_cache
-from pathlib import Path
+
+from sminerd.text import lexicon
 
 _UNSPACED = "\u30a1-\u30fa\u30fc\u3400-\u9fff"  # katakana and Han; hiragana is mostly grammar
 _IS_UNSPACED = re.compile(f"[{_UNSPACED}]")
 _IS_NAME = re.compile(r"^[-%.]|\w[._/]\w")
-_ENGLISH_ENDING = re.compile(r"(?<=\w{3})(?:ation|ing|ed|ly)$")
-_RUSSIAN_ENDING = re.compile(r"(?<=\w{3})(?:[аяиы]ми|ого|ему|ому|ать|ять|ить|айте|[аеиоуыя][йхмвюея]|[аеиоуыьюя])$")
-_DOUBLED = re.compile(r"(?<=\w\w)([^\Wsaeiou\d])\1$")
+_ENGLISH_ENDING = re.compile(r"(?<=\w{3})(?:(?<=at)ion|ing|ed|ly)$")
+_RUSSIAN_ENDING = re.compile(
+    r"(?<=\w{3})(?:[аяиы]ми|ого|ему|ому|ать|ять|ить|айте|и[ию]|[аеиоуыя][йхмвюея]|[аеиоуыьюя])$"
+)
 RARE = 0.001  # the share of sentences that a word outside words/common.txt is taken to occur in
-
-
-def _lines(name: str) -> list[list[str]]:
-    text = Path(__file__).with_name("words").joinpath(name).read_text(encoding="utf-8")
-    return [line.split() for line in text.splitlines() if line and not line.startswith("#")]
 
 
 def stem(word: str) -> str:
@@ -27,16 +24,17 @@ def stem(word: str) -> str:
         return _RUSSIAN_ENDING.sub("", word)
     if len(word) > 3 and word.endswith("s") and not word.endswith(("ss", "us", "is")):
         word = word[:-1]
-    word = _ENGLISH_ENDING.sub(lambda ending: "at" if ending[0] == "ation" else "", word)
+    if word.endswith(("ation", "ing", "ed", "ly")):
+        word = _ENGLISH_ENDING.sub("", word)
     if len(word) > 3:
         word = word.removesuffix("e")
     if len(word) > 3 and word.endswith("y"):
         word = word[:-1] + "i"
-    return _DOUBLED.sub(r"\1", word)
+    return word[:-1] if len(word) > 3 and word[-1] == word[-2] and word[-1] not in "saeiou" else word
 
 
-_EMPTY = frozenset(word for line in _lines("empty.txt") for word in line)
-_SYNONYMS = {stem(word): stem(line[0]) for line in _lines("synonyms.txt") for word in line}
+_EMPTY = lexicon.words("empty")
+_SYNONYMS = {stem(word): stem(line[0]) for line in lexicon.lines("synonyms") for word in line}
 PHRASES = frozenset(word for word in _SYNONYMS if "_" in word)
 UNSPACED_WORDS = frozenset(word for word in (*_EMPTY, *_SYNONYMS) if _IS_UNSPACED.match(word))
 
@@ -45,10 +43,18 @@ UNSPACED_WORDS = frozenset(word for word in (*_EMPTY, *_SYNONYMS) if _IS_UNSPACE
 def term(word: str) -> str:
     """The term for a word in lower case; empty if it says nothing about which rule is meant."""
     word = word.removesuffix("'s") if word not in _EMPTY else ""
-    if not word or word in _EMPTY or word.isdigit() or (len(word) == 1 and word.isascii()):
+    if not word or word in _EMPTY or word.isdigit() or (len(word) == 1 and not _IS_UNSPACED.match(word)):
         return ""
     stemmed = stem(word)
     return _SYNONYMS.get(stemmed, stemmed)
+
+
+def terms_in(name: str) -> frozenset[str]:
+    """The terms of a word list."""
+    return frozenset(map(term, lexicon.words(name))) - {""}
+
+
+CHORES = terms_in("chores")
 
 
 def is_name(text: str) -> bool:
@@ -60,7 +66,7 @@ def is_name(text: str) -> bool:
 def _shares() -> dict[str, float]:
     shares: dict[str, float] = {}
     share = RARE
-    for line in _lines("common.txt"):
+    for line in lexicon.lines("common"):
         if line[0][0].isdigit():
             share = float(line[0])
         else:

@@ -1,0 +1,103 @@
+"""Agglomerative clustering that a veto can stop."""
+
+from collections.abc import Sequence
+from functools import lru_cache
+from statistics import fmean
+
+from sminerd.cluster.embed import Embedder
+from sminerd.cluster.passages import Passage, vetoed
+from sminerd.cluster.rarity import Rarity
+
+SAMPLE = 5  # statements that stand for a cluster, which bounds the cost of comparing two
+# Both are shares of the distance that the threshold allows, so that they suit any embedder.
+SLACK = 0.2  # once a close pair links two clusters, their average may be this much further apart
+RULE_SLACK = 0.2  # a classifier's rules are all guidance and wordier than quotes, so less overlap means more
+VETO_SHARE = 0.25  # of the pairs between two clusters, so that one misread sentence can't keep them apart
+
+Wordings = Sequence[Passage]  # of one statement, the fullest first
+
+
+def link(
+    seeds: Sequence[Sequence[Wordings]], embedder: Embedder, rarity: Rarity, threshold: float
+) -> list[list[Passage]]:
+    """Clusters, with the passage by which each statement belongs. A seed is statements known to belong together.
+
+    Two statements are as close as their closest passages, and the closest pairs are tried first. Their clusters join
+    if they are close on average, so that no chain of near misses forms, and if their words don't conflict.
+    """
+    nodes = [wordings for seed in seeds for wordings in seed]
+    clusters: dict[int, list[int]] = {}
+    home: list[int] = []
+    for number, seed in enumerate(seeds):
+        clusters[number] = list(range(len(home), len(home) + len(seed)))
+        home += [number] * len(seed)
+    samples = {number: _sample(members, nodes) for number, members in clusters.items()}
+    pairs = _Pairs({node: nodes[node] for sample in samples.values() for node in sample}, embedder, rarity, threshold)
+
+    for a, b in pairs.closest_first():
+        small, large = sorted((home[a], home[b]), key=lambda number: len(clusters[number]))
+        if small == large or not pairs.belong(samples[small], samples[large]):
+            continue
+        for node in clusters[small]:
+            home[node] = large
+        clusters[large] += clusters.pop(small)
+        samples[large] = _sample(samples[large] + samples.pop(small), nodes)
+    return [
+        [pairs.typical(node, samples[number]) if len(nodes[node]) > 1 else nodes[node][0] for node in members]
+        for number, members in clusters.items()
+    ]
+
+
+class _Pairs:
+    """Comparisons between statements, by their numbers."""
+
+    def __init__(self, nodes: dict[int, Wordings], embedder: Embedder, rarity: Rarity, threshold: float) -> None:
+        self._threshold = threshold
+        owned = [(passage, node) for node, wordings in nodes.items() for passage in wordings]
+        owned.sort(key=lambda pair: sorted(pair[0].claim.terms))  # like next to like, where the index looks
+        self._passages = [passage for passage, _ in owned]
+        self._owners = [node for _, node in owned]
+        place = {passage: at for at, passage in enumerate(self._passages)}
+        self._places = {node: [place[passage] for passage in wordings] for node, wordings in nodes.items()}
+        self._space = embedder.embed([p.text for p in self._passages], [rarity.vector(p.claim) for p in self._passages])
+        self._closest = lru_cache(maxsize=1 << 14)(self._find_closest)
+
+    def closest_first(self) -> list[tuple[int, int]]:
+        owners = self._owners
+        edges = (
+            (-self._similarity(a, b), owners[a], owners[b])
+            for a, b in self._space.neighbours()
+            if owners[a] != owners[b]
+        )
+        return list(dict.fromkeys((a, b) for _, a, b in sorted(edge for edge in edges if -edge[0] >= self._threshold)))
+
+    def belong(self, first: list[int], second: list[int]) -> bool:
+        closest = [self._closest(a, b) for a in first for b in second]
+        if fmean(similarity for similarity, _, _ in closest) < self._threshold - SLACK * (1 - self._threshold):
+            return False
+        return sum(vetoed(self._passages[a], self._passages[b]) for _, a, b in closest) < VETO_SHARE * len(closest)
+
+    def typical(self, node: int, sample: list[int]) -> Passage:
+        """The statement's passage that is closest to the rest of its cluster."""
+        others = [self._places[other] for other in sample if other != node]
+
+        def closeness(place: int) -> float:
+            return round(sum(max(self._space.similarity(place, at) for at in other) for other in others), 6)
+
+        return self._passages[max(self._places[node], key=closeness)]
+
+    def _similarity(self, a: int, b: int) -> float:
+        both_rules = bool(self._passages[a].said.rule and self._passages[b].said.rule)
+        return self._space.similarity(a, b) + both_rules * RULE_SLACK * (1 - self._threshold)
+
+    def _find_closest(self, a: int, b: int) -> tuple[float, int, int]:
+        pairs = ((self._similarity(x, y), x, y) for x in self._places[a] for y in self._places[b])
+        return max(pairs, key=lambda pair: round(pair[0], 6))
+
+
+def _sample(members: list[int], nodes: Sequence[Wordings]) -> list[int]:
+    """Distinct wordings only, so that many vague statements can't hide the one that names an object."""
+    distinct = list({nodes[node][0].claim: node for node in members}.values())
+    if len(distinct) <= SAMPLE:
+        return distinct
+    return [distinct[at * (len(distinct) - 1) // (SAMPLE - 1)] for at in range(SAMPLE)]

@@ -1,0 +1,79 @@
+"""The parts of a message that could each state a rule."""
+
+from collections.abc import Iterable
+
+from msgspec import Struct
+
+from sminerd.model.signals import Statement
+from sminerd.text.claims import Claim, claim
+from sminerd.text.compare import conflict
+from sminerd.text.own_words import own_words
+from sminerd.text.phrasing import request_verb
+from sminerd.text.sentences import sentences, steps
+
+SHORT = 200  # characters: a message this short may state one rule in two or three sentences
+LONGEST = 400  # characters: a longer sentence is a paste or a description
+_ACKNOWLEDGEMENT = 7  # characters: "yes, " before a request doesn't make it a rider
+
+
+class Passage(Struct, frozen=True, eq=False):
+    said: Statement
+    text: str  # verbatim, or a classifier's rule
+    claim: Claim
+    gist: Claim | None = None  # of a short correction: all that it rejects, and what it says to use
+    rider: bool = False  # it follows something else in its message
+    means: bool = False  # the claim is only the part of the text that says how: "with uv", "on a new branch"
+
+
+class Reading:
+    """A statement, taken apart. Most of what people type asks for nothing, and is never analysed further."""
+
+    def __init__(self, said: Statement) -> None:
+        self.said = said
+        self._text = said.rule or own_words(said.message.text)
+        self.sentences = [said.rule] if said.rule else [s for s in sentences(self._text) if len(s) <= LONGEST]
+        self.steps = self.sentences if said.rule else [step for s in self.sentences for step in steps(s)]
+        self._gist = self._find_gist() if said.judgement.is_pushback and len(self._text) <= SHORT else None
+        self.requests = self._analysed(step for step in self.steps if said.lasting or request_verb(step))
+
+    def passages(self) -> list[Passage]:
+        """Its steps, its sentences and, if it is short, the whole, leaving out any that adds no term."""
+        is_whole = len(self._text) <= SHORT and self._text in self.said.message.text
+        distinct: dict[tuple[str, ...], Passage] = {}
+        for passage in self._analysed(dict.fromkeys([*self.steps, *self.sentences, *[self._text] * is_whole])):
+            distinct.setdefault(passage.claim.terms, passage)
+        return list(distinct.values())
+
+    def _analysed(self, texts: Iterable[str]) -> list[Passage]:
+        claims = ((text, claim(text)) for text in texts)
+        return [
+            Passage(self.said, text, meant, self._gist, self._follows(text)) for text, meant in claims if meant.terms
+        ]
+
+    def _follows(self, text: str) -> bool:
+        return self._text.find(text) > _ACKNOWLEDGEMENT
+
+    def _find_gist(self) -> Claim:
+        return claim("; ".join(step for step in self.steps if claim(step).rejected or request_verb(step) == "use"))
+
+
+def vetoed(a: Passage, b: Passage) -> bool:
+    """A sentence that two corrections share doesn't join them if the rest conflicts: "Don't edit X. Regenerate it"."""
+    return conflict(a.claim, b.claim) or (a.gist is not None and b.gist is not None and conflict(a.gist, b.gist))
+
+
+def sessions(found: Iterable[Passage]) -> int:
+    return len({passage.said.session for passage in found})
+
+
+def one_each(found: Iterable[Passage]) -> list[Passage]:
+    """The first passage of each statement."""
+    first: dict[int, Passage] = {}
+    for passage in found:
+        first.setdefault(passage.said.id, passage)
+    return list(first.values())
+
+
+def is_lasting(said: Statement) -> bool:
+    """The verdict on this statement alone, before any recurrence."""
+    return said.judgement.is_lasting if said.lasting is None else said.lasting

@@ -1,0 +1,52 @@
+"""Rules that are stated outright: in a correction, or in a message that is lasting on its own."""
+
+import re
+from collections.abc import Sequence
+
+from sminerd.cluster.passages import SHORT, Passage, Reading, is_lasting, sessions
+from sminerd.cluster.routines import MIN_SESSIONS
+from sminerd.cluster.swaps import swap_in
+from sminerd.text.claims import Claim
+from sminerd.text.phrasing import request_verb
+from sminerd.text.terms import CHORES, RARE, prior_share, term
+
+_MOST = 6  # passages of one statement
+# Asking for one of these is a chore, but forbidding it is a rule.
+_DEEDS = frozenset(map(term, ["add", "comment", "commit", "create", "main", "merge", "pr", "push"]))
+_COMPLAINT = re.compile(
+    r"\b(?:still|same|bro?ken?|fail\w*|crash\w*|errors?|work\w*|doesn'?t|didn'?t|can'?t|won'?t|wrong|look\w*"
+    r"|sigue|todavía|ainda|immer noch|fehler|erreur|опять|ошибк\w+)\b|还是|报错|まだ|エラー|\?",
+    re.IGNORECASE,
+)
+
+
+def stated(reading: Reading) -> list[Passage]:
+    """The passages in which a statement may state a rule, the fullest first."""
+    said = reading.said
+    if not (is_lasting(said) or said.judgement.is_pushback or swap_in(said)):
+        return []
+    found = sorted(reading.passages(), key=lambda passage: -len(passage.claim.terms))
+    if directions := [passage for passage in found if _has_substance(passage.claim) and _directs(passage)]:
+        return directions[:_MOST]
+    if said.lasting or swap_in(said):
+        return found[:_MOST] or [Passage(said, said.message.text, Claim(()))]
+    # A rule can be a plain fact: "no, fixtures live in conftest".
+    is_fact = len(said.message.text) <= SHORT and not _COMPLAINT.search(said.message.text)
+    return [passage for passage in found[:1] if is_fact and _has_substance(passage.claim)]
+
+
+def lasting_part(cluster: Sequence[Passage]) -> list[Passage]:
+    """The members that count: all of them where the rule recurs, else those that are lasting on their own."""
+    recurs = sessions(cluster) > 1 or len(cluster) >= MIN_SESSIONS
+    return [passage for passage in cluster if recurs or is_lasting(passage.said)]
+
+
+def _has_substance(said: Claim) -> bool:
+    """Neither "commit and push" nor a lone everyday word."""
+    if CHORES.issuperset(said.terms):
+        return not _DEEDS.isdisjoint(said.rejected)
+    return len(said.terms) > 1 or bool(said.rejected) or prior_share(said.terms[0]) == RARE
+
+
+def _directs(passage: Passage) -> bool:
+    return bool(passage.claim.rejected or request_verb(passage.text))

@@ -1,0 +1,66 @@
+"""Long prompts that come back: the person's own template, or an app's canned text."""
+
+import re
+from collections import defaultdict
+from collections.abc import Sequence
+from statistics import fmean
+
+from msgspec import Struct
+
+from sminerd.cluster.embed import BUILTIN
+from sminerd.cluster.link import link
+from sminerd.cluster.passages import Passage, Reading, sessions
+from sminerd.cluster.rarity import Rarity
+from sminerd.cluster.routines import MIN_SESSIONS
+from sminerd.text.claims import Claim, claim
+from sminerd.text.phrasing import request_verb
+from sminerd.text.sentences import sentences, steps
+
+FIXED_TERMS = 12
+ALIKE = 0.6
+LASTING = 0.15
+CANNED = 250  # characters: a person who says this much again changes something in it
+_ABOUT_THE_USER = re.compile(
+    r"\bthe user (?:likes|wants|requested|asked|clicked|has (?:asked|requested))\b", re.IGNORECASE
+)
+
+
+class Template(Struct, frozen=True):
+    fixed: list[Passage]  # for each copy, from its first sentence that the others share to its last
+    is_guidance: bool
+
+
+def templates(readings: Sequence[Reading], rarity: Rarity) -> list[Template]:
+    """Sets of long messages, from several sessions, that share several steps word for word."""
+    readings = [reading for reading in readings if len(reading.steps) > 1]
+    copies = defaultdict(set)
+    for reading in readings:
+        for step in reading.steps:
+            copies[step.lower()].add(reading.said.session)
+    fixed = []
+    for reading in readings:
+        same = [step for step in reading.steps if len(copies[step.lower()]) >= MIN_SESSIONS]
+        if len(same) > 1 and len(terms := claim(". ".join(same)).terms) >= FIXED_TERMS:
+            fixed.append(Passage(reading.said, _span(reading.said.message.text, same), Claim(terms)))
+    return [
+        Template(parts, _is_guidance(parts))
+        for parts in link([[[part]] for part in fixed], BUILTIN, rarity, ALIKE)
+        if sessions(parts) >= MIN_SESSIONS and (_varies(parts) or len(parts[0].said.message.text) >= CANNED)
+    ]
+
+
+def _span(text: str, parts: Sequence[str]) -> str:
+    start, end = text.find(parts[0]), text.rfind(parts[-1])
+    return text[start : end + len(parts[-1])] if 0 <= start <= end else parts[0]
+
+
+def _varies(parts: Sequence[Passage]) -> bool:
+    return len({part.said.message.text for part in parts}) > 1
+
+
+def _is_guidance(parts: Sequence[Passage]) -> bool:
+    if not _varies(parts) or _ABOUT_THE_USER.search(parts[0].said.message.text[:CANNED]):
+        return False
+    if sum(bool(request_verb(step)) for part in sentences(parts[0].text) for step in steps(part)) < 2:
+        return False
+    return fmean(part.said.lasting or part.said.judgement.lasting for part in parts) >= LASTING
