@@ -34,7 +34,7 @@ class Backtest(Struct, frozen=True):
     false_alarms: tuple[str, ...] = ()  # calls that the user let pass and the guard would have stopped; a few at most
     objected: int = 0  # actions that the user objected to; for a reminder, the times that they asked
     caught: int = 0  # those that the guard would have stopped, or spoken just before
-    passed: int = 0  # the other calls that it watches; for a reminder, its other moments
+    passed: int = 0  # the other calls to the tools that it watches
     alarms: int = 0  # those on which it would have spoken
 
 

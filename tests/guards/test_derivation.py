@@ -127,6 +127,23 @@ def test_silent_rejections_speak_through_their_commands(line, key, stance, comma
     assert (guard.stance, guard.commands) == (stance, commands)
 
 
+@pytest.mark.parametrize(
+    ("offence", "words", "rule"),
+    [
+        ("pip install httpx", "we use uv here", UV),
+        ("fly deploy --now", "never run fly deploy", "Don't run `fly deploy`."),
+        ("rm db/migrations/1.sql", "leave the migrations alone", "Don't edit `migrations`."),
+        ("git add TODO.md", "don't commit the todo file", "Don't commit `todo.*`."),
+    ],
+)
+def test_the_history_confirms_a_guess_when_the_offence_was_not_the_last_call(offence, words, rule):
+    story = Story()
+    for _ in range(3):
+        story.session().bash(offence).bash("ls").objects(words)
+    assert story.proof().rule == rule
+    assert thrice("ls", words).proof() is None
+
+
 def test_a_remark_made_once_is_not_the_findings_rule():
     story = thrice("Edit app.py", "keep the functions short")
     story.session().bash("git push -f").objects("keep the functions short, and never force push")

@@ -17,6 +17,7 @@ from sminerd.remedy.guards.remarks import Candidate, listed, remarks_of
 
 # The more specific reading of the same words comes first: "don't commit to main" is no ban on committing.
 _KINDS = (replacement.derive, branch.derive, path.derive, command.derive, flag.derive, reminder.derive)
+_GUESSES = (replacement.guess, path.guess, command.guess)
 _NOT_THE_USERS = (SignalKind.HOOK_BLOCK, SignalKind.FAILURE_LOOP, SignalKind.MANUAL_FIXUP)
 _TOLERANCE = {"deny": 0.5, "ask": 2.0, "advise": 6.0}  # false alarms that a stance may raise for each catch
 _REMINDERS_PER_REQUEST = 10  # a reminder costs Claude a moment, and the user nothing
@@ -35,10 +36,10 @@ class Proof(Struct, frozen=True):
 def prove(cases: Sequence[Case], history: History) -> dict[str, Proof]:
     """By finding id, the outcome for each case from which a guard could be derived."""
     trials = {case.id: [Trial(case, candidate) for candidate in candidates(case)] for case in cases}
-    trials = {finding: tried for finding, tried in trials.items() if tried}
-    if trials:
-        backtest.run([trial for tried in trials.values() for trial in tried], history)
-    return {finding: min(map(_verdict, tried), key=_rank) for finding, tried in trials.items()}
+    if every := [trial for tried in trials.values() for trial in tried]:
+        backtest.run(every, history)
+    proofs = {finding: [_verdict(trial) for trial in tried if _is_real(trial)] for finding, tried in trials.items()}
+    return {finding: min(rivals, key=_rank) for finding, rivals in proofs.items() if rivals}
 
 
 def candidates(case: Case) -> list[Candidate]:
@@ -47,8 +48,13 @@ def candidates(case: Case) -> list[Candidate]:
         return []
     remarks = remarks_of(case)
     derived = next((found for derive in _KINDS if (found := list(derive(remarks)))), [])
+    derived = derived or [replace(found, guessed=True) for guess in _GUESSES for found in guess(remarks)]
     drafted = case.drafted and validated(case.drafted)
     return [*derived, Candidate(drafted, "")] if drafted else derived
+
+
+def _is_real(trial: Trial) -> bool:
+    return not trial.candidate.guessed or trial.caught >= max(2, trial.stated / 2)
 
 
 def _rank(proof: Proof) -> tuple[bool, float]:

@@ -46,6 +46,7 @@ class Candidate(Struct, frozen=True):
     guard: Guard
     rule: str
     sign_off: bool = False  # the user wants to be asked every time, so a call that they let pass is no false alarm
+    guessed: bool = False  # from the words alone; only the history can show that they name a command or a path
 
 
 class Remark(Struct, frozen=True):

@@ -78,6 +78,9 @@ _FLATLY = (
     r"(?: (?:or|and) \w+)?(?: (?:it|this|anything))?"
     r"(?: yet| automatically| on your own| yourself| for me|\s*(?:[,.;!?\n]|$))"
 )
+# "Don't run `terraform apply`" and "stop stashing" ban a command; "don't run it twice" and "don't stash that" don't.
+_ENDS = rf"`?(?:\s*(?:[,.;!?\n—–]|$)| (?:here|again|ever|directly|yourself|at all|in this|please|- )|{_MY_SAY})"
+_WORDS_OF_A_COMMAND = r"[a-z][\w-]{1,30}(?: [\w:-]{1,30}){0,3}?"
 _ASK_FIRST = r"\b(?:ask|check with|wait for|let me|show me|my approval)\b[^,.;\n]{0,30}\bbefore (?:you |any |each )?"
 _PLAIN_NAME = re.compile(r"[A-Za-z][\w.:+-]{1,39}(?: [\w.:-]{1,40}){0,2}", re.ASCII)
 _PLAIN_FLAG = re.compile(r"--?[A-Za-z][\w-]{0,39}", re.ASCII)
@@ -97,8 +100,23 @@ def derive(remarks: Sequence[Remark]) -> Iterator[Candidate]:
     if habits or steps:
         return
     for pattern in sorted(agreed(remarks, _banned), key=lambda pattern: -pattern.count(" "))[:2]:
-        habit = _Habit(literal(pattern), (pattern,), f"run `{pattern}`", "Do without it, or ask the user how to go on.")
-        yield _forbid(habit, remarks)
+        yield _forbid(_spelled(pattern), remarks)
+
+
+def guess(remarks: Sequence[Remark]) -> Iterator[Candidate]:
+    """A command that is banned by name, though it wasn't Claude's last call."""
+    for pattern in agreed(remarks, _named)[:1]:
+        yield _forbid(_spelled(pattern), remarks)
+
+
+def _named(remark: Remark) -> Iterator[str]:
+    for found in re.finditer(rf"\b(?:run|running|use|using) `?({_WORDS_OF_A_COMMAND}){_ENDS}", remark.words, re.ASCII):
+        if found[1] not in _NO_TARGETS and remark.forbids(re.escape(found[0])):
+            yield found[1]
+
+
+def _spelled(pattern: str) -> _Habit:
+    return _Habit(literal(pattern), (pattern,), f"run `{pattern}`", "Do without it, or ask the user how to go on.")
 
 
 def _forbid(habit: _Habit, remarks: Sequence[Remark]) -> Candidate:
@@ -160,14 +178,12 @@ def _whole(remark: Remark, command: Command, name: str) -> Iterator[str]:
             yield from (f"{name} {flag}" for flag in plain_flags(command) if flag.startswith("--"))
             yield from [] if command.piped else [name]
         return
-    # "Don't run `terraform apply`" and "stop stashing" ban it; "don't run it twice" and "don't stash that" don't.
-    ends = rf"`?(?:\s*(?:[,.;!?\n—–]|$)| (?:here|again|ever|directly|yourself|at all|in this|please|-)|{_MY_SAY})"
     spelled = " ".join(command.argv[:2])
     for pattern in dict.fromkeys((name, spelled if _PLAIN_NAME.fullmatch(spelled) else name, command.program)):
-        if pattern not in _NO_TARGETS and remark.names(pattern) and remark.forbids(literal(pattern) + ends):
+        if pattern not in _NO_TARGETS and remark.names(pattern) and remark.forbids(literal(pattern) + _ENDS):
             yield pattern
     verb = name.split()[-1].lower()
-    if " " in name and verb in remark.words and remark.forbids(rf"\b{re.escape(verb)}(?:ing)?{ends}"):
+    if " " in name and verb in remark.words and remark.forbids(rf"\b{re.escape(verb)}(?:ing)?{_ENDS}"):
         yield name
 
 

@@ -6,6 +6,7 @@
 import posixpath
 import re
 from collections.abc import Iterator, Sequence
+from functools import partial
 
 from sminerd.model.guards import Guard
 from sminerd.remedy.guards.matcher import is_any, is_under
@@ -28,11 +29,31 @@ _TOO_WIDE = {"src", "lib", "app", "pkg", "cmd", "internal", "packages", "code", 
 
 
 def derive(remarks: Sequence[Remark]) -> Iterator[Candidate]:
-    if paths := _narrowest(agreed(remarks, _kept_out_of_git)):
+    return _protect(agreed(remarks, _kept_out_of_git), agreed(remarks, _kept_from_edits), remarks)
+
+
+def guess(remarks: Sequence[Remark]) -> Iterator[Candidate]:
+    """A file or folder that is named in prose, though Claude's last call didn't touch it."""
+    for noun in agreed(remarks, partial(_nouns, _COMMITTING))[:1]:
+        yield from (guard for glob in (noun, f"{noun}.*") for guard in _protect([glob], [], remarks))
+    for noun in agreed(remarks, partial(_nouns, _EDITING))[:1]:
+        yield from (guard for glob in (noun, f"{noun}.*") for guard in _protect([], [glob], remarks))
+
+
+def _nouns(verb: str, remark: Remark) -> Iterator[str]:
+    noun = r"([a-z][a-z_-]{3,30})(?: files?| folder| directory)?"
+    objects = re.finditer(rf"{verb}{_FILLER}{noun}(?: by hand|[,.;!]|$)", remark.words)
+    found = [hit for hit in objects if remark.forbids(re.escape(hit[0]))]
+    found += re.finditer(rf"\bleave{_FILLER}{noun} alone", remark.words) if verb == _EDITING else []
+    return (hit[1] for hit in found if hit[1] not in _TOO_WIDE)
+
+
+def _protect(from_git: Sequence[str], from_edits: Sequence[str], remarks: Sequence[Remark]) -> Iterator[Candidate]:
+    if paths := _narrowest(from_git):
         rule = f"Don't commit {listed(f'`{path}`' for path in paths)}."
         reason = f"{rule} Stage the other files by name, and leave that out."
         yield Candidate(Guard("path", "deny", reason, ("git add",), paths=paths), rule)
-    if paths := _narrowest(agreed(remarks, _kept_from_edits)):
+    if paths := _narrowest(from_edits):
         rule = f"Don't edit {listed(f'`{path}`' for path in paths)}."
         generated = any(remark.says("generat|by hand|manually") for remark in remarks)
         instead = "Change the source and run the tool that writes it instead."

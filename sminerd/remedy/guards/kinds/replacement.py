@@ -6,6 +6,7 @@ language, so this reads little else of the words.
 
 import re
 from collections.abc import Iterator, Sequence
+from functools import partial
 
 from sminerd.model.guards import Guard
 from sminerd.remedy.guards.kinds.command import is_plain
@@ -32,6 +33,7 @@ _RIVALS = [
 ]
 _SPELLINGS = {"pip": ("pip|pip3", "python|python3 -m pip"), "rg": ("rg|ripgrep",)}
 _ALIASES = {"pip3": "pip", "python -m pip": "pip", "python3 -m pip": "pip"}
+_USE = r"\b(?:uses?|using|with|via|through|run|prefer) `?(?:\./)?"
 _BUILT_IN = re.compile(r"\b(read|grep|glob|edit|write) tools?\b")
 _FILE_TOOLS = ("cat", "sed", "awk", "head", "tail", "grep", "find")
 
@@ -42,13 +44,27 @@ def derive(remarks: Sequence[Remark]) -> Iterator[Candidate]:
         return
     new = swaps[0][1]
     olds = [old for old, other in swaps if other == new]
-    olds = [old for old in olds if not any(old.startswith(f"{wider} ") for wider in olds)]
+    yield _replace([old for old in olds if not any(old.startswith(f"{wider} ") for wider in olds)], new)
+
+
+def guess(remarks: Sequence[Remark]) -> Iterator[Candidate]:
+    """A bare "we use uv here" may come many calls after the `pip install`, so each of uv's rivals is tried."""
+    for family in _RIVALS:
+        for new in agreed(remarks, partial(_asked_for, family))[:1]:
+            yield from (_replace([old], new) for old in family if old != new)
+
+
+def _asked_for(family: Sequence[str], remark: Remark) -> Iterator[str]:
+    return (tool for tool in family if remark.wants_name(tool, "" if remark.foreign else _USE))
+
+
+def _replace(olds: Sequence[str], new: str) -> Candidate:
     shown = new if new.startswith("the ") else f"`{new}`"
     rule = f"Use {shown}, not {listed(f'`{old}`' for old in olds)}."
     commands = tuple(pattern for old in olds for pattern in _SPELLINGS.get(old, (old,)))
     exceptions = (new,) if any(new.startswith(f"{old} ") for old in olds) else ()
     reason = f"{rule} Do the same with {shown} instead."
-    yield Candidate(Guard("replacement", "deny", reason, commands, exceptions=exceptions), rule)
+    return Candidate(Guard("replacement", "deny", reason, commands, exceptions=exceptions), rule)
 
 
 def _tool(command: Command) -> str:
@@ -103,7 +119,7 @@ def _successors(old: Command, remark: Remark) -> Iterator[str]:
         if new.piped or name_of(new) == name_of(old) or arguments(new)[0][:1] == ["--help"]:
             continue
         for name in (name_of(new), " ".join(new.argv[:2]), new.argv[0], new.program):
-            verb = "" if " " in name or remark.opaque else r"\b(?:use|using|with|via|through|run|prefer) `?(?:\./)?"
+            verb = "" if " " in name or remark.opaque else _USE
             if is_plain(name.removeprefix("./")) and remark.wants_name(name, verb):
                 yield name
                 return
