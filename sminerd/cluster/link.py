@@ -34,9 +34,14 @@ def link(
     samples = {number: _sample(members, nodes) for number, members in clusters.items()}
     pairs = _Pairs({node: nodes[node] for sample in samples.values() for node in sample}, embedder, rarity, threshold)
 
+    refused = set()
     for a, b in pairs.closest_first():
         small, large = sorted((home[a], home[b]), key=lambda number: len(clusters[number]))
-        if small == large or not pairs.belong(samples[small], samples[large]):
+        attempt = (small, len(clusters[small]), large, len(clusters[large]))
+        if small == large or attempt in refused:
+            continue
+        if not pairs.belong(samples[small], samples[large]):
+            refused.add(attempt)
             continue
         for node in clusters[small]:
             home[node] = large

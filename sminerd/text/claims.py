@@ -4,20 +4,23 @@ import re
 import unicodedata
 from collections.abc import Iterator
 from enum import Enum, auto
+from functools import lru_cache
 from itertools import pairwise
 
 from msgspec import Struct
 
 from sminerd.text.terms import PHRASES, UNSPACED_WORDS, is_name, term
 
+_NONE: frozenset[str] = frozenset()  # shared, because an empty set takes as much memory as a full one
+
 
 class Claim(Struct, frozen=True):
     terms: tuple[str, ...]  # distinct, in order of appearance
-    wanted: frozenset[str] = frozenset()  # a term on both sides, or in a condition, is in neither set
-    rejected: frozenset[str] = frozenset()
-    before: frozenset[str] = frozenset()  # what the wanted thing must precede
-    after: frozenset[str] = frozenset()
-    places: frozenset[str] = frozenset()  # names that only say where: "no prints in main.py"
+    wanted: frozenset[str] = _NONE  # a term on both sides, or in a condition, is in neither set
+    rejected: frozenset[str] = _NONE
+    before: frozenset[str] = _NONE  # what the wanted thing must precede
+    after: frozenset[str] = _NONE
+    places: frozenset[str] = _NONE  # names that only say where: "no prints in main.py"
 
 
 class _Side(Enum):
@@ -86,22 +89,24 @@ _OPENS = {
     _Mark.AFTER: _Side.AFTER,
     _Mark.DO: _Side.WANTED,
 }
-_SIDES = tuple(_Side)
+_SIDES = (_Side.WANTED, _Side.REJECTED, _Side.BEFORE, _Side.AFTER)
 _SIDE_CHANGERS = frozenset(word for word, mark in _MARKS.items() if mark is not _Mark.BREAK) | {"over"}
 _PLACING = frozenset({"in", "inside", "for", "en", "dans", "em", "в"})
 _DELETE = term("delete")
 
 
+@lru_cache(maxsize=1024)
 def claim(text: str) -> Claim:
     tokens = _tokens(text)
-    places = frozenset([b for a, b in pairwise(tokens) if a in _PLACING and is_name(b)])
+    places = frozenset([b for a, b in pairwise(tokens) if a in _PLACING and is_name(b)]) or _NONE
     if _SIDE_CHANGERS.isdisjoint(tokens):  # most text, and much quicker
         terms = dict.fromkeys(filter(None, map(term, tokens)))
         if _DELETE not in terms:
             return Claim(tuple(terms), frozenset(terms), places=places)
     found = [pair for clause in _clauses(tokens) for pair in _sides(clause)]
-    wanted, rejected, before, after, _ = (frozenset([word for word, on in found if on is side]) for side in _SIDES)
-    return Claim(tuple(dict(found)), wanted - rejected, rejected - wanted, before, after, places)
+    wanted, rejected, before, after = (frozenset([word for word, on in found if on is side]) for side in _SIDES)
+    sides = (side or _NONE for side in (wanted - rejected, rejected - wanted, before, after, places))
+    return Claim(tuple(dict(found)), *sides)
 
 
 def _tokens(text: str) -> list[str]:

@@ -53,7 +53,7 @@ def vector(said: Claim, weight: Callable[[str], float] = prior_weight) -> Vector
 
 
 def cosine(a: Vector, b: Vector) -> float:
-    return min(1.0, sum((value * b[word] for word, value in a.items() if word in b), 0.0))
+    return min(1.0, math.fsum([a[word] * b[word] for word in a.keys() & b.keys()]))
 
 
 def conflict(a: Claim, b: Claim) -> bool:

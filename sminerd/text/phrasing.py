@@ -10,7 +10,8 @@ _OPENING = re.compile(
     r"""(?:
         (?: no+ | wait | stop | wrong | again | good | great | nice | perfect | right | sure | well | y | sorry | thanks
           | remember | reminder | note | go\ ahead
-          | let'?s\ (?:go|do\ (?:it|this|that)) | do\ it | looks\ good | not\ like\ that | that'?s\ (?:wrong|not\ (?:right|it|what\ i\ \w+))
+          | let'?s\ (?:go|do\ (?:it|this|that)) | do\ it | looks\ good | not\ like\ that
+          | that'?s\ (?:wrong|not\ (?:right|it|what\ i\ \w+))
           | one\ more\ thing | (?:for\ the\ )?(?:second|third|fourth|last|\w+th)\ time(?:\ now)? | once\ again
           | (?:así|assim)\ n[oã]o? | não | non | nein | нет | не\ так | falsch | otra\ vez | de\ novo
           | encore | nochmal
@@ -18,7 +19,8 @@ _OPENING = re.compile(
       | (?: nope | nah | ok(?:ay)? | yes | yeah | yep | hm+ | u[mh] | oh | ah | ugh | actually | btw | also | and | but
           | then | now | so | just | please | pls | kindly | go\ ahead\ and | from\ now\ on | going\ forward
           | in\ (?:the\ )?future | next\ time | (?:as|like)\ i\ (?:said|told\ you)(?:\ before)?
-          | i(?:'ve|\ have)?\ (?:already\ |just\ )?(?:told\ you|asked\ you|said)(?:\ (?:before|already|twice))?(?:\ that)?
+          | i(?:'ve|\ have)?\ (?:already\ |just\ )?(?:told\ you|asked\ you|said)
+            (?:\ (?:before|already|twice))?(?:\ that)?
           | i\ keep\ telling\ you | how\ many\ times\ do\ i\ have\ to\ (?:tell\ you|say\ (?:it|this))
           | no(?=\ (?:no|don'?t|do\ not|never|use|we|i|you|please|just)\b)
           | por\ favor | bitte | пожалуйста | s'il\ te\ plaît | (?:ya\ )?te\ (?:dije|he\ dicho)(?:\ que)?
