@@ -1,43 +1,54 @@
-"""Apply the local judge."""
+"""Apply the local judge, in plain Python."""
 
 import hashlib
 import math
-import zlib
-from array import array
-from itertools import pairwise
 from pathlib import Path
+from typing import Self
 
+from sminerd.judge.features import features, slots, strength
+from sminerd.judge.weights import UNIT, unpack
 from sminerd.model.errors import UsageError
 from sminerd.model.signals import Judgement, Message
-from sminerd.text.cues import has_cue
-from sminerd.text.own_words import own_words
-from sminerd.text.tokens import tokens
 
-SIZE = 1 << 16
-
-
-def features(message: Message) -> list[int]:
-    words = ["^", *tokens(own_words(message.text))[:80]]
-    reply = ["^", *tokens(message.reply)[:6]]
-    names = {*words, *map(" ".join, pairwise(words)), *(f"r:{a} {b}" for a, b in pairwise(reply))}
-    names |= {f"c:{message.channel}", f"i:{message.after_interrupt}", f"q:{has_cue(message.text)}"}
-    return sorted({zlib.crc32(name.encode()) % SIZE for name in names})
+PACKAGED = Path(__file__).with_name("weights.bin")
+_CURE = "Unset judge.weights to use the packaged file, or make a new one with `python -m sminerd.judge.train`."
 
 
 class Judge:
+    """Says of a typed message whether it pushes back, and whether it is lasting guidance."""
+
     def __init__(self, data: bytes) -> None:
-        self.version: str = hashlib.sha256(data).hexdigest()[:16]
-        self._weights = array("f", data)
+        weights = unpack(data)
+        self.version: str = hashlib.sha256(data).hexdigest()[:16]  # the file holds its feature version
+        self._pushback, self._pushback_bias = weights.pushback.weights(), weights.pushback.bias
+        self._lasting, self._lasting_bias = weights.lasting.weights(), weights.lasting.bias
+        self._thresholds = weights.thresholds
 
     @classmethod
-    def load(cls, path: Path | None = None) -> "Judge":
+    def load(cls, path: Path | None = None) -> Self:
+        """The judge with the weights at `path`, or with the packaged ones."""
+        path = path or PACKAGED
         try:
-            return cls((path or Path(__file__).with_name("weights.bin")).read_bytes())
+            return cls(path.read_bytes())
         except (OSError, ValueError) as error:
-            raise UsageError(f"Can't read the judge's weights: {error}") from error
+            cause = error.strerror if isinstance(error, OSError) else error
+            raise UsageError(f"Can't use {path} as the judge's weights: {cause}.", _CURE) from error
 
     def judge(self, message: Message) -> Judgement:
-        found = features(message)
-        scores = (sum(self._weights[at + n] for n in found) / len(found) ** 0.25 for at in (0, SIZE))
-        pushback, lasting = (1 / (1 + math.exp(-score)) for score in scores)
-        return Judgement(pushback, lasting, pushback > 0.6, lasting > 0.35, max(pushback, lasting) > 0.12)
+        pushback_odds, lasting_odds = self._pushback_bias, self._lasting_bias
+        for group, names in features(message).items():
+            places, value = slots(group, names), UNIT * strength(group, len(names))
+            pushback_odds += value * sum(map(self._pushback.__getitem__, places))
+            lasting_odds += value * sum(map(self._lasting.__getitem__, places))
+        pushback, lasting, least = _probability(pushback_odds), _probability(lasting_odds), self._thresholds
+        return Judgement(
+            pushback,
+            lasting,
+            is_pushback=pushback >= least.pushback,
+            is_lasting=lasting >= least.lasting,
+            is_candidate=pushback >= least.candidate_pushback or lasting >= least.candidate_lasting,
+        )
+
+
+def _probability(log_odds: float) -> float:
+    return (1 + math.tanh(log_odds / 2)) / 2

@@ -1,0 +1,169 @@
+"""Describe a message as groups of hashed features."""
+
+import re
+from collections import Counter
+from itertools import pairwise
+from zlib import crc32
+
+from sminerd.judge.lexicon import lexicon
+from sminerd.judge.reading import Sentence, read
+from sminerd.model.signals import Message
+from sminerd.text.cues import has_cue
+from sminerd.text.own_words import own_words
+
+SLOTS = 1 << 18
+_REVISION = 1  # raise it with any change to what a message's features are, in this file or in those that it imports
+_LONGEST = 2000  # characters, as a stored message has
+_OPENING = 12  # words
+_SHORT = 20  # words
+_REPLY_OPENING = 160  # characters
+_PAIR_REACH = 4  # classes
+_UNDAMPED = frozenset({"opening", "form", "context", "reply_opening"})  # their size doesn't grow with the message
+_MARKS = {
+    "shouting": re.compile(r"[A-Z]{3} [A-Z]{2}"),
+    "exclamation": re.compile("[!！]"),
+    "disbelief": re.compile(r"\?[?!]"),
+    "ellipsis": re.compile(r"\.\."),
+    "link": re.compile("https?:"),
+    "code": re.compile("`"),
+    "quotation": re.compile('"'),
+    "numbered": re.compile(r"\A\W*\d"),
+    "bare no": re.compile(r"\A[Nn]o[,.!]"),
+    "this, not that": re.compile(", (?:not|no|pas|nicht|não|а не) "),
+    "mention": re.compile(r"@\w"),
+    "emoji": re.compile("[\U0001f300-\U0001faff]"),
+}
+
+Groups = dict[str, set[str]]
+
+
+def feature_version() -> str:
+    """Weights fit only the features that they were trained on."""
+    return f"{_REVISION}.{lexicon().digest:08x}"
+
+
+def features(message: Message) -> Groups:
+    text = message.text[:_LONGEST]
+    own = own_words(text)
+    sentences = read(own)
+    words = [word for sentence in sentences for word in sentence.words]
+    classes = [name for sentence in sentences for name in sentence.classes]
+    return {
+        **_wording(sentences, words),
+        **_meaning(sentences),
+        **_whole(words, classes),
+        "form": _form(own, sentences, words) | {f"pasted {len(own) < 0.7 * len(text)}"},
+        "context": _context(message, classes),
+        **_reply(message.reply, _asks(sentences), len(words)),
+    }
+
+
+def slots(group: str, names: set[str]) -> list[int]:
+    """Where the weights of these features are. Hashing keeps the training text out of the weights."""
+    seed = crc32(group.encode())
+    return [crc32(name.encode(errors="replace"), seed) % SLOTS for name in names]
+
+
+def strength(group: str, size: int) -> float:
+    """The value of each feature in a group of `size`: a long message must not win by its length alone."""
+    return 1.0 if group in _UNDAMPED else float(((size + 4) / 10) ** -0.3)
+
+
+def _wording(sentences: list[Sentence], words: list[str]) -> Groups:
+    return {
+        "words": set(words),
+        "stems": {word[:5] for word in words if len(word) > 3},
+        "word_pairs": {pair for sentence in sentences for pair in _steps(sentence.words, sentence.asks)},
+    }
+
+
+def _meaning(sentences: list[Sentence]) -> Groups:
+    family_of = lexicon().families
+    steps, pairs, moods, families, openers = (set[str]() for _ in range(5))
+    for sentence in sentences:
+        names = list(filter(None, sentence.classes))
+        kin = [family_of[name] for name in names if name in family_of]
+        mood = "?" if sentence.asks else "."
+        steps.update(_steps(names, sentence.asks))
+        pairs.update(
+            f"{a} {b}" if a < b else f"{b} {a}" for at, a in enumerate(names, 1) for b in names[at : at + _PAIR_REACH]
+        )
+        moods.update([name + mood for name in names])
+        families.update([family + mood for family in kin], _steps(kin, sentence.asks))
+        openers.update(filter(None, sentence.openers))
+    return {"class_steps": steps, "class_pairs": pairs, "moods": moods, "families": families, "openers": openers}
+
+
+def _whole(words: list[str], classes: list[str]) -> Groups:
+    family_of = lexicon().families
+    names = set(filter(None, classes))
+    short = len(words) <= _SHORT
+    counts = Counter(family_of[name] for name in names if name in family_of)
+    return {
+        "classes": names,
+        "texture": _levels("classed", 6 * sum(map(bool, classes)) // (len(classes) + 1))
+        | _levels("identifiers", (len(words) - sum(map(str.isalpha, words))).bit_length()),
+        "short_classes": names if short else set(),
+        "family_counts": {f"{family} {n} {short}" for family, count in counts.items() for n in range(min(count, 3))},
+        "opening": _starts("word", words, 2) | _starts("class", classes, 3),
+        "opening_words": set(words[:_OPENING]),
+        "opening_classes": set(filter(None, classes[:_OPENING])),
+    }
+
+
+def _form(own: str, sentences: list[Sentence], words: list[str]) -> set[str]:
+    return {
+        f"cue {has_cue(own)}",
+        f"words {len(words).bit_length()}",
+        f"sentences {len(sentences).bit_length()}",
+        f"asks {_asks(sentences)}",
+        *(name for name, mark in _MARKS.items() if mark.search(own)),
+    }
+
+
+def _context(message: Message, classes: list[str]) -> set[str]:
+    """How the message arrived, and what Claude had just done or asked."""
+    tool = message.action.partition(" ")[0].partition("__")[0]
+    asked = any(mark in message.assistant[-80:] for mark in "?？")
+    return {
+        f"channel {message.channel}",
+        f"interrupt {message.after_interrupt} {message.channel}",
+        f"after tool {message.after_tool}",
+        f"first {not message.after_tool and not message.assistant}",
+        f"tool {tool}",
+        f"asked {asked}",
+        f"asked {asked} {classes[:1]}",
+    }
+
+
+def _reply(reply: str, asked: bool, length: int) -> Groups:
+    """A "you're right" means less after a question, or after a long message such as a pasted review."""
+    sentences = read(reply[:_REPLY_OPENING])
+    if not sentences:
+        return {}
+    words = [word for sentence in sentences for word in sentence.words]
+    classes = [name for sentence in sentences for name in sentence.classes]
+    opening = set(filter(None, classes[:_OPENING]))
+    yields = {name for name in opening if lexicon().families.get(name) == "reply"}
+    return {
+        "reply_opening": {"replied"} | _starts("word", words, 3) | _starts("class", classes, 1),
+        "reply_classes": opening,
+        "reply_yields": {f"{name} {asked}" for name in yields} | {f"{bool(yields)} {length > 2 * _SHORT}"},
+        "reply_words": set(words),
+    }
+
+
+def _steps(items: list[str], asks: bool) -> list[str]:
+    return [f"{a} {b}" for a, b in pairwise(["^", *items, "?" if asks else "$"])]
+
+
+def _starts(label: str, items: list[str], most: int) -> set[str]:
+    return {f"{label} {n} {' '.join(items[:n])}" for n in range(1, most + 1)}
+
+
+def _levels(label: str, height: int) -> set[str]:
+    return {f"{label} {n}" for n in range(height)}
+
+
+def _asks(sentences: list[Sentence]) -> bool:
+    return bool(sentences) and sentences[-1].asks

@@ -1,0 +1,1 @@
+"""Fit the judge's weights. Only this package needs numpy."""

@@ -1,0 +1,98 @@
+"""Fit the weights for one question."""
+
+import numpy as np
+from msgspec import Struct
+
+from sminerd.judge.features import SLOTS
+from sminerd.judge.training.dataset import EXAMPLES, Dataset
+from sminerd.judge.training.regression import Bools, Floats, Sparse, intercept, regress
+
+_PENALTY = 5.0
+_SMOOTHING = 10.0  # imagined messages, of the usual mix, behind each feature's lean
+_PERSONAL = {"words": 0.8, "word_pairs": 0.8}  # the scales of the groups that also get weights of a history's own
+
+
+class Recipe(Struct, frozen=True):
+    scales: dict[str, float]  # by feature group: the larger, the less it is held back. A group left out is unused
+    neutral: float  # the scale of a feature that leans neither way, against one that leans by 1 in log-odds
+    own_rate: float  # the scale of each history's own intercept
+
+
+PUSHBACK = Recipe(
+    {
+        **dict.fromkeys(["words", "stems", "opening_words", "reply_words"], 0.3),
+        **dict.fromkeys(["classes", "short_classes", "class_pairs", "openers"], 0.3),
+        **dict.fromkeys(["class_steps", "form", "reply_classes"], 0.4),
+        **dict.fromkeys(["opening_classes", "texture", "reply_yields"], 0.5),
+        **dict.fromkeys(["word_pairs", "opening", "reply_opening"], 0.6),
+        "context": 1.0,
+    },
+    neutral=0.3,
+    own_rate=0.0,
+)
+LASTING = Recipe(
+    {
+        **dict.fromkeys(["stems", "opening", "opening_words", "reply_classes", "reply_words", "reply_yields"], 0.3),
+        **dict.fromkeys(["class_steps", "class_pairs", "moods", "texture"], 0.4),
+        **dict.fromkeys(["short_classes", "opening_classes", "context", "reply_opening"], 0.5),
+        **dict.fromkeys(["classes", "openers", "families", "family_counts"], 0.6),
+        **dict.fromkeys(["words", "word_pairs", "form"], 0.9),
+    },
+    neutral=0.5,
+    own_rate=3.0,
+)
+
+
+def fit_head(data: Dataset, truth: Bools, rows: Bools, recipe: Recipe) -> tuple[Floats, float]:
+    """A weight for each slot, and the bias, from the chosen `rows`."""
+    importance = data.importance * rows
+    scales = _by_entry(data, recipe.scales)
+    kept = rows[data.matrix.rows] & (scales > 0)
+    shared = data.matrix.where(kept)
+    column_scales = _group_scales(shared, scales[kept]) * (recipe.neutral + _lean(shared, truth, importance))
+    personal = _personal(data, rows, recipe.own_rate)
+    both = Sparse(
+        np.append(shared.rows, personal.rows),
+        np.append(shared.columns, SLOTS + personal.columns),
+        np.append(shared.values * column_scales[shared.columns], personal.values),
+        shared.height,
+        SLOTS + personal.width,
+    )
+    weights = regress(both, truth, importance, _PENALTY)[:SLOTS] * column_scales
+    # The examples are far richer in positives than real messages are, so only labels set the base rate.
+    labelled = importance * (data.history != EXAMPLES)
+    mixed = 0 < labelled @ truth < labelled.sum()
+    return weights, intercept(data.matrix.times(weights), truth, labelled if mixed else importance)
+
+
+def _by_entry(data: Dataset, scales: dict[str, float]) -> Floats:
+    return np.array([scales.get(name, 0.0) for name in data.group_names])[data.groups]
+
+
+def _group_scales(matrix: Sparse, scales: Floats) -> Floats:
+    """Each slot's scale: the mean over its entries, since features of two groups can share a slot."""
+    return np.bincount(matrix.columns, scales, SLOTS) / np.maximum(np.bincount(matrix.columns, minlength=SLOTS), 1)
+
+
+def _lean(matrix: Sparse, truth: Bools, importance: Floats) -> Floats:
+    """How far each feature alone moves the log-odds. Scaling by it lets a rare, telling phrase outweigh filler."""
+    positive = np.bincount(matrix.columns, (importance * truth)[matrix.rows], SLOTS)
+    negative = np.bincount(matrix.columns, (importance * ~truth)[matrix.rows], SLOTS)
+    usual = positive.sum() / (positive.sum() + negative.sum())
+    ratio = (positive / usual + _SMOOTHING) / (negative / (1 - usual) + _SMOOTHING)
+    return np.asarray(np.abs(np.log(ratio)))
+
+
+def _personal(data: Dataset, rows: Bools, own_rate: float) -> Sparse:
+    """Columns of each history's own, dropped after the fit: they soak up what holds for one person only."""
+    scales = _by_entry(data, _PERSONAL)
+    kept = (rows & (data.history != EXAMPLES))[data.matrix.rows] & (scales > 0)
+    words, at = data.matrix.where(kept), np.flatnonzero(rows)
+    block = (data.history - EXAMPLES) * (SLOTS + 1)
+    return Sparse(
+        np.append(words.rows, at),
+        np.append(block[words.rows] + words.columns, block[at] + SLOTS),
+        np.append(words.values * scales[kept], np.full(len(at), own_rate)),
+        words.height,
+        int(block.max()) + SLOTS + 1,
+    )
