@@ -3,6 +3,9 @@ import os
 import pytest
 from hypothesis import HealthCheck, settings
 
+from tests.support.product import Product, git_repository
+from tests.support.transcripts import History
+
 settings.register_profile(
     "quick", derandomize=True, max_examples=100, deadline=None, database=None, suppress_health_check=list(HealthCheck)
 )
@@ -19,3 +22,22 @@ def home(tmp_path, monkeypatch):
     monkeypatch.setenv("HOME", str(folder))
     monkeypatch.setenv("LANG", "C.UTF-8")
     return folder
+
+
+@pytest.fixture
+def repo(tmp_path):
+    return git_repository(tmp_path / "shop")
+
+
+@pytest.fixture
+def history(home, repo):
+    """The user's transcripts. Sessions run in `repo` unless told otherwise."""
+    return History(home / ".claude" / "projects", repo)
+
+
+@pytest.fixture
+def sminer(home, tmp_path):
+    """The real commands. Whatever a test starts is ended with it."""
+    product = Product(tmp_path)
+    yield product
+    product.close()

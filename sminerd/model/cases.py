@@ -25,6 +25,17 @@ class Evidence(Struct, frozen=True):
     confirmed: bool = False  # the words push back
 
 
+class Occurrence(Struct, frozen=True):
+    """A stored signal, whether or not it counts toward a finding."""
+
+    evidence: Evidence
+    timestamp: str
+    key: str
+    context: str
+    lasting: bool
+    finding: str | None
+
+
 class Case(Struct, frozen=True):
     """A finding that needs a remedy."""
 

@@ -12,6 +12,9 @@ class SminerError(Exception):
         self.message = message
         self.hint = hint
 
+    def as_json(self) -> dict[str, str]:
+        return {"code": self.code, "message": self.message, "hint": self.hint}
+
 
 class UsageError(SminerError):
     """A bad argument, setting or input file."""

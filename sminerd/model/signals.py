@@ -4,7 +4,11 @@ from enum import StrEnum
 
 from msgspec import Struct
 
+from sminerd.model.remedies import RemedyKind
 from sminerd.model.turns import Channel
+
+FEEDBACK_SKILL = "sminer-feedback"  # sminer's own skill, whose runs are never friction
+SURE_ENOUGH = 0.6  # a verdict with less confidence leaves the local judge's in force
 
 
 class SignalKind(StrEnum):
@@ -75,3 +79,51 @@ class Group(Struct, frozen=True):
 
     title: str  # the rule, as an instruction
     members: tuple[Member, ...]
+
+
+class Source(StrEnum):
+    """Who gave a verdict. Each beats those below it."""
+
+    LABEL = "label"
+    IMPORT = "import"
+    CLASSIFIER = "classifier"
+
+
+class Verdict(Struct, frozen=True):
+    """A person's or a language model's word on a message, which overrides the local judge."""
+
+    turn: int
+    source: Source
+    pushback: bool
+    lasting: bool
+    confidence: float = 1.0
+    rule: str = ""
+    condition: str = ""
+    remedy: RemedyKind | None = None
+
+
+class Signal(Struct, frozen=True):
+    """One piece of evidence of friction. A turn is at most one signal."""
+
+    turn: int
+    kind: SignalKind
+    key: str = ""  # groups the signals that have no words
+    excerpt: str = ""  # of a signal with no words; otherwise the turn has them
+    action: str = ""
+    next_action: str = ""
+    context: str = ""  # the message that a rewind replaced
+    confirmed: bool = True
+    lasting: bool = True
+
+
+class Block(Struct, frozen=True):
+    """One time that a hook stopped something, whether or not it counts as friction."""
+
+    turn: int
+    hook: str
+    guard: str = ""  # the finding's id, if the hook is one of sminer's guards
+    workaround: str = ""  # the call by which Claude got round the block
+
+
+def signal_id(turn: int) -> str:
+    return f"{turn:016x}"

@@ -4,6 +4,8 @@ from enum import StrEnum
 
 from msgspec import Struct
 
+MESSAGE_LIMIT = 2_000  # characters kept of a typed message
+TEXT_LIMIT = 400  # and of any other text
 SHELL_TOOLS = frozenset({"Bash", "PowerShell"})
 EDIT_TOOLS = frozenset({"Edit", "MultiEdit", "Write", "NotebookEdit"})
 
@@ -13,15 +15,15 @@ class TurnKind(StrEnum):
 
     MESSAGE = "message"  # the person's words; their Channel; the end of Claude's last text
     REPLY = "reply"  # the opening of Claude's first text after a message
-    CALL = "call"  # the command, path or other target; the tool; a snippet of an edit, or the call's description
-    FAILURE = "failure"  # the error's first line; ""; the exit code, for a shell command that ran
+    CALL = "call"  # the command, path or other target; the tool; a snippet of an edit, or a subagent's type
+    FAILURE = "failure"  # the error's first line; ""; the exit code, where the transcript gives one
     REJECTION = "rejection"  # the person refused a call. Their feedback, if any, is the next turn
-    INTERRUPT = "interrupt"  # the person pressed Esc
+    INTERRUPT = "interrupt"  # the person pressed Esc: ""; what Claude was at, "call" or "text"
     DENIAL = "denial"  # a call that never ran, with no person or hook involved: a deny rule, a cancelled sibling
     BLOCK = "block"  # a hook's reason; its event and tool, as in `PreToolUse:Bash`; its script's name
-    CONTENT = "content"  # a path; "wrote", "read" or "notice"; a whitespace-blind digest of the file, if known
-    COMMAND = "command"  # a slash command's arguments; its name, without the slash
-    INSTRUCTIONS = "instructions"  # the path of an instruction file that the session loaded
+    CONTENT = "content"  # a path; "wrote", "read", "notice" or "reformatted"; a whitespace-blind digest, if known
+    COMMAND = "command"  # ""; a slash command's name without the slash, or "!" for the person's own shell command
+    INSTRUCTIONS = "instructions"  # the path of an instruction file that was loaded; "start" or "nested"
 
 
 class Channel(StrEnum):

@@ -1,0 +1,133 @@
+"""`finding accept` and `finding undo`."""
+
+import shlex
+from functools import partial
+from pathlib import Path
+
+import click
+
+from sminerctl import output
+from sminerctl.options import Options, finding_ids, with_options
+from sminerctl.render import lists
+from sminerctl.render.clean import short_path
+from sminerd.model.errors import UsageError
+from sminerd.model.findings import Choice
+from sminerd.model.remedies import Plan, RemedyKind
+from sminerd.model.views import Adoption
+
+_REMEDIES = [kind.value for kind in RemedyKind if kind is not RemedyKind.NONE]
+
+
+@click.command()
+@finding_ids
+@click.option("--preview", is_flag=True, help="Show the change, and change nothing.")
+@click.option("--apply", is_flag=True, help="Show the change and make it, with a backup.")
+@click.option("--rule", metavar="TEXT", help="Word the rule yourself. Your wording is kept from then on.")
+@click.option("--remedy", type=click.Choice(_REMEDIES), help="Another kind of fix than the one proposed.")
+@click.option("--target", type=click.Path(dir_okay=False, path_type=Path), help="Another file for the line.")
+@with_options
+def accept(
+    options: Options,
+    ids: tuple[str, ...],
+    preview: bool,
+    apply: bool,
+    rule: str | None,
+    remedy: str | None,
+    target: Path | None,
+) -> None:
+    """Adopt fixes: write a patch, or with --apply make the change.
+
+    \b
+    Example:
+      sminerctl finding accept 3f2a --preview
+      sminerctl finding accept 3f2a --rule "Use pnpm, never npm." --apply
+    """
+    from sminerctl.adopt import apply_fixes
+
+    if preview and apply:
+        raise UsageError("--preview changes nothing, and --apply makes the change.", "Give one of them.")
+    if rule is not None and not rule.strip():
+        raise UsageError("--rule is empty.", "Give the rule as one sentence, or leave the option out.")
+    choice = Choice(
+        rule or "", RemedyKind(remedy) if remedy else None, str(target.expanduser().absolute()) if target else ""
+    )
+    with options.client() as client:
+        if preview:
+            adoption = client.preview(ids, choice)
+            show_plan(adoption.plan, quiet=options.json)
+        else:
+            if choice != Choice():
+                client.revise(ids, choice)
+            adoption = apply_fixes(client, ids, partial(show_plan, quiet=options.json)) if apply else client.accept(ids)
+    if options.json:
+        _as_json(adoption, applied=apply)
+    elif apply:
+        tell_applied(adoption)
+    elif not preview:
+        tell_patches(adoption)
+
+
+@click.command()
+@finding_ids
+@with_options
+def undo(options: Options, ids: tuple[str, ...]) -> None:
+    """Take fixes out of your files again, and reopen their findings.
+
+    A file gets its earlier bytes back or, if it has changed since, loses only the fix.
+
+    \b
+    Example:
+      sminerctl finding undo 3f2a
+    """
+    from sminerctl.adopt import undo_fixes
+
+    with options.client() as client:
+        adoption = undo_fixes(client, ids, partial(show_plan, quiet=options.json))
+    if options.json:
+        _as_json(adoption, applied=True)
+    else:
+        output.text("\n".join(lists.decided(one, "Undone") for one in adoption.findings))
+
+
+def show_plan(plan: Plan, *, quiet: bool = False) -> None:
+    if quiet:
+        return
+    if plan.patches:
+        output.text(lists.diff(plan))
+    else:
+        output.note("No file needs to change.")
+    for warning in plan.warnings:
+        output.note(f"Warning: {warning}")
+
+
+def tell_applied(adoption: Adoption) -> None:
+    output.text("\n".join(lists.decided(one, "Applied") for one in adoption.findings))
+    ids = " ".join(one.id for one in adoption.findings)
+    output.note(f"`sminerctl finding trend` will show whether it works.\n`sminerctl finding undo {ids}` takes it out.")
+
+
+def tell_patches(adoption: Adoption) -> None:
+    output.text("\n".join(lists.decided(one, "Accepted") for one in adoption.findings))
+    for warning in adoption.plan.warnings:
+        output.note(f"Warning: {warning}")
+    if not adoption.patches:
+        output.note("The fix is in place already, so there is no patch.")
+    for patch in adoption.patches:
+        output.text(f"Wrote {short_path(patch.path)}. To apply it:")
+        output.text(f"  patch -p1 --binary -d {shlex.quote(patch.root)} -i {shlex.quote(patch.path)}")
+    if adoption.patches:
+        output.note("No file of yours has changed. `git apply` takes the patch too, or accept again with --apply.")
+
+
+def _as_json(adoption: Adoption, *, applied: bool) -> None:
+    plan = adoption.plan
+    output.json(
+        {
+            "findings": adoption.findings,
+            "applied": applied,
+            "files": [change.path for change in plan.changes if change.before != change.after],
+            "diffs": [{"root": patch.root, "diff": patch.text.decode(errors="replace")} for patch in plan.patches],
+            "patches": adoption.patches,
+            "warnings": plan.warnings,
+        }
+    )

@@ -1,0 +1,130 @@
+"""`finding`: look at findings, and decide on them."""
+
+from typing import Any
+
+import click
+
+from sminerctl import output
+from sminerctl.commands.accept import accept, undo
+from sminerctl.options import Options, common_options, complete_finding, finding_ids, with_options
+from sminerctl.render import lists
+from sminerd.model.findings import Status
+from sminerd.model.views import Findings
+
+
+@click.group(commands=[accept, undo])
+@common_options
+def finding() -> None:
+    """List findings, and accept or dismiss them.
+
+    An id may be cut to any unique prefix.
+
+    \b
+    Example:
+      sminerctl finding list
+      sminerctl finding show 3f2a
+    """
+
+
+@finding.command("list")
+@click.option(
+    "--status",
+    type=click.Choice([*(status.value for status in Status), "all"]),
+    default="open",
+    show_default=True,
+    help="`all` has the ignored findings too.",
+)
+@with_options
+def list_findings(options: Options, status: Any) -> None:
+    """List findings, best first.
+
+    \b
+    Example:
+      sminerctl finding list --status accepted
+    """
+    with options.client() as client:
+        listed = client.findings(status)
+    if options.json:
+        output.json(listed)
+    elif listed.findings:
+        output.text(lists.findings(listed.findings))
+    else:
+        output.note("No open findings. `sminerctl report` says why." if status == "open" else "No such findings.")
+
+
+@finding.command()
+@click.argument("name", metavar="ID", shell_complete=complete_finding)
+@with_options
+def show(options: Options, name: str) -> None:
+    """Show a finding with all its quotes, and its fix.
+
+    \b
+    Example:
+      sminerctl finding show 3f2a
+    """
+    from sminerctl.render import page, report
+
+    with options.client() as client:
+        found = client.finding(name)
+    if options.json:
+        output.json(found)
+    else:
+        page.show(report.finding(found))
+
+
+@finding.command()
+@click.argument("name", metavar="[ID]", required=False, shell_complete=complete_finding)
+@with_options
+def trend(options: Options, name: str | None) -> None:
+    """Draw weekly rates, split at adoption, and say whether a fix worked.
+
+    With no id, it draws the accepted findings and then the open ones.
+
+    \b
+    Example:
+      sminerctl finding trend 3f2a
+    """
+    with options.client() as client:
+        found = (client.finding(name),) if name else client.findings("accepted").findings + client.findings().findings
+    if options.json:
+        output.json(Findings(found))
+    elif found:
+        output.text("\n\n".join(map(lists.trend, found)))
+    else:
+        output.note("No findings to draw. `sminerctl report` says why.")
+
+
+@finding.command()
+@finding_ids
+@click.option("--reason", default="", metavar="TEXT", help="A note for yourself, kept with the finding.")
+@with_options
+def dismiss(options: Options, ids: tuple[str, ...], reason: str) -> None:
+    """Set findings aside for good, however often they recur.
+
+    \b
+    Example:
+      sminerctl finding dismiss 3f2a --reason "only during the migration"
+    """
+    with options.client() as client:
+        _confirm(options, client.dismiss(ids, reason), "Dismissed")
+
+
+@finding.command()
+@finding_ids
+@with_options
+def reopen(options: Options, ids: tuple[str, ...]) -> None:
+    """Make findings open again. No file changes; that is what `undo` is for.
+
+    \b
+    Example:
+      sminerctl finding reopen 3f2a
+    """
+    with options.client() as client:
+        _confirm(options, client.reopen(ids), "Reopened")
+
+
+def _confirm(options: Options, decided: Findings, verb: str) -> None:
+    if options.json:
+        output.json(decided)
+    else:
+        output.text("\n".join(lists.decided(one, verb) for one in decided.findings))

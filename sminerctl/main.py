@@ -1,0 +1,89 @@
+"""The `sminerctl` command: finds the subcommand, and turns errors into messages and exit codes."""
+
+import importlib
+import os
+import sys
+from typing import Any, NoReturn
+
+import click
+
+from sminerctl import output
+from sminerctl.options import common_options
+from sminerd import __version__
+from sminerd.model.errors import SminerError, UsageError
+
+# Each command's module, which is imported only when the command runs. The order is that of `--help`.
+COMMANDS = {
+    "report": "report",
+    "finding": "finding",
+    "signal": "signal",
+    "watch": "watch",
+    "status": "status",
+    "run": "report",
+    "ingest": "stages",
+    "analyze": "stages",
+    "label": "label",
+    "eval": "label",
+    "config": "config",
+    "forget": "forget",
+}
+_INTERRUPTED = 130
+
+
+class LazyGroup(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in COMMANDS:
+            return None
+        module = importlib.import_module(f"sminerctl.commands.{COMMANDS[cmd_name]}")
+        return next(one for one in vars(module).values() if isinstance(one, click.Command) and one.name == cmd_name)
+
+
+@click.group(cls=LazyGroup, context_settings={"help_option_names": ["-h", "--help"]})
+@common_options
+@click.version_option(__version__, prog_name="sminerctl", message="%(prog)s %(version)s")
+def cli(**_: Any) -> None:
+    """Find what you keep telling Claude Code, and fix it once.
+
+    \b
+    Example:
+      sminerctl report
+      sminerctl finding accept 3f2a --apply
+    """
+
+
+def main() -> NoReturn:
+    try:
+        code = cli.main(prog_name="sminerctl", standalone_mode=False)
+        sys.stdout.flush()
+    except (click.Abort, KeyboardInterrupt):
+        code = _INTERRUPTED
+    except click.exceptions.NoArgsIsHelpError as error:
+        error.show()
+        code = error.exit_code
+    except click.UsageError as error:
+        code = _fail(
+            UsageError(error.format_message(), f"See `{error.ctx.command_path if error.ctx else 'sminerctl'} --help`.")
+        )
+    except click.ClickException as error:
+        code = _fail(SminerError(error.format_message(), "Check that, and try again."))
+    except SminerError as error:
+        code = _fail(error)
+    except BrokenPipeError:  # as in `sminerctl signal list | head`
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        code = 0
+    except OSError as error:
+        cause = f"{error.filename}: {error.strerror}." if error.filename else f"{error.strerror or error}."
+        code = _fail(SminerError(cause, "Check the path, its permissions and the free space, and try again."))
+    sys.exit(code if isinstance(code, int) else 0)
+
+
+def _fail(error: SminerError) -> int:
+    output.error(error, as_json="--json" in sys.argv[1:])
+    return error.exit_code
+
+
+if __name__ == "__main__":
+    main()

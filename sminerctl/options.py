@@ -1,0 +1,113 @@
+"""The options that commands share. They work before the subcommand and after it."""
+
+import functools
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import Any, TypeVar
+
+import click
+
+from sminerctl import output
+from sminerctl.client import Client
+from sminerctl.render.clean import one_line
+from sminerd import __version__, config
+from sminerd.model.errors import SminerError, UsageError
+from sminerd.model.requests import Query
+from sminerd.model.settings import Settings
+
+_Command = TypeVar("_Command", bound=Callable[..., Any])
+_GIVEN = "sminer.options"
+
+
+def _remember(context: click.Context, parameter: click.Parameter, value: Any) -> None:
+    if value not in (None, (), False):
+        given = context.meta.setdefault(_GIVEN, {})
+        given[parameter.name] = given.get(parameter.name, ()) + value if parameter.multiple else value
+
+
+def _shared(*names: str, **attributes: Any) -> Callable[[_Command], _Command]:
+    return click.option(*names, expose_value=False, callback=_remember, **attributes)
+
+
+_JSON = _shared("--json", is_flag=True, help="Print JSON.")
+_SETTINGS = (
+    _shared("--root", "roots", multiple=True, metavar="DIR", help="Only the transcripts in this folder. Repeatable."),
+    _shared("--since", "window", metavar="SPAN", help="How far back to look: 12h, 90d, 2w or all."),
+    _shared("--min-count", type=click.IntRange(min=1), metavar="N", help="Occurrences that a finding needs."),
+    _shared("--offline", is_flag=True, help="Let nothing leave this machine."),
+)
+
+
+class Options:
+    """What the shared options said."""
+
+    def __init__(self) -> None:
+        self.flags: dict[str, Any] = dict(click.get_current_context().meta.get(_GIVEN, {}))
+        self.json: bool = self.flags.pop("json", False)
+
+    @functools.cached_property
+    def settings(self) -> Settings:
+        return config.load(self.flags)
+
+    @property
+    def query(self) -> Query:
+        settings = self.settings
+        roots = settings.roots if "roots" in self.flags else ()
+        return Query(window=settings.window, min_count=settings.min_count, offline=settings.offline, roots=roots)
+
+    @contextmanager
+    def client(self) -> Iterator[Client]:
+        """Connected to the running daemon, or to a temporary one."""
+        with output.progress(quiet=self.json) as progress, Client(self.query, progress) as client:
+            if client.connection.is_older_than(__version__):
+                output.note(
+                    f"The daemon is sminer {client.connection.version}, older than this client ({__version__}). "
+                    "Run `sminerctl service restart`, or stop `sminerd` and start it again."
+                )
+            yield client
+
+
+def common_options(command: _Command) -> _Command:
+    for option in reversed((_JSON, *_SETTINGS)):
+        command = option(command)
+    return command
+
+
+def with_options(command: Callable[..., None]) -> Callable[..., None]:
+    """Give a command the shared options, as its first argument."""
+
+    @functools.wraps(command)
+    def run(**arguments: Any) -> None:
+        command(Options(), **arguments)
+
+    return common_options(run)
+
+
+def with_json(command: Callable[..., None]) -> Callable[..., None]:
+    """The same for a command that has no use for the settings' flags, which are refused rather than ignored."""
+
+    @functools.wraps(command)
+    def run(**arguments: Any) -> None:
+        options = Options()
+        if options.flags:
+            path = click.get_current_context().command_path
+            raise UsageError(f"`{path}` has no use for --root, --since, --min-count or --offline.", "Leave it out.")
+        command(options, **arguments)
+
+    return _JSON(run)
+
+
+def complete_finding(_context: click.Context, _parameter: click.Parameter, start: str) -> list[Any]:
+    """Shell completion of finding ids."""
+    from click.shell_completion import CompletionItem
+
+    try:
+        settings = config.load()
+        with Client(Query(window=settings.window, min_count=settings.min_count, offline=True)) as client:
+            known = client.known_findings().findings
+    except (SminerError, OSError):
+        return []
+    return [CompletionItem(one.id, help=one_line(one.title, 60)) for one in known if one.id.startswith(start)]
+
+
+finding_ids = click.argument("ids", metavar="ID...", nargs=-1, required=True, shell_complete=complete_finding)

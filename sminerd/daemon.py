@@ -1,0 +1,137 @@
+"""Wiring, start order, supervision and shutdown."""
+
+import logging
+import threading
+import time
+from collections.abc import Callable
+from typing import TYPE_CHECKING
+
+from sminerd.model.settings import seconds
+from sminerd.model.views import Progress
+from sminerd.workers import labels
+from sminerd.workers.analyst import Analyst
+from sminerd.workers.ingester import Ingester
+from sminerd.workers.results import Scope
+from sminerd.workers.runtime import Ending, Runtime
+from sminerd.workers.upkeep import Upkeep
+from sminerd.workers.worker import Worker, explain
+
+if TYPE_CHECKING:
+    from sminerd.ingest.watch import Watcher
+    from sminerd.workers.schedule import Schedule
+
+log = logging.getLogger(__name__)
+
+Reporter = Callable[[Progress], None]
+SWEEP_PERIOD = 60
+_SUPERVISION_PERIOD = 2.0
+
+
+def _quietly(_: Progress) -> None:
+    pass
+
+
+class Daemon:
+    """A temporary daemon works only when a client asks. It starts no watcher and no schedule unless one watches."""
+
+    def __init__(self, runtime: Runtime) -> None:
+        self.runtime = runtime
+        self.analyst = Analyst(runtime, self._analysed)
+        self.ingester = Ingester(runtime, self.analyst.soon)
+        self.upkeep = Upkeep(runtime, self.ingester.reach)
+        self.watcher: Watcher | None = None
+        self.schedule: Schedule | None = None
+        self.workers: list[Worker] = [self.ingester, self.analyst]
+        self._lock = threading.Lock()
+
+    def start(self) -> None:
+        for worker in self.workers:
+            worker.start()
+
+    def follow(self) -> None:
+        """From now on, take in new lines as they are written."""
+        from sminerd.ingest.watch import Watcher  # these two imports would double a temporary daemon's start-up
+        from sminerd.workers.schedule import Schedule
+
+        with self._lock:
+            if self.schedule is None and not self.runtime.ended.is_set():
+                self.analyst.unasked = True
+                self.watcher = Watcher(self.ingester.touched, self.ingester.sweep_soon)
+                self.schedule = Schedule(self.runtime)
+                self.schedule.every(SWEEP_PERIOD, "sweep", self._sweep)
+                self.schedule.every(SWEEP_PERIOD, "nightly", self._nightly_if_due)
+                self.schedule.every(SWEEP_PERIOD, "backup", self.upkeep.back_up_decisions)
+                self.schedule.now("nightly")
+        self._sweep()
+
+    def supervise(self, data_is_ours: Callable[[], bool]) -> None:
+        """Run until the daemon is to end."""
+        while not self.runtime.ended.wait(_SUPERVISION_PERIOD):
+            if not data_is_ours():
+                log.warning("%s was deleted; starting afresh", self.runtime.data.root)
+                self.runtime.end(Ending.STOP if self.runtime.temporary else Ending.RESTART)
+            self.reload_settings()
+            if self.schedule and self.watcher:
+                self.schedule.follow_clock()
+                if self.watcher.follow(self.ingester.reach.roots):
+                    self.ingester.sweep_soon()
+
+    def reload_settings(self) -> None:
+        if self.runtime.live_settings.reload() and self.schedule:
+            self.schedule.now("sweep")
+            self.analyst.soon()
+
+    def ingest(self, scope: Scope, report: Reporter) -> None:
+        """Wait until every line written before now has been read."""
+        self.ingester.reach.widen(scope.roots, seconds(scope.window))
+        self.ingester.catch_up(report)
+        if labels.sync(self.runtime.db, self.runtime.data):
+            self.ingester.catch_up(report)
+
+    def refresh(self, scope: Scope, report: Reporter, *, force: bool = False) -> None:
+        """Wait until the findings take in every line written before now."""
+        self.ingest(scope, report)
+        self.analyst.refresh(scope.min_count, report, offline=scope.offline, force=force)
+
+    def decided(self) -> None:
+        if self.schedule:
+            self.schedule.now("backup")
+
+    def stop(self) -> None:
+        self.runtime.end()
+        with self._lock:
+            if self.watcher:
+                self.watcher.follow([])
+        for worker in self.workers:
+            worker.stop()
+        if self.schedule:
+            self.schedule.stop()
+        if self.runtime.ending is Ending.STOP:
+            self._leave_in_order()
+        self.runtime.db.close()
+
+    def _leave_in_order(self) -> None:
+        """Without a service, this is the only time that the nightly work can be done."""
+        try:
+            if self.runtime.temporary and self.ingester.last_sweep and self.upkeep.nightly_is_due():
+                self.upkeep.nightly()
+            self.upkeep.back_up_decisions()
+        except Exception as error:
+            log.warning("no backup was made: %s", explain(error, self.runtime).message)
+
+    def _sweep(self) -> None:
+        if self.watcher:
+            self.watcher.follow(self.ingester.reach.roots, retry=True)
+        labels.sync(self.runtime.db, self.runtime.data)
+        self.ingester.sweep_soon()
+
+    def _nightly_if_due(self) -> None:
+        if self.upkeep.nightly_is_due():
+            started = time.monotonic()
+            self.ingester.catch_up(_quietly)
+            self.upkeep.nightly()
+            self.analyst.refresh(self.runtime.settings.min_count, _quietly, offline=False)
+            log.info("nightly backup, pruning and re-cluster took %.1f s", time.monotonic() - started)
+
+    def _analysed(self) -> None:
+        pass

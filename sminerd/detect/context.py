@@ -1,0 +1,64 @@
+"""Puts a typed message in its context: what Claude had just done, and what it did next."""
+
+from collections.abc import Iterable
+from itertools import takewhile
+
+from sminerd.detect.window import Window
+from sminerd.model.signals import FEEDBACK_SKILL, Message
+from sminerd.model.turns import EDIT_TOOLS, SHELL_TOOLS, Channel, Turn, TurnKind
+
+STOPS = (TurnKind.REJECTION, TurnKind.INTERRUPT)
+_ACTING_TOOLS = SHELL_TOOLS | EDIT_TOOLS
+
+
+def messages(window: Window) -> dict[int, Message]:
+    """The window's own typed messages, by index."""
+    return {
+        index: _in_context(window, index)
+        for index in window.owned(TurnKind.MESSAGE)
+        if window.turns[index].scene.command != FEEDBACK_SKILL
+    }
+
+
+def _in_context(window: Window, index: int) -> Message:
+    turn = window.turns[index]
+    earlier, later = _up_to_a_message(window.before(index)), _up_to_a_message(window.after(index))
+    stops = keypress(window.before(index))
+    calls = [other for other in earlier if other.kind is TurnKind.CALL]
+    last = stopped_call(stops, calls) or (calls[0] if calls else None)
+    acts = (other for other in later if other.kind is TurnKind.CALL and other.name in _ACTING_TOOLS)
+    return Message(
+        text=turn.text,
+        channel=Channel(turn.name),
+        after_interrupt=bool(stops) and not _opens_session(window, index),
+        after_tool=bool(calls),
+        action=last.action if last else "",
+        assistant=turn.detail,
+        reply=next((other.text for other in later if other.kind is TurnKind.REPLY), ""),
+        next_action=next((other.action for other in acts), ""),
+    )
+
+
+def _up_to_a_message(turns: Iterable[Turn]) -> list[Turn]:
+    return list(takewhile(lambda turn: turn.kind is not TurnKind.MESSAGE, turns))
+
+
+def _opens_session(window: Window, index: int) -> bool:
+    """A session that carries out an approved plan starts with a marker, though nothing was interrupted."""
+    return all(turn.kind is TurnKind.INTERRUPT for turn in window.before(index))
+
+
+def is_aftermath(turn: Turn) -> bool:
+    """Whether one keypress can leave this turn behind: besides the stop itself, the results of sibling calls."""
+    return turn.kind not in (TurnKind.MESSAGE, TurnKind.REPLY, TurnKind.CALL, TurnKind.COMMAND)
+
+
+def keypress(turns: Iterable[Turn]) -> list[Turn]:
+    """The rejections and markers at the start of these turns, up to the first sign that the session went on."""
+    return [turn for turn in takewhile(is_aftermath, turns) if turn.kind in STOPS]
+
+
+def stopped_call(stops: Iterable[Turn], calls: Iterable[Turn]) -> Turn | None:
+    """The first call that was refused. The calls come nearest first."""
+    refused = {stop.ref for stop in stops if stop.ref}
+    return next((call for call in reversed(list(calls)) if call.ref in refused), None) if refused else None

@@ -1,0 +1,77 @@
+"""A failure loop: Claude ran the same shell command again, with nothing changed, and it failed again.
+
+    Claude: Bash go test ./...    (fails)
+    Claude: Bash go test ./...    (fails)
+
+Failing, editing and failing again is ordinary debugging. A loop of any length is one signal, at its second failure.
+"""
+
+from collections.abc import Iterator
+
+from sminerd import shell
+from sminerd.detect.window import REACH, Window
+from sminerd.detect.workspace import may_change_files
+from sminerd.model.signals import Signal, SignalKind
+from sminerd.model.turns import EDIT_TOOLS, SHELL_TOOLS, Turn, TurnKind
+
+_STEP = REACH // 4  # two steps back, each from a failure to its call and on to the failure before, stay within reach
+_NOT_SUCCESS = (TurnKind.FAILURE, TurnKind.REJECTION, TurnKind.DENIAL, TurnKind.BLOCK)
+
+
+def detect(window: Window) -> Iterator[Signal]:
+    for index in window.owned(TurnKind.FAILURE):
+        call = window.call_of(index, _STEP)
+        if call is None or call.name not in SHELL_TOOLS:
+            continue
+        previous = _previous_failure(window, index, call)
+        if previous is None or _previous_failure(window, previous, call) is not None:
+            continue
+        failure, key = window.turns[index], shell.head(call.text)
+        excerpt = f"{key} failed: {failure.text or f'exit code {failure.detail}'}"
+        yield Signal(failure.id, SignalKind.FAILURE_LOOP, key, excerpt, call.action, _what_worked(window, index, call))
+
+
+def _previous_failure(window: Window, index: int, call: Turn) -> int | None:
+    """The index of the same command's last failure, if nothing has changed since."""
+    unsuccessful = {window.turns[index].ref}
+    for distance, turn in enumerate(window.before(index, _STEP), 1):
+        if turn.kind in _NOT_SUCCESS:
+            unsuccessful.add(turn.ref)
+            failed = window.call_of(index - distance, _STEP) if turn.kind is TurnKind.FAILURE else None
+            if failed and _same(failed, call):
+                return index - distance
+        elif (
+            turn.kind is TurnKind.CALL
+            and turn.ref not in unsuccessful
+            and (_same(turn, call) or may_change_files(turn))
+        ):
+            return None
+    return None
+
+
+def _same(one: Turn, other: Turn) -> bool:
+    return one.name == other.name and one.text.split() == other.text.split()
+
+
+def _what_worked(window: Window, index: int, failing: Turn) -> str:
+    """The next call that succeeds at the same job by being put another way, with no edit before it."""
+    later = window.after(index, _STEP)
+    unsuccessful = {turn.ref for turn in later if turn.kind in _NOT_SUCCESS}
+    for turn in later:
+        if turn.kind is not TurnKind.CALL or turn.ref in unsuccessful:
+            continue
+        if turn.name in EDIT_TOOLS or _same(turn, failing):
+            return ""
+        if turn.name in SHELL_TOOLS and _same_job(failing, turn):
+            return turn.action
+    return ""
+
+
+def _same_job(failing: Turn, other: Turn) -> bool:
+    """`pytest` and `uv run pytest`; `python x.py` and `python3 x.py`. Not `which pytest`, or `pytest --help`."""
+    job = shell.head(failing.text).split()
+    words = [word for argv in shell.commands(other.text) for word in argv]
+    looks_around = may_change_files(failing) and not may_change_files(other)
+    if not job or looks_around or not {"--help", "--version", "install", "add"}.difference(job).isdisjoint(words):
+        return False
+    return job[-1] in (word.rpartition("/")[2].rstrip("0123456789.") for word in words) or job[-1] in words

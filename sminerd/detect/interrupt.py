@@ -1,0 +1,63 @@
+"""An interrupt: the person pressed Esc, or refused a call at the permission prompt.
+
+    Claude: Bash rm -rf ./vendor    (refused)
+    Person: we commit the vendor folder
+
+One keypress can leave a rejection, cancelled siblings, a marker and then a message. That is one signal: the message
+if there is one, and else the stopped call.
+"""
+
+from collections.abc import Iterator
+from itertools import dropwhile, takewhile
+
+from sminerd import shell
+from sminerd.detect.context import STOPS, is_aftermath, keypress
+from sminerd.detect.window import Window
+from sminerd.detect.workspace import relative
+from sminerd.model.signals import Signal, SignalKind
+from sminerd.model.turns import SHELL_TOOLS, Turn, TurnKind
+
+# Approving a plan is often logged as refusing it, and a dismissed question only means "let me say it my way".
+_CONVERSATION_TOOLS = ("ExitPlanMode", "AskUserQuestion")
+
+
+def detect(window: Window) -> Iterator[Signal]:
+    for heard in window.heard.values():
+        if heard.message.after_interrupt:
+            yield heard.signal(SignalKind.INTERRUPT)
+    for index in sorted(index for kind in STOPS for index in window.owned(kind)):
+        if signal := _silent(window, index):
+            yield signal
+
+
+def _silent(window: Window, index: int) -> Signal | None:
+    stop = window.turns[index]
+    following = next(dropwhile(is_aftermath, window.after(index)), None)
+    if keypress(window.before(index)) or (following and following.kind is TurnKind.MESSAGE):
+        return None
+    if stop.scene.subagent and stop.kind is TurnKind.INTERRUPT:
+        return None
+    work = list(takewhile(lambda turn: turn.kind is not TurnKind.MESSAGE, window.before(index)))
+    if stop.name == "text":
+        spoke = any(turn.kind is TurnKind.REPLY for turn in work)
+        return (
+            Signal(stop.id, SignalKind.INTERRUPT, "", "(interrupted)", confirmed=False, lasting=False)
+            if spoke
+            else None
+        )
+    call = window.call_of(index) or next((turn for turn in work if turn.kind is TurnKind.CALL), None)
+    if call is None or call.name in _CONVERSATION_TOOLS:
+        return None
+    return Signal(stop.id, SignalKind.INTERRUPT, _key(call), f"(interrupted) {call.action}", call.action)
+
+
+def _key(call: Turn) -> str:
+    """A command with its flags, since `git push --force` is not `git push`."""
+    if call.name not in SHELL_TOOLS:
+        return f"{call.name} {relative(call.text, call.scene)}".strip()
+    head = shell.head(call.text)
+    main = next(
+        (command.argv for command in shell.scan(call.text) if command.argv and shell.name_of(command) == head), []
+    )
+    flags = sorted({word.partition("=")[0] for word in main if word.startswith("-") and " " not in word})
+    return " ".join([call.name, head, *flags])

@@ -1,0 +1,1 @@
+"""Claude Code's transcript format. No other package knows it."""

@@ -1,0 +1,42 @@
+"""Reads an `assistant` line: Claude's calls, and the two ends of its text."""
+
+from sminerd.ingest.claude_code import tools
+from sminerd.ingest.claude_code.lines import Block, Line
+from sminerd.ingest.claude_code.writer import CONTEXT_LIMIT, TurnWriter
+from sminerd.model.turns import TurnKind
+
+_SNIPPET_LIMIT = 80
+
+
+def read(line: Line, out: TurnWriter) -> None:
+    if line.message is None or line.message.model == "<synthetic>":
+        return
+    content = line.message.content
+    if isinstance(content, str):
+        _text(content, out)
+        return
+    for block in content:
+        if block.type == "tool_use":
+            _call(block, out)
+        elif block.type == "text":
+            _text(block.text, out)
+
+
+def _text(text: str, out: TurnWriter) -> None:
+    if out.subagent or not (text := text.strip()):
+        return
+    out.claude_said(text)
+    out.state.calling = False
+    if not out.state.replied:
+        out.state.replied = True
+        out.add(TurnKind.REPLY, out.redactor.clean(text, CONTEXT_LIMIT))
+
+
+def _call(block: Block, out: TurnWriter) -> None:
+    target = tools.target_of(block.input) if block.input else ""
+    snippet = tools.snippet_of(block.input) if block.input else ""
+    if block.name == "Skill" and not out.subagent:
+        out.state.start_command(out.redactor.clean(target.lstrip("/"), 100))
+    out.state.calling = True
+    out.state.await_result(block.id, block.name)
+    out.add(TurnKind.CALL, target, block.name, snippet and out.redactor.clean(snippet, _SNIPPET_LIMIT), block.id)

@@ -1,0 +1,40 @@
+"""Reads an `attachment` line."""
+
+import msgspec
+
+from sminerd.ingest.claude_code import hooks, queue, tools
+from sminerd.ingest.claude_code.lines import Attachment, Line
+from sminerd.ingest.claude_code.writer import TurnWriter
+from sminerd.model.turns import TurnKind
+
+
+class _Loaded(msgspec.Struct):
+    path: str = ""
+
+
+def read(line: Line, out: TurnWriter) -> None:
+    attachment = line.attachment
+    if attachment is None:
+        return
+    match attachment.type:
+        case "queued_command":
+            queue.read_attachment(attachment, out)
+        case "hook_blocking_error":
+            block = hooks.in_attachment(attachment.hook_name, attachment.blocking_error)
+            out.add(TurnKind.BLOCK, block.reason, block.hook, block.script, attachment.tool_use_id or "(no call)")
+        case "edited_text_file":
+            out.add(TurnKind.CONTENT, attachment.filename, "notice", tools.digest_of_snippet(attachment.snippet))
+        case "hook_additional_context" if b"PostToolUse hook modified" in bytes(attachment.content):
+            out.add(TurnKind.CONTENT, name="reformatted")
+        case "nested_memory":
+            out.add(TurnKind.INSTRUCTIONS, attachment.path, "nested")
+        case "instructions":
+            for path in _loaded_paths(attachment):
+                out.add(TurnKind.INSTRUCTIONS, path, "start")
+
+
+def _loaded_paths(attachment: Attachment) -> list[str]:
+    try:
+        return [file.path for file in msgspec.json.decode(attachment.files, type=list[_Loaded]) if file.path]
+    except (ValueError, RecursionError):
+        return []

@@ -1,0 +1,71 @@
+"""What the parser must remember from one slice of a file to the next. All text in it is redacted."""
+
+import msgspec
+from msgspec import Struct
+
+_COMMAND_MESSAGES = 2  # a command stays in force for this many typed messages
+_COMMAND_PAUSE = 1_800  # unless the person has been away for this many seconds
+_MAX_QUEUE = 50
+_MAX_WRITTEN = 32
+_MAX_AWAITED = 64
+
+
+class Queued(Struct, array_like=True):
+    words: str  # empty if the entry is not a person's
+    timestamp: str
+
+
+class State(Struct, omit_defaults=True):
+    stream: str = ""
+    origin: str = ""
+    session: str = ""
+    cwd: str = ""
+    branch: str = ""
+    version: str = ""
+    timestamp: str = ""
+    off_limits: bool = False  # the folder was excluded, so nothing is kept until a line names its own
+    opened: bool = False  # the opening prompt has passed
+    replied: bool = False  # Claude has said something since the last typed message
+    calling: bool = False  # Claude's last output was a call, not text
+    said: str = ""  # the end of Claude's last text
+    command: str = ""
+    command_messages: int = 0
+    queue: list[Queued] = []
+    delivered: str = ""  # the last message taken from the queue, which an attachment may repeat
+    written: list[int] = []  # checksums of the paths that Claude wrote lately: only their reads need a digest
+    awaited: dict[str, str] = {}  # the ids of calls with no result yet -> their tools
+
+    def start_command(self, name: str) -> None:
+        self.command, self.command_messages = name, 0
+
+    def note_message(self, pause: float) -> None:
+        self.command_messages += 1
+        if self.command_messages > _COMMAND_MESSAGES or pause > _COMMAND_PAUSE:
+            self.start_command("")
+
+    def enqueue(self, entry: Queued) -> None:
+        self.queue = [*self.queue, entry][-_MAX_QUEUE:]
+
+    def note_written(self, checksum: int) -> None:
+        self.written = [*(other for other in self.written if other != checksum), checksum][-_MAX_WRITTEN:]
+
+    def await_result(self, call: str, tool: str) -> None:
+        self.awaited[call] = tool
+        if len(self.awaited) > _MAX_AWAITED:
+            del self.awaited[next(iter(self.awaited))]
+
+
+def load(saved: bytes) -> State:
+    return msgspec.msgpack.decode(saved, type=State) if saved else State()
+
+
+def save(state: State) -> bytes:
+    return msgspec.msgpack.encode(state)
+
+
+def without_text(saved: bytes) -> bytes:
+    """The state with nothing in it of an excluded repository."""
+    state = load(saved)
+    return save(
+        State(stream=state.stream, session=state.session, version=state.version, opened=state.opened, off_limits=True)
+    )

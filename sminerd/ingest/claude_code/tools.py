@@ -1,0 +1,81 @@
+"""What is kept of a tool's call and its result: a target, an error's first line, a digest. Never its output."""
+
+import re
+from hashlib import blake2b
+
+from sminerd.ingest.claude_code.lines import ToolInput, ToolResult, text_of
+
+_EXIT_CODE = re.compile(r"Exit code:? (-?\d{1,10})\s*")
+_ESCAPE = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]")
+_NEVER_RAN = re.compile(
+    r"(?:<tool_use_error>)?(?:Cancelled|Sibling tool call|Blocked:|InputValidationError|Permission (?:to|for)"
+    r"|Claude requested permissions)|[^\n]{0,500}(?:(?:requires?|needs) approval|was blocked|temporarily unavailable"
+    r"|denied by your permission)"
+)
+_SOUNDS_LIKE_ERROR = re.compile(
+    r"(?i)error|fail|fatal|panic|exception|not found|no such|cannot|can't|denied|unknown|invalid|missing|undefined"
+)
+_LINE_NUMBER = re.compile(r"(?m)^ *\d+[\t→]")
+
+
+def target_of(arguments: ToolInput) -> str:
+    """The command, path or other thing that a call is about."""
+    for value in (
+        arguments.command,
+        arguments.file_path,
+        arguments.notebook_path,
+        arguments.skill,
+        arguments.pattern,
+        arguments.path,
+        arguments.url,
+        arguments.query,
+        arguments.title,
+        arguments.description,
+    ):
+        if isinstance(value, str) and value:
+            return value
+    first = arguments.questions[0] if isinstance(arguments.questions, list) and arguments.questions else None
+    return str(first.get("question", "")) if isinstance(first, dict) else ""
+
+
+def snippet_of(arguments: ToolInput) -> str:
+    value = arguments.new_string or arguments.subagent_type
+    return value if isinstance(value, str) else ""
+
+
+def never_ran(error: str) -> bool:
+    return not _EXIT_CODE.match(error) and _NEVER_RAN.match(error) is not None
+
+
+def split_exit_code(error: str) -> tuple[str, str]:
+    """The exit code, which older versions don't give, and the output."""
+    lead = _EXIT_CODE.match(error)
+    return (lead[1], error[lead.end() :]) if lead else ("", error)
+
+
+def error_line(output: str) -> str:
+    """The first line of the error itself: banners and progress often come before it."""
+    lines = [line for raw in _ESCAPE.sub("", output).splitlines() if (line := raw.strip())]
+    if lines and lines[0].startswith("Traceback"):
+        return lines[-1]
+    return next((line for line in lines if _SOUNDS_LIKE_ERROR.search(line)), lines[0] if lines else "")
+
+
+def digest(content: str) -> str:
+    """The same for contents that differ in whitespace alone."""
+    return blake2b(content.encode(errors="replace").translate(None, b" \t\r\n\f\v"), digest_size=6).hexdigest()
+
+
+def digest_of_snippet(numbered: str) -> str:
+    return digest(_LINE_NUMBER.sub("", numbered))
+
+
+def digest_after_write(result: ToolResult) -> str:
+    """The digest of the file that a Write or an Edit left; empty where the result doesn't tell."""
+    if result.user_modified:
+        return ""
+    if result.type in ("create", "update"):
+        return digest(text_of(result.content))
+    if not result.original_file or not result.old_string or result.old_string not in result.original_file:
+        return ""
+    return digest(result.original_file.replace(result.old_string, result.new_string, -1 if result.replace_all else 1))

@@ -1,0 +1,129 @@
+"""Takes secrets out of text, then cuts it to length. Everything that is stored has passed through here."""
+
+import re
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from sminerd.model.turns import TEXT_LIMIT
+
+MARK = "[REDACTED]"
+# Redaction reads this far past the cut, so that a secret which the cut would split still matches.
+_MARGIN = 1_000
+_PATTERN_SECONDS = 0.05
+_PATTERN_STRIKES = 20
+
+
+class Rule(NamedTuple):
+    """A kind of secret. The pattern's group `keep`, if it has one, is the part before the secret."""
+
+    name: str
+    hints: tuple[str, ...]  # in lower case; the pattern is tried only on text that holds one
+    pattern: re.Pattern[str]
+
+
+def _rule(name: str, hints: str, pattern: str) -> Rule:
+    return Rule(name, tuple(hints.split()), re.compile(pattern))
+
+
+_START = r"(?<![A-Za-z0-9])"
+_SECRET_NAME = r"(?:password|passwd|passphrase|secret|token|credentials?|(?:api|access|private|account|secret)[_-]?key)"
+_VALUE = r"""(?:"[^"\n]+"|'[^'\n]+'|\\?["']?[^\s"'`&;,]+)"""
+
+RULES = (
+    _rule(
+        "private key",
+        "-----begin",
+        r"(?s)-----BEGIN [A-Z0-9 ]{0,30}PRIVATE KEY[A-Z ]{0,10}-----.*?(?:-----END [A-Z0-9 ]{1,50}-----|\Z)",
+    ),
+    _rule("AWS", "akia asia", _START + r"(?:AKIA|ASIA)[A-Z0-9]{16}"),
+    _rule("Google", "aiza ya29. gocspx-", _START + r"(?:AIza[\w-]{30,}|ya29\.[\w.-]{20,}|GOCSPX-[\w-]{20,})"),
+    _rule("DigitalOcean", "_v1_", _START + r"do[opr]_v1_[0-9a-f]{40,}"),
+    _rule("signed URL", "sig= signature=", r"(?i)(?P<keep>[?&](?:sig|(?:x-amz-|x-goog-)?signature)=)[\w%+/=-]{16,}"),
+    _rule("GitHub", "ghp_ gho_ ghu_ ghs_ ghr_ github_pat_", r"(?:gh[pousr]_[A-Za-z0-9]{20,}|github_pat_\w{20,})"),
+    _rule("GitLab", "glpat- glrt- gldt- glptt-", r"gl(?:pat|rt|dt|ptt)-[\w.-]{16,}"),
+    _rule("Atlassian", "atbb atatt", _START + r"AT(?:BB|ATT)[\w=-]{24,}"),
+    _rule("Slack", "xox xapp-", r"(?:xox[a-z]|xapp)-[\w-]{10,}"),
+    _rule("Slack webhook", "hooks.slack.com", r"(?P<keep>hooks\.slack\.com/)[\w/-]{16,}"),
+    _rule("package registry", "npm_ pypi-", _START + r"(?:npm_[A-Za-z0-9]{30,}|pypi-[\w-]{50,})"),
+    _rule(
+        "model provider",
+        "sk- hf_ gsk_ xai- pplx- r8_",
+        _START + r"(?:sk-[\w-]{20,}|(?:hf_|gsk_|xai-|pplx-|r8_)[A-Za-z0-9]{28,})",
+    ),
+    _rule("Stripe", "k_live_ k_test_ whsec_", _START + r"(?:[sr]k_(?:live|test)_|whsec_)[A-Za-z0-9]{16,}"),
+    _rule("JWT", "eyj", r"(?<![\w-])eyJ[\w-]{8,}\.[\w-]{4,}(?:\.[\w-]*)?"),
+    _rule(
+        "authorization header",
+        "authorization",
+        r"""(?i)(?P<keep>authorization["']?\s{0,3}[:=]\s{0,3}["']?(?:bearer|basic|token)\s{1,3})[\w.~+/=-]+""",
+    ),
+    # Outside a header, only what looks like a token: "use bearer authentication" is a rule worth keeping.
+    _rule("bearer token", "bearer", r"(?i)(?P<keep>\bbearer\s{1,3})(?=[\w.~+/-]{0,40}\d|[\w.~+/-]{20})[\w.~+/=-]{8,}"),
+    _rule("password in a URL", "://", r"(?P<keep>://[^\s:/@]{0,100}:)[^\s/]{1,300}(?=@)"),
+    _rule("password for curl", "curl", r"""(?P<keep>\s(?:-u|--user)[ =]["']?[^\s:]{1,100}:)[^\s"']+"""),
+    _rule(
+        "assignment",
+        "passw passphrase secret token credential key",
+        rf"""(?i)(?P<keep>{_SECRET_NAME}(?:_\w{{1,20}})?\\?["']?[ \t]{{0,3}}(?::=|=>|=(?!=)|:(?!:))[ \t]{{0,3}})"""
+        rf"(?!\[REDACTED|\$[{{(A-Z]){_VALUE}",
+    ),
+    _rule("short assignment", "pass pwd _auth", rf"(?i)(?P<keep>(?:{_START}pass|_pwd|_auth)=)(?!\[REDACTED){_VALUE}"),
+    _rule(
+        "flag",
+        "--passw --token --api --secret",
+        rf"(?i)(?P<keep>--(?:password|token|api-?key|secret) )(?![-$]|\[REDACTED){_VALUE}",
+    ),
+)
+_BY_HINT = tuple((hint, rule) for rule in RULES for hint in rule.hints)
+_ANY_HINT = re.compile("|".join(re.escape(hint) for hint, _ in _BY_HINT))
+_UNSTORABLE = re.compile("[\ud800-\udfff\x00]")  # JavaScript can write half of a surrogate pair
+
+
+def _replace(match: re.Match[str]) -> str:
+    return (match["keep"] if match.re.groupindex else "") + MARK
+
+
+def storable(text: str) -> str:
+    """The text with U+FFFD for what SQLite and msgpack can't hold."""
+    return text if text.isascii() and "\x00" not in text else _UNSTORABLE.sub("\ufffd", text)
+
+
+class Redactor:
+    def __init__(self, patterns: Sequence[str] = ()) -> None:
+        self._own = []
+        self._strikes = 0
+        if patterns:
+            import regex  # unlike `re`, it can give up on a pattern that takes too long
+
+            self._own = [regex.compile(pattern) for pattern in patterns]
+
+    def clean(self, text: str, limit: int = TEXT_LIMIT) -> str:
+        """The start of the text, without secrets."""
+        if len(text) <= limit + _MARGIN:
+            return self._redact(text)[:limit]
+        # Redaction shortens the text, which can pull the unchecked end of the margin into view: drop that end.
+        return self._redact(text[: limit + _MARGIN])[: -_MARGIN // 4][:limit] or MARK
+
+    def clean_end(self, text: str, limit: int) -> str:
+        """The end of the text, without secrets. All is read, since a private key's first line can lie far back."""
+        return self._redact(text if "-----BEGIN" in text else text[-limit - 4 * _MARGIN :])[-limit:]
+
+    def _redact(self, text: str) -> str:
+        text = storable(text)
+        lowered = text.lower()
+        if _ANY_HINT.search(lowered):
+            for rule in dict.fromkeys(rule for hint, rule in _BY_HINT if hint in lowered):
+                text = rule.pattern.sub(_replace, text)
+        return self._redact_own(text) if self._own and text else text
+
+    def _redact_own(self, text: str) -> str:
+        """Text that a pattern can't get through in time is withheld whole: it may hold the secret."""
+        # A pattern that keeps stalling gets less time, so that it can't hold up a whole history.
+        timeout = _PATTERN_SECONDS if self._strikes < _PATTERN_STRIKES else _PATTERN_SECONDS / 10
+        try:
+            for pattern in self._own:
+                text = pattern.sub(lambda match: MARK if match[0] else "", text, timeout=timeout)
+        except TimeoutError:
+            self._strikes += 1
+            return MARK
+        return text

@@ -1,0 +1,127 @@
+"""The `sminerd` command."""
+
+import argparse
+import json
+import logging
+import os
+import signal
+import socket
+import sqlite3
+import sys
+import threading
+import time
+from collections.abc import Mapping
+from contextlib import suppress
+from typing import Any, NoReturn
+
+from sminerd import __version__
+from sminerd.daemon import Daemon
+from sminerd.lock import DataLock
+from sminerd.model.errors import SminerError
+from sminerd.paths import DataDir
+from sminerd.rpc.server import Server
+from sminerd.store import recovery
+from sminerd.workers.runtime import Ending, LiveSettings, Runtime, load_judge
+
+log = logging.getLogger("sminerd")
+
+_LOG_BYTES = 1 << 20
+
+
+def _arguments() -> argparse.Namespace:
+    # argparse, since click would add a tenth to the idle daemon's memory.
+    parser = argparse.ArgumentParser(
+        prog="sminerd",
+        description="Follow Claude Code's transcripts and find the friction that recurs. Runs in the foreground.",
+        epilog="Example: sminerd --root ~/.claude/projects --offline",
+    )
+    parser.add_argument("--root", action="append", metavar="DIR", help="a folder of transcripts; may be repeated")
+    parser.add_argument("--offline", action="store_true", help="let nothing leave this machine")
+    parser.add_argument("--version", action="version", version=f"sminerd {__version__}")
+    parser.add_argument("--temporary", action="store_true", help=argparse.SUPPRESS)  # as sminerctl starts it
+    # For launchd, which keeps no log and would restart a daemon with a bad setting for ever.
+    parser.add_argument("--launchd", action="store_true", help=argparse.SUPPRESS)
+    return parser.parse_args()
+
+
+def main() -> NoReturn:
+    arguments = _arguments()
+    flags = {key: value for key, value in (("roots", arguments.root), ("offline", arguments.offline)) if value}
+    os.umask(0o077)
+    data, code = DataDir(), 0
+    try:
+        _start_logging(data, to_file=arguments.temporary or arguments.launchd)
+        _serve(data, flags, temporary=arguments.temporary)
+    except (SminerError, OSError, sqlite3.Error) as cause:
+        hint = f"Check that {data.root} is a folder of yours with free space."
+        error = cause if isinstance(cause, SminerError) else SminerError(f"sminerd can't run: {cause}.", hint)
+        if arguments.temporary:  # the client that started this daemon reads its stdout
+            print(json.dumps(error.as_json()), flush=True)
+        else:
+            log.error("%s %s", error.message, error.hint)
+        code = 0 if arguments.launchd and error.exit_code != 1 else error.exit_code
+    logging.shutdown()
+    os._exit(code)  # a last client is waiting for this, and a look-up that blocks must not hold it up
+
+
+def _start_logging(data: DataDir, *, to_file: bool) -> None:
+    handler: logging.Handler = logging.StreamHandler()
+    if to_file:
+        from logging.handlers import RotatingFileHandler
+
+        data.create()
+        handler = RotatingFileHandler(data.log, maxBytes=_LOG_BYTES, backupCount=1, encoding="utf-8")
+        with data.log.open("ab") as file:
+            os.dup2(file.fileno(), sys.stderr.fileno())  # which children inherit
+    logging.raiseExceptions = False  # a full disk must not turn each line into a traceback
+    logging.basicConfig(level=logging.INFO, format="%(asctime)s %(levelname)s %(message)s", handlers=[handler])
+
+
+def _serve(data: DataDir, flags: Mapping[str, Any], *, temporary: bool) -> None:
+    settings = LiveSettings(flags, data)
+    load_judge(settings.current.judge.weights)
+    stopping = threading.Event()
+    lock, ending = DataLock(data, take_over=not temporary), None
+    while ending is not Ending.STOP and not stopping.is_set():
+        if not lock.is_held():
+            lock.release()
+            lock = DataLock(data, take_over=not temporary)
+        db = recovery.open_or_rebuild(data, time.time(), suspect=ending is Ending.REBUILD)
+        ending = _run(Runtime(data, db, settings, temporary=temporary), lock, stopping)
+
+
+def _run(runtime: Runtime, lock: DataLock, stopping: threading.Event) -> Ending:
+    def stop(*_: object) -> None:
+        stopping.set()
+        threading.Thread(target=runtime.end).start()  # a handler that took the event's lock could deadlock
+
+    for number in (signal.SIGTERM, signal.SIGINT, signal.SIGHUP):
+        signal.signal(number, stop)
+    daemon = Daemon(runtime)
+    server = Server(daemon)
+    daemon.start()
+    server.start()
+    try:
+        _say_ready(runtime.temporary)
+        if not runtime.temporary:
+            log.info("sminerd %s is following %s", __version__, ", ".join(runtime.settings.roots))
+            daemon.follow()
+        daemon.supervise(lock.is_held)
+    finally:
+        runtime.end()
+        server.stop(unlink=lock.is_held())
+        daemon.stop()
+    return runtime.ending
+
+
+def _say_ready(temporary: bool) -> None:
+    """Tell whoever started the daemon that its socket answers. The backfill comes after."""
+    if temporary:
+        os.dup2(sys.stderr.fileno(), sys.stdout.fileno())  # which ends the client's pipe
+    elif address := os.environ.pop("NOTIFY_SOCKET", ""):
+        with suppress(OSError), socket.socket(socket.AF_UNIX, socket.SOCK_DGRAM) as systemd:
+            systemd.sendto(b"READY=1", "\0" + address[1:] if address.startswith("@") else address)
+
+
+if __name__ == "__main__":
+    main()

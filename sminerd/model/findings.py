@@ -1,0 +1,88 @@
+"""Findings as they are stored, and what an analysis makes of them."""
+
+from enum import StrEnum
+
+from msgspec import Struct
+
+from sminerd.model.guards import Guard, GuardRecord
+from sminerd.model.remedies import Proposal, RemedyKind
+from sminerd.model.signals import Signal
+
+
+class Status(StrEnum):
+    OPEN = "open"
+    ACCEPTED = "accepted"
+    DISMISSED = "dismissed"
+
+
+class Choice(Struct, frozen=True, omit_defaults=True):
+    """What the user changed about a proposal. It is kept from then on."""
+
+    rule: str = ""
+    remedy: RemedyKind | None = None
+    target: str = ""
+
+    def over(self, earlier: "Choice") -> "Choice":
+        return Choice(self.rule or earlier.rule, self.remedy or earlier.remedy, self.target or earlier.target)
+
+
+class Draft(Struct, frozen=True, omit_defaults=True):
+    """A classifier's reading of a whole finding."""
+
+    members: tuple[int, ...]  # the turns that the finding held then
+    one_rule: bool | None = None  # None if no usable answer came
+    title: str = ""
+    rule: str = ""
+    condition: str = ""
+    remedy: RemedyKind | None = None
+    guard: Guard | None = None
+
+
+class Finding(Struct, frozen=True):
+    id: str
+    key: str = ""  # `<kind>:<key>` of signals grouped by key; empty for a finding made of words
+    title: str = ""
+    status: Status = Status.OPEN
+    decided_at: float | None = None
+    reason: str = ""  # for a dismissal
+    choice: Choice = Choice()
+    proposal: Proposal | None = None
+    frozen: bool = False  # the proposal is being adopted, or has been
+    escalation: Proposal | None = None  # a guard for an accepted line that isn't working
+    record: GuardRecord | None = None
+    draft: Draft | None = None
+    seen: bool = False
+    notified: bool = False
+
+    @property
+    def pinned(self) -> bool:
+        """The user has had their say, so the finding keeps its id and its evidence whatever clustering finds."""
+        return self.status is not Status.OPEN or self.frozen or self.choice != Choice()
+
+
+class Cluster(Struct, frozen=True):
+    """A group with its stable id."""
+
+    id: str
+    key: str
+    title: str
+    members: dict[int, str]  # turn id -> the sentence that states the rule
+    parent: str = ""  # for a new id, the finding that most of its members came from
+
+
+class Grouping(Struct, frozen=True):
+    clusters: list[Cluster]
+    merged: dict[str, str]  # old id -> the id that it resolves to now
+
+
+class Analysis(Struct, frozen=True):
+    """What the analysis child hands back for the daemon to write."""
+
+    grouping: Grouping
+    recurrences: list[Signal]
+    proposals: dict[str, Proposal]
+    escalations: dict[str, Proposal]
+    records: dict[str, GuardRecord]
+    consulted: dict[str, str]  # path -> its state when it was read
+    revision: int
+    decisions: int

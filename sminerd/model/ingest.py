@@ -1,0 +1,38 @@
+"""What passes between the reader of a transcript and the store."""
+
+from msgspec import Struct
+
+from sminerd.model.turns import Turn
+
+
+class Stamp(Struct, frozen=True, array_like=True, gc=False):
+    """A file as `stat` sees it. While it stays the same, there is nothing to read."""
+
+    inode: int
+    size: int
+    modified_ns: int
+
+
+class Bookmark(Struct, frozen=True):
+    """How far a file has been read."""
+
+    offset: int = 0
+    inode: int = 0
+    digest: bytes = b""  # of bytes before the offset, since an inode doesn't identify a file
+    state: bytes = b""  # the parser's, which is opaque to all others
+
+
+class Slice(Struct, frozen=True):
+    """What one bounded read of a file gave."""
+
+    path: str
+    stream: str  # names the conversation, wherever its file is moved; empty until a line tells
+    origin: str  # the folder that the session started in
+    cwd: str  # and the one that it is in at the end of the slice
+    turns: list[Turn]
+    bookmark: Bookmark
+    stamp: Stamp | None  # set when the read reached the file's end
+    restarted: bool = False  # the file was truncated or replaced, and is being read from its start
+    malformed: int = 0
+    unknown_types: dict[str, int] = {}
+    problem: str = ""  # why the file as a whole can't be read

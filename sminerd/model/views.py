@@ -1,0 +1,167 @@
+"""Results, as the socket and `--json` give them. Fields are only ever added."""
+
+from msgspec import Struct
+
+from sminerd.model.findings import Status
+from sminerd.model.guards import Backtest, Guard, GuardRecord
+from sminerd.model.remedies import Action, Plan, RemedyKind
+from sminerd.model.signals import SignalKind
+from sminerd.model.trends import Trend
+
+
+class SignalView(Struct, frozen=True):
+    id: str
+    kind: SignalKind
+    session: str
+    timestamp: str
+    excerpt: str
+    confirmed: bool
+    lasting: bool
+    finding: str | None
+    repo: str = ""
+    action: str = ""  # what Claude had just done
+    context: str = ""  # the message that a rewind replaced
+
+
+class Quote(Struct, frozen=True):
+    signal: str
+    kind: SignalKind
+    timestamp: str
+    text: str  # the sentence that states the rule, or the excerpt of a signal with no words
+    session: str
+    repo: str
+    action: str = ""
+    resume: str = ""  # the command that opens the session again, while its transcript exists; `finding.show` only
+
+
+class Remedy(Struct, frozen=True):
+    kind: RemedyKind
+    action: Action = Action.ADD
+    target: str = ""
+    lines: tuple[str, ...] = ()  # what would be written, each marked with "+" or "-"
+    notes: tuple[str, ...] = ()
+    guard: Guard | None = None
+    backtest: Backtest | None = None
+    other_targets: tuple[str, ...] = ()
+
+
+class FindingView(Struct, frozen=True):
+    id: str
+    title: str
+    rule: str
+    condition: str
+    kind: SignalKind
+    status: Status
+    score: int
+    count: int
+    last_seen: str
+    sessions: int
+    repos: tuple[str, ...]
+    remedy: Remedy
+    trend: Trend
+    quotes: tuple[Quote, ...] = ()  # newest first
+    quiet: bool = False  # not seen lately, though work in its repositories went on
+    new: bool = False  # no command has shown it yet
+    ignored: str = ""  # why it is set aside
+    not_followed: bool = False
+    classifier_confirmed: bool = False
+    decided_at: str | None = None  # when it was accepted or dismissed
+    reason: str = ""  # for a dismissal
+    next_step: str = ""  # for an accepted fix that isn't working
+    record: GuardRecord | None = None  # of an adopted guard
+
+
+class Guardrail(Struct, frozen=True):
+    hook: str
+    count: int
+    saves: int  # the blocks that Claude didn't get round
+    bypassed: int
+    last_seen: str
+    workarounds: tuple[str, ...] = ()  # a few of the calls that got round it
+    finding: str | None = None  # set for one of sminer's guards
+    should_undo: bool = False
+
+
+class Unreadable(Struct, frozen=True):
+    path: str
+    reason: str
+
+
+class ParserNotes(Struct, frozen=True):
+    malformed: int
+    unknown_types: dict[str, int]
+    unreadable: tuple[Unreadable, ...] = ()
+
+
+class Coverage(Struct, frozen=True):
+    """What a report was made from, which explains an empty one."""
+
+    roots: tuple[str, ...]
+    window: str
+    min_count: int
+    sessions: int
+    older_sessions: int  # outside the window
+    signals: int
+    repo: str = ""
+
+
+class Friction(Struct, frozen=True):
+    repo: str
+    kind: SignalKind
+    count: int
+
+
+class Report(Struct, frozen=True):
+    findings: tuple[FindingView, ...]
+    ignored: tuple[FindingView, ...]
+    guardrails: tuple[Guardrail, ...]
+    parser: ParserNotes
+    coverage: Coverage
+    generated_at: str
+    accepted: tuple[FindingView, ...] = ()
+    nearly: tuple[FindingView, ...] = ()  # those that came closest to min-count, if no finding reached it
+    friction: tuple[Friction, ...] = ()  # confirmed or counted signals, by repository and kind
+    notices: tuple[str, ...] = ()
+
+
+class Findings(Struct, frozen=True):
+    findings: tuple[FindingView, ...]
+
+
+class Signals(Struct, frozen=True):
+    signals: tuple[SignalView, ...]
+
+
+class PatchFile(Struct, frozen=True):
+    path: str
+    root: str  # the folder to apply it in
+
+
+class Adoption(Struct, frozen=True):
+    """A step in accepting or undoing fixes."""
+
+    findings: tuple[FindingView, ...]
+    plan: Plan = Plan()
+    patches: tuple[PatchFile, ...] = ()
+    backups: str = ""  # the folder for copies of the files that change
+
+
+class Totals(Struct, frozen=True):
+    sessions: int
+    turns: int
+    signals: int
+    findings: int
+    parser: ParserNotes
+    notices: tuple[str, ...] = ()
+
+
+class Forgotten(Struct, frozen=True):
+    repo: str
+    turns: int
+    findings: int
+
+
+class Progress(Struct, frozen=True):
+    stage: str  # "reading", "analysing" or "classifying"
+    done: int = 0
+    total: int = 0

@@ -1,0 +1,198 @@
+"""Counts, scores and ranks findings, for one window."""
+
+from collections import Counter
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from datetime import UTC, datetime
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from sminerd.model.cases import Occurrence
+from sminerd.model.findings import Finding, Status
+from sminerd.model.remedies import AddLine, Proposal, RemedyKind, ReplaceLine, WriteFile
+from sminerd.model.signals import WEIGHTS, SignalKind, signal_id
+from sminerd.model.trends import Outcome, Trend
+from sminerd.model.views import FindingView, Quote, Remedy, SignalView
+from sminerd.report.trend import is_quiet, trend
+
+_NO_PROPOSAL = Proposal(RemedyKind.NONE, "")
+
+
+class Frame(Struct, frozen=True):
+    """What results are read against."""
+
+    since: float
+    now: float
+    min_count: int
+    activity: Mapping[str, Mapping[int, int]]  # repository -> day -> typed messages
+    classified: Collection[int] = ()  # the turns that a classifier has called lasting
+    quotes: int = 3
+
+
+def iso(time: float) -> str:
+    return datetime.fromtimestamp(time, UTC).strftime("%Y-%m-%dT%H:%M:%SZ")
+
+
+def by_finding(occurrences: Iterable[Occurrence]) -> dict[str, list[Occurrence]]:
+    grouped: dict[str, list[Occurrence]] = {}
+    for occurrence in occurrences:
+        if occurrence.finding:
+            grouped.setdefault(occurrence.finding, []).append(occurrence)
+    return grouped
+
+
+def in_window(occurrences: Iterable[Occurrence], since: float) -> list[Occurrence]:
+    return [occurrence for occurrence in occurrences if occurrence.evidence.time >= since]
+
+
+def is_listed(finding: Finding, occurrences: Sequence[Occurrence], frame: Frame) -> bool:
+    return finding.status is not Status.OPEN or len(in_window(occurrences, frame.since)) >= frame.min_count
+
+
+def ranked(views: Iterable[FindingView]) -> tuple[FindingView, ...]:
+    """Those that still hurt first, then by score, then the latest."""
+    latest_first = sorted(views, key=lambda view: (view.last_seen, view.id), reverse=True)
+    return tuple(sorted(latest_first, key=lambda view: (view.quiet, -view.score)))
+
+
+def commonest_kind(kinds: Iterable[SignalKind]) -> SignalKind:
+    counts = Counter(kinds)
+    return max(SignalKind, key=lambda kind: counts[kind])
+
+
+def activity_in(repos: Iterable[str], activity: Mapping[str, Mapping[int, int]]) -> Counter[int]:
+    days: Counter[int] = Counter()
+    for repo in set(repos):
+        days.update(activity.get(repo, {}))
+    return days
+
+
+def finding_view(finding: Finding, occurrences: Sequence[Occurrence], frame: Frame) -> FindingView:
+    """`occurrences` are all of the finding's, oldest first: a trend looks past the window."""
+    recent = in_window(occurrences, frame.since)
+    counted = [occurrence.evidence for occurrence in recent]
+    repos = sorted({evidence.scene.repo for evidence in counted})
+    sessions = len({evidence.scene.session for evidence in counted})
+    proposal = finding.proposal or _NO_PROPOSAL
+    title = finding.choice.rule or (finding.draft and finding.draft.title) or finding.title or proposal.rule
+    times = [occurrence.evidence.time for occurrence in occurrences]
+    work = activity_in((occurrence.evidence.scene.repo for occurrence in occurrences), frame.activity)
+    adopted = finding.decided_at if finding.status is Status.ACCEPTED else None
+    course = trend(times, finding.record.applicable if finding.record and adopted else work, adopted, frame.now)
+    return FindingView(
+        id=finding.id,
+        title=title,
+        rule=proposal.rule or title,
+        condition=proposal.condition,
+        kind=commonest_kind(occurrence.evidence.kind for occurrence in recent or occurrences),
+        status=finding.status,
+        score=sum(WEIGHTS[evidence.kind] for evidence in counted) * len(repos),
+        count=len(counted),
+        last_seen=occurrences[-1].timestamp if occurrences else "",
+        sessions=sessions,
+        repos=tuple(repos),
+        remedy=remedy_view(proposal),
+        trend=course,
+        quotes=tuple(map(_quote, reversed((recent or occurrences)[-frame.quotes :]))),
+        quiet=finding.status is Status.OPEN and is_quiet(times, work, frame.now),
+        new=not finding.seen,
+        ignored=_why_ignored(finding, sessions),
+        not_followed=proposal.not_followed,
+        classifier_confirmed=_is_confirmed(finding, occurrences, frame),
+        decided_at=iso(finding.decided_at) if finding.decided_at else None,
+        reason=finding.reason,
+        next_step=_next_step(finding, course),
+        record=replace(finding.record, applicable={}) if finding.record else None,
+    )
+
+
+def _why_ignored(finding: Finding, sessions: int) -> str:
+    if finding.status is not Status.OPEN:
+        return ""
+    if sessions == 1:
+        return "Confined to a single session."
+    if finding.draft and finding.draft.one_rule is False:
+        return "The classifier found that its quotes don't state one rule."
+    return finding.proposal.ignored if finding.proposal else ""
+
+
+def _is_confirmed(finding: Finding, occurrences: Sequence[Occurrence], frame: Frame) -> bool:
+    if finding.draft and finding.draft.one_rule is not None:
+        return finding.draft.one_rule
+    return 2 * sum(occurrence.evidence.turn in frame.classified for occurrence in occurrences) > len(occurrences)
+
+
+def _next_step(finding: Finding, course: Trend) -> str:
+    undo = f"`sminerctl finding undo {finding.id}`"
+    if finding.status is not Status.ACCEPTED or finding.proposal is None:
+        return ""
+    if finding.record and finding.record.should_undo:
+        return f"You keep overruling this guard. Take it out with {undo}."
+    if course.verdict is not Outcome.NOT_WORKING:
+        return ""
+    if finding.escalation and finding.escalation.backtest:
+        accept = f"`sminerctl finding accept {finding.id} --remedy hook --apply`"
+        return f"A guard can enforce it: {finding.escalation.backtest.summary} Install it with {accept}."
+    if finding.proposal.kind is RemedyKind.HOOK:
+        return f"The guard misses what you correct. Check that it is installed with `sminerctl doctor`, or {undo}."
+    return (
+        f"Check that the change is in {finding.proposal.target}. If it is, word it more concretely: {undo}, "
+        f"then `sminerctl finding accept {finding.id} --rule TEXT --apply`."
+    )
+
+
+def remedy_view(proposal: Proposal) -> Remedy:
+    return Remedy(
+        proposal.kind,
+        proposal.action,
+        proposal.target,
+        _lines(proposal),
+        proposal.notes,
+        proposal.guard,
+        proposal.backtest,
+        proposal.other_targets,
+    )
+
+
+def _lines(proposal: Proposal) -> tuple[str, ...]:
+    """The prose that a proposal would write. A hook is told by its guard, not by its files."""
+    lines: list[str] = []
+    for edit in proposal.edits:
+        if isinstance(edit, AddLine):
+            lines.append(f"+{edit.line}")
+        elif isinstance(edit, ReplaceLine):
+            lines += [*(f"-{line}" for line in edit.old.splitlines()), *(f"+{line}" for line in edit.new)]
+        elif isinstance(edit, WriteFile) and proposal.kind is not RemedyKind.HOOK:
+            lines += (f"+{line}" for line in edit.content.splitlines())
+    return tuple(lines)
+
+
+def _quote(occurrence: Occurrence) -> Quote:
+    evidence = occurrence.evidence
+    return Quote(
+        signal_id(evidence.turn),
+        evidence.kind,
+        occurrence.timestamp,
+        evidence.sentence or evidence.excerpt,
+        evidence.scene.session,
+        evidence.scene.repo,
+        evidence.action,
+    )
+
+
+def signal_view(occurrence: Occurrence, listed: Collection[str]) -> SignalView:
+    """A signal names its finding only if that is among the `listed`."""
+    evidence = occurrence.evidence
+    return SignalView(
+        signal_id(evidence.turn),
+        evidence.kind,
+        evidence.scene.session,
+        occurrence.timestamp,
+        evidence.excerpt,
+        evidence.confirmed,
+        occurrence.lasting,
+        occurrence.finding if occurrence.finding in listed else None,
+        evidence.scene.repo,
+        evidence.action,
+        occurrence.context,
+    )

@@ -1,0 +1,55 @@
+"""One request in progress, as a method sees it."""
+
+import select
+import socket
+import time
+from typing import Any
+
+from sminerd import __version__, protocol
+from sminerd.daemon import Daemon
+from sminerd.model.requests import Query
+from sminerd.model.views import Progress
+from sminerd.workers.results import Scope
+
+_PROGRESS_PERIOD = 0.2
+
+
+class ClientGoneError(Exception):
+    """The client has closed its end, or stopped reading."""
+
+
+class Call:
+    def __init__(self, daemon: Daemon, connection: socket.socket, request_id: Any) -> None:
+        self.daemon = daemon
+        self.runtime = daemon.runtime
+        self.db = daemon.runtime.db
+        self._connection = connection
+        self._id = request_id
+        self._reported = time.monotonic()
+
+    def send(self, **fields: Any) -> None:
+        try:
+            self._connection.sendall(protocol.pack({"id": self._id, "version": __version__, **fields}))
+        except OSError:
+            raise ClientGoneError from None
+
+    def report(self, progress: Progress) -> None:
+        """Show that the request is under way. This is also how a method learns that its client has left."""
+        if time.monotonic() - self._reported >= _PROGRESS_PERIOD:
+            self._reported = time.monotonic()
+            self.send(progress=progress)
+
+    def client_has_spoken(self) -> bool:
+        """True once the client has sent anything more, or has closed its end."""
+        poller = select.poll()
+        poller.register(self._connection, select.POLLIN)
+        return bool(poller.poll(0))
+
+    def scope(self, query: Query, repo: str = "") -> Scope:
+        return Scope.of(query, self.runtime.settings, repo)
+
+    def fresh(self, query: Query, repo: str = "") -> Scope:
+        """The query's scope, once the findings take in every line written before the request."""
+        scope = self.scope(query, repo)
+        self.daemon.refresh(scope, self.report)
+        return scope

@@ -1,0 +1,58 @@
+"""The method table. docs/socket-api.md describes each."""
+
+from collections.abc import Callable
+from functools import cache
+from typing import Any, get_type_hints
+
+import msgspec
+
+from sminerd.model.errors import UsageError
+from sminerd.rpc import adoption, control, labelling, privacy, reading, watching
+from sminerd.rpc.call import Call
+
+GOODBYE = "daemon.goodbye"  # the server's own, as it is about the connection
+
+# Each takes the call and a `request`, whose annotation says how the parameters are read.
+METHODS: dict[str, Callable[[Call, Any], object]] = {
+    "daemon.hello": control.hello,
+    "daemon.status": control.status,
+    "daemon.stop": control.stop,
+    "ingest": control.ingest,
+    "analyze": control.analyze,
+    "report": reading.report,
+    "signal.list": reading.list_signals,
+    "finding.list": reading.list_findings,
+    "finding.known": reading.known_findings,
+    "finding.show": reading.show_finding,
+    "finding.dismiss": adoption.dismiss,
+    "finding.reopen": adoption.reopen,
+    "finding.revise": adoption.revise,
+    "finding.preview": adoption.preview,
+    "finding.prepare": adoption.prepare,
+    "finding.release": adoption.release,
+    "finding.accept": adoption.accept,
+    "finding.prepare_undo": adoption.prepare_undo,
+    "finding.undo": adoption.undo,
+    "watch": watching.watch,
+    "forget": privacy.forget,
+    "label.sample": labelling.sample,
+    "eval": labelling.evaluate,
+}
+
+
+@cache
+def request_type(method: str) -> Any:
+    return get_type_hints(METHODS[method])["request"]
+
+
+def dispatch(call: Call, method: object, params: object) -> object:
+    if not isinstance(method, str) or method not in METHODS:
+        raise UsageError(
+            f"This daemon has no method {str(method)[:60]!r}.",
+            "If sminer was upgraded, run `sminerctl service restart`. docs/socket-api.md lists the methods.",
+        )
+    try:
+        request = msgspec.convert({} if params is None else params, request_type(method), builtin_types=(bytes,))
+    except msgspec.ValidationError as error:
+        raise UsageError(f"Bad parameters for {method}: {error}.", "See docs/socket-api.md.") from None
+    return METHODS[method](call, request)

@@ -1,0 +1,117 @@
+"""Deletes: old turns that back nothing, and all of a forgotten repository."""
+
+from collections.abc import Callable, Iterable
+from typing import NamedTuple
+
+from sminerd.model.settings import DAY
+from sminerd.store import meta
+from sminerd.store.database import Connection
+from sminerd.store.turns import OFFSET_BITS
+
+PRUNED_BEFORE = "pruned_before"
+_BY_TURN = ("messages", "verdicts", "signals", "blocks", "members", "attempts", "exported")
+
+
+class Erased(NamedTuple):
+    turns: set[int]
+    findings: list[str]  # all that had evidence there
+    artifacts: list[str]
+
+
+def prune(db: Connection, before: float) -> int:
+    """Delete the turns of the days before this time, except those behind a signal. Gives their number."""
+    before = before // DAY * DAY  # whole days, so that each day's activity is counted once
+    _doom(
+        db,
+        """time < ? AND id NOT IN (SELECT turn FROM signals) AND id NOT IN (SELECT turn FROM members WHERE active)
+           AND stream NOT IN (SELECT id FROM streams WHERE pending NOT NULL)""",
+        before,
+    )
+    db.execute(
+        f"""INSERT INTO activity SELECT repo, CAST(time / {DAY} AS INTEGER), count(*)
+            FROM messages CROSS JOIN shown ON shown.id = turn WHERE time < ? GROUP BY 1, 2
+            ON CONFLICT DO UPDATE SET count = excluded.count WHERE excluded.count > count""",
+        (before,),
+    )
+    db.execute(
+        """UPDATE streams SET pruned = max(pruned, last)
+           FROM (SELECT stream, max(position) AS last FROM doomed GROUP BY stream) WHERE stream = id"""
+    )
+    db.execute(f"UPDATE files SET partial = 1 WHERE id IN (SELECT position >> {OFFSET_BITS} FROM doomed)")
+    # A verdict was paid for, and its turn comes back if the window is widened while the transcript lasts. Its words go,
+    # since `forget` could no longer tell whose they are.
+    db.execute("UPDATE verdicts SET rule = '', condition = '' WHERE turn IN (SELECT id FROM doomed)")
+    count = _delete_doomed(db, [table for table in _BY_TURN if table != "verdicts"])
+    if count:
+        meta.put(db, PRUNED_BEFORE, max(before, meta.get(db, PRUNED_BEFORE, 0)))
+        meta.bump(db, meta.REVISION)
+    return count
+
+
+def drop_files(db: Connection, present: set[bytes]) -> None:
+    """Forget the transcripts that are gone and that no turn points to."""
+    rows = db.execute(
+        f"""SELECT id, key FROM files WHERE NOT EXISTS (SELECT 1 FROM turns
+            WHERE position >= files.id << {OFFSET_BITS} AND position < (files.id + 1) << {OFFSET_BITS})"""
+    ).fetchall()
+    db.executemany("DELETE FROM files WHERE id = ?", [(file,) for file, key in rows if key and key not in present])
+
+
+def forget(
+    db: Connection,
+    fingerprints: Iterable[bytes],
+    covers: Callable[[str, str], bool],
+    scrub_state: Callable[[bytes], bytes],
+) -> Erased:
+    """Delete every row that comes from the scenes that `covers` picks, and keep them from being stored again."""
+    db.executemany("INSERT OR IGNORE INTO forgotten VALUES (?)", [(fingerprint,) for fingerprint in fingerprints])
+    db.create_function("covers", 2, covers)
+    db.create_function("scrub_state", 1, scrub_state)
+    _doom(db, "scene IN (SELECT id FROM scenes WHERE covers(repo, cwd))")
+    turns = {turn for (turn,) in db.execute("SELECT id FROM doomed")}
+    touched = [
+        name for (name,) in db.execute("SELECT DISTINCT finding FROM members WHERE turn IN (SELECT id FROM doomed)")
+    ]
+    db.execute(
+        """UPDATE files SET path = NULL, state = scrub_state(state)
+           WHERE stream IN (SELECT name FROM streams WHERE id IN (SELECT stream FROM doomed))"""
+    )
+    # A session that moved between repositories has context from this one on its other messages.
+    db.execute("UPDATE streams SET pending = 0 WHERE id IN (SELECT stream FROM doomed)")
+    _delete_doomed(db, _BY_TURN)
+    db.execute("DELETE FROM places WHERE covers(repo, cwd)")
+    db.execute("DELETE FROM activity WHERE covers(repo, repo)")
+    artifacts = _forget_findings(db, touched)
+    meta.bump(db, meta.REVISION, meta.DECISIONS, meta.PRECIOUS)
+    return Erased(turns, touched, artifacts)
+
+
+def _forget_findings(db: Connection, touched: list[str]) -> list[str]:
+    """A finding with evidence elsewhere keeps its id and status, and gets its words again from what is left."""
+    among, values = "IN (SELECT value FROM json_each(?1))", (meta.listed(touched),)
+    artifacts = [path for (path,) in db.execute(f"DELETE FROM artifacts WHERE finding {among} RETURNING path", values)]
+    db.execute(f"DELETE FROM findings WHERE id {among} AND id NOT IN (SELECT finding FROM members)", values)
+    db.execute("DELETE FROM findings WHERE merged_into NOT IN (SELECT id FROM findings)")
+    db.execute("DELETE FROM receipts WHERE finding NOT IN (SELECT id FROM findings)")
+    db.execute(f"UPDATE findings SET title = '', draft = NULL WHERE id {among}", values)
+    # Any finding's notes or backtest may quote a call made there.
+    db.execute(
+        """UPDATE findings SET escalation = NULL,
+           proposal = iif(frozen, json_remove(proposal, '$.backtest', '$.quote', '$.notes', '$.other_targets'), NULL)"""
+    )
+    return artifacts
+
+
+def _doom(db: Connection, condition: str, *values: float) -> None:
+    db.execute("DROP TABLE IF EXISTS temp.doomed")
+    db.execute(f"CREATE TEMP TABLE doomed AS SELECT position, id, stream FROM turns WHERE {condition}", values)
+
+
+def _delete_doomed(db: Connection, tables: Iterable[str]) -> int:
+    count = db.execute("DELETE FROM turns WHERE position IN (SELECT position FROM doomed)").rowcount
+    for table in tables:
+        db.execute(f"DELETE FROM {table} WHERE turn IN (SELECT id FROM doomed)")
+    db.execute("DELETE FROM scenes WHERE id NOT IN (SELECT scene FROM turns)")
+    db.execute("DELETE FROM streams WHERE NOT EXISTS (SELECT 1 FROM turns WHERE stream = streams.id)")
+    db.execute("DROP TABLE temp.doomed")
+    return count

@@ -1,0 +1,112 @@
+"""Reads signals and blocks together with their turns, for results and for remedies."""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+
+from sminerd.model.cases import Evidence, Occurrence
+from sminerd.model.settings import DAY
+from sminerd.model.signals import Block, Signal, SignalKind
+from sminerd.paths import is_within
+from sminerd.store.database import Connection
+from sminerd.store.meta import listed
+from sminerd.store.turns import SCENE, as_scene
+
+
+def _under(db: Connection, roots: Sequence[str]) -> str:
+    """A condition on `shown`: some copy of the turn was read under one of these folders."""
+    if not roots:
+        return "1"
+    files = db.execute("SELECT name, path, streams.id FROM files JOIN streams ON name = stream WHERE path NOT NULL")
+    streams = {stream for _, path, stream in files if any(is_within(path, root) for root in roots)}
+    among = ", ".join(map(str, streams))
+    return f"EXISTS (SELECT 1 FROM turns INDEXED BY turns_id WHERE turns.id = shown.id AND turns.stream IN ({among}))"
+
+
+def occurrences(
+    db: Connection, roots: Sequence[str] = (), only: Iterable[int] | None = None, *, counted: bool = False
+) -> list[Occurrence]:
+    """Signals, oldest first; with `counted`, just those that are in a finding."""
+    among = "1" if only is None else "signals.turn IN (SELECT value FROM json_each(?))"
+    rows = db.execute(
+        f"""SELECT signals.turn, signals.kind, time,
+                   iif(excerpt = '', text, excerpt), coalesce(sentence, ''), action, next_action, confirmed,
+                   timestamp, key, context, lasting, finding, {SCENE}
+            FROM signals {"" if counted else "LEFT"} JOIN members ON members.turn = signals.turn AND active
+            CROSS JOIN shown ON shown.id = signals.turn
+            WHERE {among} AND {_under(db, roots)} ORDER BY time, signals.turn""",
+        () if only is None else (listed(only),),
+    )
+    found = []
+    for turn, kind, time, excerpt, sentence, action, then, confirmed, *rest in rows:
+        timestamp, key, context, lasting, finding, *scene = rest
+        evidence = Evidence(
+            turn, SignalKind(kind), as_scene(scene), time, excerpt, sentence, action, then, bool(confirmed)
+        )
+        found.append(Occurrence(evidence, timestamp, key, context, bool(lasting or finding), finding))
+    return found
+
+
+def anticipated(db: Connection, recurrences: Sequence[Signal]) -> dict[int, Evidence]:
+    """Every signal by its turn, as it will be once these have replaced the stored repeated instructions."""
+    stored = (occurrence.evidence for occurrence in occurrences(db))
+    found = {one.turn: one for one in stored if one.kind is not SignalKind.REPEATED_INSTRUCTION}
+    coming = {signal.turn: signal for signal in recurrences}
+    for turn, time, text, *scene in db.execute(
+        f"SELECT id, time, text, {SCENE} FROM shown WHERE id IN (SELECT value FROM json_each(?))", (listed(coming),)
+    ):
+        signal = coming[turn]
+        found[turn] = Evidence(turn, signal.kind, as_scene(scene), time, text, "", signal.action, signal.next_action)
+    return found
+
+
+def blocks(db: Connection, since: float, roots: Sequence[str], repo: str) -> list[tuple[Block, str]]:
+    """Each with its timestamp, oldest first."""
+    rows = db.execute(
+        f"""SELECT blocks.*, timestamp FROM blocks CROSS JOIN shown ON shown.id = blocks.turn
+            WHERE time >= ?1 AND ?2 IN ('', repo) AND {_under(db, roots)} ORDER BY time, blocks.turn""",
+        (since, repo),
+    )
+    return [(Block(*block), timestamp) for *block, timestamp in rows]
+
+
+def activity(db: Connection) -> dict[str, Counter[int]]:
+    """Typed messages for each repository and day."""
+    rows = db.execute(
+        f"""SELECT repo, day, max(count) FROM (
+                SELECT repo, CAST(time / {DAY} AS INTEGER) AS day, count(*) AS count
+                FROM messages CROSS JOIN shown ON shown.id = turn GROUP BY 1, 2
+                UNION ALL SELECT repo, day, count FROM activity
+            ) GROUP BY 1, 2"""
+    )
+    found: dict[str, Counter[int]] = {}
+    for repo, day, count in rows:
+        found.setdefault(repo, Counter())[day] = count
+    return found
+
+
+def sessions(db: Connection, since: float, roots: Sequence[str] = (), repo: str = "") -> tuple[int, int]:
+    """How many sessions were active in the window, and how many only before it."""
+    rows = db.execute(
+        f"""SELECT max(time) >= ?1 FROM shown
+            WHERE position IN (SELECT (SELECT max(position) FROM turns WHERE stream = streams.id) FROM streams)
+              AND ?2 IN ('', repo) AND {_under(db, roots)} GROUP BY session""",
+        (since, repo),
+    )
+    recent = Counter(is_recent for (is_recent,) in rows)
+    return recent[1], recent[0]
+
+
+def totals(db: Connection) -> tuple[int, int]:
+    """The numbers of turns and of signals."""
+    (turns,) = db.execute("SELECT count(DISTINCT id) FROM turns").fetchone()
+    (signals,) = db.execute("SELECT count(*) FROM signals").fetchone()
+    return turns, signals
+
+
+def messages_in(db: Connection, since: float, roots: Sequence[str] = ()) -> set[int]:
+    """The typed messages of a window."""
+    rows = db.execute(
+        f"SELECT turn FROM messages CROSS JOIN shown ON shown.id = turn WHERE time >= ? AND {_under(db, roots)}",
+        (since,),
+    )
+    return {turn for (turn,) in rows}

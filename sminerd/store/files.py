@@ -1,0 +1,100 @@
+"""How far each transcript has been read, and what the parser noted on the way."""
+
+import json
+from collections import Counter, defaultdict
+from collections.abc import Iterable
+
+from sminerd.model.ingest import Bookmark, Slice, Stamp
+from sminerd.model.views import ParserNotes, Unreadable
+from sminerd.store.database import Connection
+
+
+def stamps(db: Connection) -> dict[bytes, Stamp]:
+    """By key, the files that were read to their end, as they were then."""
+    rows = db.execute("SELECT key, inode, size, modified_ns FROM files WHERE key NOT NULL AND size NOT NULL")
+    return {key: Stamp(*stamp) for key, *stamp in rows}
+
+
+def bookmark(db: Connection, key: bytes) -> Bookmark:
+    row = db.execute("SELECT offset, inode, digest, state FROM files WHERE key = ?", (key,)).fetchone()
+    return Bookmark(*row) if row else Bookmark()
+
+
+def advance(db: Connection, key: bytes, read: Slice, *, partial: bool) -> tuple[int, bool]:
+    """Record a slice as read. Gives the file's id, and whether its problem is news."""
+    if read.restarted:
+        db.execute("UPDATE files SET key = NULL, state = x'', problem = '' WHERE key = ?", (key,))
+    columns = "id, unknown_types, problem"
+    rows = db.execute(f"SELECT {columns} FROM files WHERE key = ?", (key,)).fetchall()
+    [(file, unknown, problem)] = rows or db.execute(f"INSERT INTO files (key) VALUES (?) RETURNING {columns}", (key,))
+    mark, stamp = read.bookmark, read.stamp
+    now = read.problem or (problem if not read.stream else "")
+    db.execute(
+        """UPDATE files SET path = coalesce(?, path), stream = ?, offset = ?, inode = ?, digest = ?, state = ?,
+           size = ?, modified_ns = ?, partial = partial OR ?, malformed = malformed + ?, unknown_types = ?,
+           problem = ? WHERE id = ?""",
+        (
+            read.path if read.turns or now else None,
+            read.stream,
+            mark.offset,
+            mark.inode,
+            mark.digest,
+            mark.state,
+            stamp and stamp.size,
+            stamp and stamp.modified_ns,
+            partial,
+            read.malformed,
+            json.dumps(Counter(json.loads(unknown)) + Counter(read.unknown_types)),
+            now,
+            file,
+        ),
+    )
+    return file, bool(now) and now != problem
+
+
+def reread_partial(db: Connection) -> None:
+    """Have the next sweep read again the files that turns were left out of. Their turns get the same positions."""
+    db.execute(
+        """UPDATE files SET offset = 0, digest = x'', state = x'', size = NULL, partial = 0, malformed = 0,
+           unknown_types = '{}' WHERE partial AND key NOT NULL"""
+    )
+
+
+def drop_unreadable(db: Connection, gone: Iterable[bytes]) -> None:
+    """A file that was no transcript is no longer worth a note once it is gone."""
+    db.executemany("DELETE FROM files WHERE key = ? AND problem != ''", [(key,) for key in gone])
+
+
+def unknown_types_since(db: Connection, time: float) -> dict[str, int]:
+    """The unknown event types that only the files changed since then have, as after an update of Claude Code."""
+    recent: Counter[str] = Counter()
+    earlier: Counter[str] = Counter()
+    for types, modified in db.execute("SELECT unknown_types, modified_ns FROM files WHERE unknown_types != '{}'"):
+        (recent if modified is None or modified >= time * 1e9 else earlier).update(json.loads(types))
+    return {name: count for name, count in recent.most_common() if name not in earlier}
+
+
+def parser_notes(db: Connection) -> ParserNotes:
+    """A conversation that was read twice, because its file was moved or replaced, counts once."""
+    malformed: Counter[str] = Counter()
+    unknown: defaultdict[str, Counter[str]] = defaultdict(Counter)
+    unreadable = []
+    rows = db.execute(
+        """SELECT CASE WHEN stream = '' THEN coalesce(path, id) ELSE stream END, path, malformed, unknown_types, problem
+           FROM files WHERE malformed OR unknown_types != '{}' OR problem != '' ORDER BY path"""
+    )
+    for stream, path, bad, types, problem in rows:
+        malformed[stream] = max(malformed[stream], bad)
+        unknown[stream] |= Counter[str](json.loads(types))
+        if problem:
+            unreadable.append(Unreadable(path, problem))
+    return ParserNotes(malformed.total(), dict(sum(unknown.values(), Counter()).most_common()), tuple(unreadable))
+
+
+def transcripts(db: Connection, sessions: list[str]) -> dict[str, str]:
+    """Where each session's own file was last seen."""
+    rows = db.execute(
+        "SELECT stream, path FROM files WHERE path NOT NULL AND stream IN (SELECT value FROM json_each(?)) ORDER BY id",
+        (json.dumps(sessions),),
+    )
+    return dict(rows.fetchall())

@@ -1,0 +1,159 @@
+"""Findings, their members, and the user's decisions on them."""
+
+from collections.abc import Iterable, Mapping
+from typing import Any, TypeVar
+
+import msgspec
+
+from sminerd.model.errors import NotFoundError, UsageError
+from sminerd.model.findings import Analysis, Choice, Draft, Finding, Grouping, Status
+from sminerd.model.guards import GuardRecord
+from sminerd.model.remedies import Proposal
+from sminerd.model.signals import Member
+from sminerd.store import meta
+from sminerd.store.database import Connection
+
+_Record = TypeVar("_Record")
+_AMONG = "id IN (SELECT value FROM json_each(?))"
+
+
+def _json(record: Any) -> str | None:
+    return None if record is None else msgspec.json.encode(record).decode()
+
+
+def _record(text: str | None, kind: type[_Record]) -> _Record | None:
+    return None if text is None else msgspec.json.decode(text, type=kind)
+
+
+def load(db: Connection, only: Iterable[str] | None = None) -> dict[str, Finding]:
+    """By id. Findings that were merged into others are among them, with no members."""
+    query = """SELECT id, key, title, status, decided_at, reason, choice, proposal, frozen, escalation, record, draft,
+               seen, notified FROM findings"""
+    rows = db.execute(query) if only is None else db.execute(f"{query} WHERE {_AMONG}", (meta.listed(only),))
+    return {row[0]: _finding(*row) for row in rows}
+
+
+def _finding(
+    name: str, key: str, title: str, status: str, decided_at: float | None, reason: str, *rest: Any
+) -> Finding:
+    choice, proposal, frozen, escalation, record, draft, seen, notified = rest
+    return Finding(
+        name,
+        key,
+        title,
+        Status(status),
+        decided_at,
+        reason,
+        msgspec.json.decode(choice, type=Choice),
+        _record(proposal, Proposal),
+        bool(frozen),
+        _record(escalation, Proposal),
+        _record(record, GuardRecord),
+        _record(draft, Draft),
+        bool(seen),
+        bool(notified),
+    )
+
+
+def resolve(db: Connection, prefix: str) -> str:
+    """The finding that an id, an old id or a unique prefix of either stands for."""
+    rows = db.execute(
+        """SELECT coalesce(merged_into, id), max(seen OR status != 'open') FROM findings
+           WHERE ?1 != '' AND substr(id, 1, length(?1)) = ?1 GROUP BY 1 ORDER BY 1""",
+        (prefix.strip().lower(),),
+    ).fetchall()
+    # Hundreds of findings are too small to be shown. They must not make the prefix of a listed one ambiguous.
+    matches: list[str] = [name for name, shown in rows if shown] or [name for name, _ in rows]
+    if not matches:
+        raise NotFoundError(
+            f"No finding has the id {prefix!r}.", "`sminerctl finding list --status all` shows the ids."
+        )
+    if len(matches) > 1:
+        raise UsageError(f"{prefix!r} could be any of {', '.join(matches[:10])}.", "Give more of the id.")
+    return matches[0]
+
+
+def members(db: Connection) -> dict[str, list[Member]]:
+    """What each finding holds, or held last."""
+    found: dict[str, list[Member]] = {}
+    for turn, finding, sentence in db.execute("SELECT turn, finding, sentence FROM members"):
+        found.setdefault(finding, []).append(Member(turn, sentence))
+    return found
+
+
+def save_analysis(db: Connection, analysis: Analysis) -> None:
+    """Analysis never changes a status, or a proposal that is frozen."""
+    _save_clusters(db, analysis.grouping)
+    _save_members(db, analysis.grouping)
+    _save_column(db, "proposal", analysis.proposals, "NOT frozen")
+    _save_column(db, "escalation", analysis.escalations)
+    _save_column(db, "record", analysis.records)
+
+
+def _save_clusters(db: Connection, grouping: Grouping) -> None:
+    db.executemany(
+        """INSERT INTO findings (id, key, title, notified) VALUES (?1, ?2, ?3,
+               coalesce((SELECT notified FROM findings WHERE id = ?4), 0))
+           ON CONFLICT DO UPDATE SET title = ?3, merged_into = NULL WHERE title != ?3 OR merged_into NOT NULL""",
+        [(cluster.id, cluster.key, cluster.title, cluster.parent) for cluster in grouping.clusters],
+    )
+    for old, new in grouping.merged.items():
+        db.execute(
+            "UPDATE findings SET merged_into = ?2, title = '', draft = NULL WHERE ?1 IN (id, merged_into)", (old, new)
+        )
+        db.execute("UPDATE members SET finding = ?2 WHERE finding = ?1", (old, new))
+        db.execute(
+            """UPDATE findings SET (notified, seen) =
+               (SELECT max(notified), max(seen) FROM findings WHERE id IN (?1, ?2)) WHERE id = ?2""",
+            (old, new),
+        )
+
+
+def _save_members(db: Connection, grouping: Grouping) -> None:
+    rows = {(turn, cluster.id, words) for cluster in grouping.clusters for turn, words in cluster.members.items()}
+    stored = set(db.execute("SELECT turn, finding, sentence FROM members WHERE active"))
+    db.executemany("UPDATE members SET active = 0 WHERE turn = ?", [row[:1] for row in stored - rows])
+    db.executemany("INSERT OR REPLACE INTO members VALUES (?, ?, ?, 1)", rows - stored)
+
+
+def _save_column(db: Connection, column: str, records: Mapping[str, Any], where: str = "1") -> None:
+    stale = f"UPDATE findings SET {column} = NULL WHERE {column} NOT NULL AND NOT {_AMONG} AND {where}"
+    db.execute(stale, (meta.listed(records),))
+    db.executemany(
+        f"UPDATE findings SET {column} = ?2 WHERE id = ?1 AND {column} IS NOT ?2 AND {where}",
+        [(name, _json(record)) for name, record in records.items()],
+    )
+
+
+def decide(db: Connection, finding: Finding) -> None:
+    """Store what the user has decided or chosen."""
+    if not finding.frozen and db.execute("SELECT frozen FROM findings WHERE id = ?", (finding.id,)).fetchone()[0]:
+        meta.bump(db, meta.REVISION)  # its proposal has to follow the evidence and the files again
+    db.execute(
+        """UPDATE findings SET status = ?, decided_at = ?, reason = ?, choice = ?, proposal = ?, frozen = ?, seen = 1
+           WHERE id = ?""",
+        (
+            finding.status,
+            finding.decided_at,
+            finding.reason,
+            _json(finding.choice),
+            _json(finding.proposal),
+            finding.frozen,
+            finding.id,
+        ),
+    )
+    meta.bump(db, meta.DECISIONS, meta.PRECIOUS)
+
+
+def save_draft(db: Connection, name: str, draft: Draft) -> None:
+    db.execute("UPDATE findings SET draft = ? WHERE id = ?", (_json(draft), name))
+    meta.bump(db, meta.REVISION, meta.PRECIOUS)
+
+
+def mark_seen(db: Connection, names: Iterable[str]) -> None:
+    db.execute(f"UPDATE findings SET seen = 1 WHERE NOT seen AND {_AMONG}", (meta.listed(names),))
+
+
+def mark_notified(db: Connection, names: Iterable[str]) -> None:
+    db.execute(f"UPDATE findings SET notified = 1 WHERE {_AMONG}", (meta.listed(names),))
+    meta.bump(db, meta.PRECIOUS)

@@ -1,0 +1,31 @@
+"""Working directories, their repositories, and the repositories that are off limits."""
+
+from collections.abc import Callable, Mapping
+
+from sminerd.store import meta
+from sminerd.store.database import Connection
+
+
+def remembered(db: Connection, cwd: str) -> str | None:
+    row = db.execute("SELECT repo FROM places WHERE cwd = ?", (cwd,)).fetchone()
+    return row[0] if row else None
+
+
+def remember(db: Connection, repos: Mapping[str, str]) -> None:
+    db.executemany("INSERT OR IGNORE INTO places VALUES (?, ?)", repos.items())
+
+
+def forgotten(db: Connection) -> list[bytes]:
+    return [fingerprint for (fingerprint,) in db.execute("SELECT fingerprint FROM forgotten")]
+
+
+def scenes_where(db: Connection, covers: Callable[[str, str], bool]) -> list[int]:
+    """The scenes whose repository and working directory pass the test."""
+    return [scene for scene, repo, cwd in db.execute("SELECT id, repo, cwd FROM scenes") if covers(repo, cwd)]
+
+
+def hide_only(db: Connection, scenes: list[int]) -> None:
+    """Hide rather than erase what a new exclusion covers: a mistyped glob must not destroy evidence."""
+    hidden = "(id IN (SELECT value FROM json_each(?1)))"
+    db.execute(f"UPDATE scenes SET hidden = {hidden} WHERE hidden != {hidden}", (meta.listed(scenes),))
+    meta.bump(db, meta.REVISION)

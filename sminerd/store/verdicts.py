@@ -1,0 +1,62 @@
+"""Verdicts from the user, a classifier or an import. They are kept by turn, so detecting again never loses one."""
+
+from collections.abc import Iterable, Sequence
+
+from msgspec.structs import astuple, replace
+
+from sminerd.model.remedies import RemedyKind
+from sminerd.model.signals import SURE_ENOUGH, Source, Verdict
+from sminerd.store import meta, turns
+from sminerd.store.database import Connection
+
+_RANK = {source: rank for rank, source in enumerate(Source)}
+
+
+def save(db: Connection, verdicts: Sequence[Verdict]) -> None:
+    """Turns that were forgotten while a verdict was on its way get none."""
+    if not verdicts:
+        return
+    db.executemany(
+        """INSERT OR REPLACE INTO verdicts SELECT ?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8
+           WHERE EXISTS (SELECT 1 FROM turns WHERE id = ?1)""",
+        map(astuple, verdicts),
+    )
+    _changed(db, [verdict.turn for verdict in verdicts])
+
+
+def _changed(db: Connection, ids: Iterable[int]) -> None:
+    turns.mark_pending(db, ids)
+    meta.bump(db, meta.REVISION, meta.PRECIOUS)
+
+
+def replace_labels(db: Connection, labels: Sequence[Verdict]) -> None:
+    """Make the stored labels those of the labels file."""
+    stored = {verdict.turn: verdict for verdict in load(db) if verdict.source is Source.LABEL}
+    if withdrawn := stored.keys() - {label.turn for label in labels}:
+        db.executemany("DELETE FROM verdicts WHERE turn = ? AND source = 'label'", [(turn,) for turn in withdrawn])
+        _changed(db, withdrawn)
+    save(db, [label for label in labels if stored.get(label.turn) != label])
+
+
+def load(db: Connection, only: Iterable[int] | None = None) -> list[Verdict]:
+    if only is None:
+        rows = db.execute("SELECT * FROM verdicts")
+    else:
+        rows = db.execute("SELECT * FROM verdicts WHERE turn IN (SELECT value FROM json_each(?))", (meta.listed(only),))
+    return [
+        Verdict(
+            turn, Source(source), bool(pushback), bool(lasting), confidence, rule, when, remedy and RemedyKind(remedy)
+        )
+        for turn, source, pushback, lasting, confidence, rule, when, remedy in rows
+    ]
+
+
+def in_force(db: Connection, only: Iterable[int] | None = None) -> dict[int, Verdict]:
+    """The verdict that counts for each turn. A label has no rule of its own, so it borrows the one that it beats."""
+    ruling: dict[int, Verdict] = {}
+    for verdict in sorted(load(db, only), key=lambda verdict: -_RANK[verdict.source]):
+        if verdict.confidence >= SURE_ENOUGH:
+            beaten = ruling.get(verdict.turn)
+            borrows = beaten and verdict.lasting and not verdict.rule
+            ruling[verdict.turn] = replace(verdict, rule=beaten.rule) if beaten and borrows else verdict
+    return ruling

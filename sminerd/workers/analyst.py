@@ -1,0 +1,122 @@
+"""The analysis thread: has a child cluster the signals and propose remedies, and writes what it returns."""
+
+import threading
+import time
+from collections.abc import Callable
+from typing import Any
+
+from sminerd import __version__
+from sminerd.model.findings import Analysis
+from sminerd.model.settings import DAY
+from sminerd.model.views import Progress
+from sminerd.paths import claude_dir, file_state
+from sminerd.store import findings, meta, signals
+from sminerd.workers.child import Child
+from sminerd.workers.jobs import AnalysisJob, Clustering
+from sminerd.workers.runtime import Event, Runtime
+from sminerd.workers.worker import Worker
+
+DEADLINE = 900
+ANALYSED = "analysed"  # what the stored findings were made from
+_SETTLE = 0.3  # a message's reply and next action often follow at once
+
+
+class Analyst(Worker):
+    def __init__(self, runtime: Runtime, analysed: Callable[[], None]) -> None:
+        super().__init__("analysis", runtime)
+        self.busy = False
+        self.unasked = not runtime.temporary  # whether it runs with no client waiting
+        self._analysed = analysed
+        self._lock = threading.Lock()
+        self._child: Child | None = None
+        self._due: float | None = None
+        self._rested = 0.0
+        self._asked = self._answered = 0
+        self._force = self._offline = False
+        self._lowest_count: int | None = None
+
+    def soon(self) -> None:
+        """Analyse shortly, leaving as long a rest after the last run as that took."""
+        if self.unasked:
+            with self._lock:
+                self._due = self._due or max(time.monotonic() + _SETTLE, self._rested)
+            self.wake()
+
+    def refresh(
+        self, min_count: int, report: Callable[[Progress], None], *, offline: bool, force: bool = False
+    ) -> None:
+        """Wait until the findings take in all that has been detected so far."""
+        with self._lock:
+            self._lowest_count = min(min_count, self._lowest_count or min_count)
+        if not force and self._is_current():
+            return
+        with self._lock:
+            self._asked += 1
+            ticket = self._asked
+            self._force |= force
+            self._offline |= offline
+        self.wait_until(lambda: self._answered >= ticket, lambda: report(Progress("analysing")))
+
+    def abort(self) -> None:
+        if child := self._child:
+            child.kill()
+
+    def step(self) -> float | None:
+        with self._lock:
+            asked, force, offline, due = self._asked, self._force, self._offline, self._due
+            if asked == self._answered and (due is None or due > time.monotonic()):
+                return None if due is None else max(due - time.monotonic(), 0.01)
+            self._due = None
+        self.busy, started, done = True, time.monotonic(), False
+        try:
+            done = (not force and self._is_current()) or self._analyse(offline)
+        finally:
+            self.busy, self._rested = False, 2 * time.monotonic() - started
+            with self._lock:
+                if not done:
+                    self._due = started
+                elif asked == self._asked:
+                    self._force = self._offline = False
+        if done:
+            self._answered = asked
+            self._analysed()
+        return 0
+
+    def _min_count(self) -> int:
+        configured = self.runtime.settings.min_count
+        return min(configured, self._lowest_count or configured)
+
+    def _circumstances(self) -> str:
+        """All else that a result depends on. The day is part of it, since trends move with time."""
+        settings = self.runtime.settings
+        return repr((__version__, settings.embeddings, settings.cluster, str(claude_dir()), time.time() // DAY))
+
+    def _is_current(self) -> bool:
+        with self.runtime.db.peek() as db:
+            last, revision = meta.get(db, ANALYSED), meta.get(db, meta.REVISION, 0)
+        return (
+            last is not None
+            and (last["revision"], last["circumstances"]) == (revision, self._circumstances())
+            and last["min_count"] <= self._min_count()
+            and all(file_state(path) == state for path, state in last["consulted"].items())
+        )
+
+    def _analyse(self, offline: bool) -> bool:
+        """False if the user decided something meanwhile, which the result doesn't know of."""
+        clustering = Clustering.of(self.runtime.settings, offline)
+        job = AnalysisJob(str(self.runtime.db.path), clustering, self._min_count(), time.time())
+        made_from: dict[str, Any] = {
+            "circumstances": self._circumstances(),
+            "min_count": job.min_count,
+            "time": job.now,
+        }
+        with Child() as self._child:
+            analysis = self._child.call("analyse", job, Analysis, DEADLINE)
+        with self.runtime.db.write() as db:
+            if meta.get(db, meta.DECISIONS, 0) != analysis.decisions:
+                return False
+            new = signals.save_recurrences(db, analysis.recurrences)
+            findings.save_analysis(db, analysis)
+            meta.put(db, ANALYSED, made_from | {"revision": analysis.revision, "consulted": analysis.consulted})
+        self.runtime.events.publish(Event(frozenset(new), analysed=True))
+        return True

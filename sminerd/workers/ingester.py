@@ -1,0 +1,209 @@
+"""The ingest thread: sweeps, reads what is new, and has the detectors go over it.
+
+A file that an event names is read at once, in this thread. A large backlog goes to child processes, a slice at a
+time and newest first, and each step takes one slice, so a backfill can't starve a live session.
+"""
+
+import logging
+import time
+from collections import deque
+from collections.abc import Callable
+
+from sminerd.ingest.repos import fingerprint
+from sminerd.ingest.scan import stamp_at
+from sminerd.model.ingest import Slice, Stamp
+from sminerd.model.views import Progress
+from sminerd.store import files
+from sminerd.workers import detection, intake, readers
+from sminerd.workers.backlog import Backlog, Ticket
+from sminerd.workers.reach import Reach
+from sminerd.workers.readers import Read, Readers, ReadJob
+from sminerd.workers.resolver import Resolver
+from sminerd.workers.runtime import Event, Runtime, load_judge
+from sminerd.workers.worker import Worker
+
+log = logging.getLogger(__name__)
+
+_INLINE_BYTES = 2 << 20  # reading this much takes about as long as a child's first import
+_IN_FLIGHT = 3 * readers.CHILDREN
+
+
+class Ingester(Worker):
+    def __init__(self, runtime: Runtime, changed: Callable[[], None]) -> None:
+        """`changed` is called when what was read may have changed a finding."""
+        super().__init__("ingest", runtime)
+        self.reach = Reach(runtime)
+        self.backlog = Backlog()
+        self.unreadable: dict[str, str] = {}  # path -> reason; tried again at each sweep
+        self.last_sweep: float | None = None
+        self._changed = changed
+        self._resolver = Resolver(runtime.db, self._resolved)
+        self._readers: Readers | None = None
+        self._read_to_end: dict[bytes, Stamp] | None = None
+        self._matters = False
+        # Other threads leave word in these, and wake this one.
+        self._touched: set[str] = set()
+        self._tickets: deque[Ticket] = deque()
+        self._sweep_wanted = False
+        self._unpark_wanted = False
+
+    def touched(self, path: str) -> None:
+        self._touched.add(path)
+        self.wake()
+
+    def sweep_soon(self) -> None:
+        self._sweep_wanted = True
+        self.wake()
+
+    def _resolved(self) -> None:
+        self._unpark_wanted = True
+        self.wake()
+
+    def catch_up(self, report: Callable[[Progress], None]) -> None:
+        """Wait until every line written before now has been read and gone over."""
+        ticket = Ticket()
+        self._tickets.append(ticket)
+        self.wait_until(
+            lambda: ticket.done, lambda: report(Progress("reading", ticket.total - len(ticket.owed), ticket.total))
+        )
+
+    def stop(self) -> None:
+        super().stop()
+        self._close_readers()
+
+    def step(self) -> float | None:
+        if self._sweep_wanted or self._tickets:
+            self._sweep()
+        if self._unpark_wanted:
+            self._unpark_wanted = False
+            self.backlog.unpark()
+        for _ in range(len(self._touched)):
+            self._read_live(self._touched.pop())
+        worked = self._work_off_backlog()
+        if self._detect(live=False):
+            return 0
+        self.backlog.settle()
+        if worked or self.backlog.reading:
+            return 0 if worked else None
+        self._rest()
+        return 1 if self.backlog.tickets else None
+
+    def _sweep(self) -> None:
+        self._sweep_wanted = False
+        tickets = list(self._tickets)
+        with self.runtime.db.write() as db:
+            detection.go_over_again_if_changed(db, load_judge(self.runtime.settings.judge.weights))
+            if self.reach.reconcile(db) or self._read_to_end is None:
+                self._read_to_end, self._matters = files.stamps(db), True
+        known, found = self._read_to_end, self.reach.transcripts()
+        keys = {path: fingerprint(path) for path in found}
+        self.reach.older = [path for path in found if keys[path] not in known and not self.reach.covers(found[path])]
+        for path, stamp in sorted(found.items(), key=lambda item: item[1].modified_ns):
+            if (was := known.get(keys[path])) != stamp and self.reach.covers(stamp):
+                self.backlog.add(path, _unread(stamp, was))
+        if gone := known.keys() - keys.values():
+            with self.runtime.db.write() as db:
+                files.drop_unreadable(db, gone)
+            self._read_to_end = {key: stamp for key, stamp in known.items() if key not in gone}
+        self.unreadable = {path: reason for path, reason in self.unreadable.items() if path in found}
+        self.backlog.owe(self._tickets.popleft() for _ in tickets)
+        self.last_sweep = time.time()
+
+    def _read_live(self, path: str) -> None:
+        stamp, was = stamp_at(path), (self._read_to_end or {}).get(fingerprint(path))
+        if stamp is None or stamp == was or not self.reach.covers(stamp):
+            return
+        self.backlog.add(path, _unread(stamp, was))
+        if path not in self.backlog.reading and _unread(stamp, was) <= _INLINE_BYTES:
+            job = self._job(self.backlog.take(path))
+            self._take(job, readers.read(job), live=True)
+
+    def _work_off_backlog(self) -> bool:
+        """Store one slice, if one is ready. True if so."""
+        if self._readers is None and self.backlog.exceeds(_INLINE_BYTES):
+            self._readers = Readers(self.wake)
+        if self._readers is None:
+            if not self.backlog.waiting:
+                return False
+            job = self._job(self.backlog.take())
+            self._take(job, readers.read(job), live=False)
+            return True
+        while self.backlog.waiting and len(self.backlog.reading) < _IN_FLIGHT:
+            self._readers.submit(self._job(self.backlog.take()))
+        if self._readers.results.empty():
+            return False
+        self._take(*self._readers.results.get(), live=False)
+        return True
+
+    def _job(self, path: str) -> ReadJob:
+        with self.runtime.db.peek() as db:
+            return ReadJob(path, files.bookmark(db, fingerprint(path)), self.runtime.settings.redact.patterns)
+
+    def _take(self, job: ReadJob, read: Read, *, live: bool) -> None:
+        if read.slice is None:
+            self._give_up(job.path, read.problem)
+            return
+        try:
+            stored = self._store(job, read.slice)
+        except BaseException:
+            self.backlog.put_back(job.path, 0)
+            raise
+        if stored:
+            self.unreadable.pop(job.path, None)
+            while self._detect(read.slice.stream, live=live):
+                pass
+
+    def _give_up(self, path: str, problem: str) -> None:
+        if problem and self.unreadable.get(path) != problem:
+            log.warning("can't read %s: %s", path, problem)
+            self.unreadable = self.unreadable | {path: problem}
+        self.backlog.finish(path)
+
+    def _store(self, job: ReadJob, read: Slice) -> bool:
+        roots = self._resolver.roots(intake.folders_of(read))
+        if roots is None:
+            self.backlog.park(job.path)
+            return False
+        with self.runtime.db.write() as db:
+            current = self._job(job.path) == job  # not so after a `forget`, or a change of settings
+            if current:
+                intake.store(db, read, roots, self.reach.exclusions(db))
+        if current and read.stamp:
+            if self._read_to_end is not None:
+                self._read_to_end[fingerprint(job.path)] = read.stamp
+            self.backlog.finish(job.path)
+        else:
+            self.backlog.put_back(job.path, _INLINE_BYTES + 1 if current else 0)
+        return current
+
+    def _detect(self, stream: str | None = None, *, live: bool) -> bool:
+        """Go over one stretch of pending turns. False if there was none."""
+        with self.runtime.db.write() as db:
+            detected = detection.detect_next(db, load_judge(self.runtime.settings.judge.weights), stream)
+        if detected is None:
+            return False
+        if detected.new_signals:
+            self.runtime.events.publish(Event(detected.new_signals, live))
+        if detected.matters and live:
+            self._changed()
+        self._matters |= detected.matters and not live  # a backfill is analysed once, at its end
+        return True
+
+    def _rest(self) -> None:
+        self._close_readers()
+        if not self.backlog.parked:
+            self._resolver.reset()
+        if self._matters:
+            self._matters = False
+            self._changed()
+
+    def _close_readers(self) -> None:
+        if self._readers:
+            self._readers.close()
+            self._readers = None
+            self.runtime.db.release_memory()
+
+
+def _unread(stamp: Stamp, was: Stamp | None) -> int:
+    grew = was is not None and was.inode == stamp.inode and was.size <= stamp.size
+    return stamp.size - was.size if was and grew else stamp.size

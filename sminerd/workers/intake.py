@@ -1,0 +1,46 @@
+"""Stores one slice: its turns, its offset and its pending mark commit together, without what is excluded."""
+
+import logging
+from collections.abc import Mapping
+
+from msgspec.structs import replace
+
+from sminerd.ingest.claude_code.state import without_text
+from sminerd.ingest.repos import Exclusions, fingerprint, guess_root
+from sminerd.model.ingest import Slice
+from sminerd.model.turns import Scene
+from sminerd.store import files, places, turns
+from sminerd.store.database import Connection
+
+log = logging.getLogger(__name__)
+
+
+def folders_of(read: Slice) -> set[str]:
+    """The working directories whose repositories must be known before the slice is stored."""
+    return {turn.scene.cwd for turn in read.turns} | {read.origin, read.cwd}
+
+
+def store(db: Connection, read: Slice, roots: Mapping[str, str | None], exclusions: Exclusions) -> None:
+    repos = {cwd: root or _guess(cwd, read.origin, roots) for cwd, root in roots.items()}
+    excluded = {cwd for cwd, repo in repos.items() if exclusions.cover(repo, cwd)}
+    scenes: dict[Scene, Scene] = {
+        scene: replace(scene, repo=repos[scene.cwd])
+        for scene in {turn.scene for turn in read.turns}
+        if scene.cwd not in excluded
+    }
+    kept = [replace(turn, scene=scenes[turn.scene]) for turn in read.turns if turn.scene in scenes]
+    bookmark = read.bookmark
+    if read.cwd in excluded or read.origin in excluded:
+        bookmark = replace(bookmark, state=without_text(bookmark.state))
+    file, news = files.advance(
+        db, fingerprint(read.path), replace(read, turns=kept, bookmark=bookmark), partial=bool(excluded)
+    )
+    places.remember(db, {cwd: root for cwd, root in roots.items() if root and cwd not in excluded})
+    turns.add(db, file, read.stream, kept)
+    if news:
+        log.warning("%s: %s; it is left alone until it changes", read.path, read.problem)
+
+
+def _guess(cwd: str, origin: str, roots: Mapping[str, str | None]) -> str:
+    guess = guess_root(cwd, origin)
+    return roots.get(guess) or guess

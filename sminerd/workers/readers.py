@@ -1,0 +1,86 @@
+"""Reads slices of transcripts, in the daemon or, for a backfill, in child processes."""
+
+import queue
+import threading
+from collections.abc import Callable
+from functools import lru_cache
+
+from msgspec import Struct
+
+from sminerd.ingest.redact import Redactor
+from sminerd.ingest.tail import read_slice
+from sminerd.model.errors import SminerError
+from sminerd.model.ingest import Bookmark, Slice
+from sminerd.workers.child import Child
+
+CHILDREN = 2
+_DEADLINE = 600
+
+
+class ReadJob(Struct, frozen=True):
+    path: str
+    bookmark: Bookmark
+    patterns: tuple[str, ...]
+
+
+class Read(Struct, frozen=True):
+    slice: Slice | None = None  # None if the file is gone, or can't be read
+    problem: str = ""
+
+
+@lru_cache(maxsize=1)
+def _redactor(patterns: tuple[str, ...]) -> Redactor:
+    return Redactor(patterns)
+
+
+def read(job: ReadJob) -> Read:
+    try:
+        return Read(read_slice(job.path, job.bookmark, _redactor(job.patterns)))
+    except (FileNotFoundError, NotADirectoryError):
+        return Read()
+    except OSError as error:
+        return Read(problem=error.strerror or "can't be read")
+
+
+class Readers:
+    """A pool of children. It exists only while there is a backfill."""
+
+    def __init__(self, finished: Callable[[], None]) -> None:
+        self.results: queue.SimpleQueue[tuple[ReadJob, Read]] = queue.SimpleQueue()
+        self._jobs: queue.SimpleQueue[ReadJob | None] = queue.SimpleQueue()
+        self._finished = finished
+        self._closing = False
+        self._children = [Child() for _ in range(CHILDREN)]
+        self._threads = [threading.Thread(target=self._serve, args=(n,), daemon=True) for n in range(CHILDREN)]
+        for thread in self._threads:
+            thread.start()
+
+    def submit(self, job: ReadJob) -> None:
+        self._jobs.put(job)
+
+    def close(self) -> None:
+        self._closing = True
+        for child in self._children:
+            self._jobs.put(None)
+            child.kill()
+        for thread in self._threads:
+            thread.join(5)
+
+    def _serve(self, number: int) -> None:
+        while (job := self._jobs.get()) and not self._closing:
+            self.results.put((job, self._read(number, job)))
+            self._finished()
+        self._children[number].close()
+
+    def _read(self, number: int, job: ReadJob) -> Read:
+        """A file that brings down two children in a row is reported, so that it can't hold up the others."""
+        problem = ""
+        for _ in range(2):
+            try:
+                if not self._children[number].alive and not self._closing:
+                    self._children[number].close()
+                    self._children[number] = Child()
+                return self._children[number].call("read", job, Read, _DEADLINE)
+            except (SminerError, OSError) as error:
+                problem = str(error)
+        return Read(problem=problem)

@@ -1,0 +1,61 @@
+"""Looks up repositories off the ingest thread: on macOS, touching a protected folder can block for hours."""
+
+import threading
+from collections.abc import Callable, Collection
+
+from sminerd.ingest.repos import git_root
+from sminerd.store import places
+from sminerd.store.database import Database
+
+_PATIENCE = 0.1
+
+
+class Resolver:
+    def __init__(self, db: Database, answered: Callable[[], None]) -> None:
+        """`answered` is called when a look-up ends that `roots` had given up waiting for."""
+        self._db = db
+        self._answered = answered
+        self._known: dict[str, str | None] = {}
+        self._running: set[str] = set()
+        self._late: set[str] = set()
+        self._changed = threading.Condition()
+
+    def roots(self, folders: Collection[str]) -> dict[str, str | None] | None:
+        """Each folder's git root, where it has one; or None if a look-up is still under way."""
+        with self._changed:
+            unknown = set(folders) - self._known.keys() - self._running
+        for folder in unknown:
+            self._start(folder)
+        with self._changed:
+            if self._late.isdisjoint(folders):
+                self._changed.wait_for(lambda: self._running.isdisjoint(folders), _PATIENCE)
+            if waiting := self._running.intersection(folders):
+                self._late |= waiting
+                return None
+            return {folder: self._known[folder] for folder in folders}
+
+    def reset(self) -> None:
+        """Folders come and go, so what was found out is kept only for one burst of work."""
+        with self._changed:
+            self._known.clear()
+
+    def _start(self, folder: str) -> None:
+        with self._db.peek() as db:
+            remembered = places.remembered(db, folder)
+        with self._changed:
+            if remembered:
+                self._known[folder] = remembered
+                return
+            self._running.add(folder)
+        threading.Thread(target=self._look_up, args=(folder,), name="resolver", daemon=True).start()
+
+    def _look_up(self, folder: str) -> None:
+        root = git_root(folder)
+        with self._changed:
+            self._known[folder] = root
+            self._running.remove(folder)
+            late = folder in self._late
+            self._late.discard(folder)
+            self._changed.notify_all()
+        if late:
+            self._answered()

@@ -1,0 +1,61 @@
+"""The periodic jobs. Each is a short tick that checks whether it is due, so sleep and clock changes can't skip one."""
+
+import logging
+from collections.abc import Callable
+from datetime import UTC, datetime
+
+from apscheduler.executors.pool import ThreadPoolExecutor
+from apscheduler.schedulers.background import BackgroundScheduler
+
+from sminerd.workers.runtime import Runtime
+from sminerd.workers.worker import EndingError, explain
+
+log = logging.getLogger(__name__)
+
+
+class Schedule:
+    def __init__(self, runtime: Runtime) -> None:
+        logging.getLogger("apscheduler").setLevel(
+            logging.ERROR
+        )  # it would log every tick, and an idle daemon is silent
+        self._runtime = runtime
+        self._periods: dict[str, float] = {}
+        self._errors: dict[str, str] = {}
+        self._scheduler = BackgroundScheduler(
+            timezone=UTC,
+            executors={"default": ThreadPoolExecutor(3)},
+            job_defaults={"misfire_grace_time": None, "coalesce": True},
+        )
+        self._scheduler.start()
+
+    def every(self, period: float, name: str, job: Callable[[], None]) -> None:
+        self._periods[name] = period
+        self._scheduler.add_job(self._run, "interval", (name, job), id=name, seconds=period)
+
+    def now(self, name: str) -> None:
+        self._scheduler.modify_job(name, next_run_time=datetime.now(UTC))
+
+    def next_run(self, name: str) -> float:
+        moment: datetime = self._scheduler.get_job(name).next_run_time
+        return moment.timestamp()
+
+    def follow_clock(self) -> None:
+        """Bring forward the jobs that a clock set back has left far in the future."""
+        for name, period in self._periods.items():
+            if self.next_run(name) > datetime.now(UTC).timestamp() + period + 1:
+                self.now(name)
+
+    def stop(self) -> None:
+        self._scheduler.shutdown()
+
+    def _run(self, name: str, job: Callable[[], None]) -> None:
+        try:
+            job()
+            self._errors.pop(name, None)
+        except EndingError:
+            pass
+        except Exception as error:
+            message = explain(error, self._runtime).message
+            if self._errors.get(name) != message:
+                log.warning("%s: %s", name, message)
+            self._errors[name] = message
