@@ -1,16 +1,17 @@
 """Which messages can change a group. Light enough for the daemon to import."""
 
+from sminerd.cluster.passages import SURE
 from sminerd.model.signals import Judgement
 from sminerd.text.claims import claim
 from sminerd.text.own_words import own_words
-from sminerd.text.phrasing import request_verb
+from sminerd.text.phrasing import is_standing, request_verb
 from sminerd.text.sentences import sentences, steps
 from sminerd.text.terms import CHORES
 
 
 def worth_grouping(text: str, judgement: Judgement) -> bool:
     """Whether a message could be a member of a group: it pushes back, is lasting, or asks for more than a chore."""
-    if judgement.is_pushback or judgement.is_lasting:
+    if judgement.is_pushback or judgement.is_lasting or judgement.lasting >= SURE:
         return True
     asked = (step for sentence in sentences(own_words(text)) for step in steps(sentence) if request_verb(step))
-    return any(not CHORES.issuperset(claim(step).terms) for step in asked)
+    return any(is_standing(step) or not CHORES.issuperset(claim(step).terms) for step in asked)

@@ -10,7 +10,7 @@ from sminerd.cluster.routines import routines
 from sminerd.cluster.stated import lasting_part, stated
 from sminerd.cluster.swaps import join_by_swap
 from sminerd.cluster.templates import templates
-from sminerd.cluster.titles import template_title, title
+from sminerd.cluster.titles import quotes, template_title, title
 from sminerd.model.signals import Group, Member, Statement
 from sminerd.text.claims import claim
 from sminerd.text.compare import conflict, similarity
@@ -30,7 +30,8 @@ def group(statements: Sequence[Statement], embedder: Embedder, threshold: float 
     left = [reading for reading in left if reading.said.id not in copies]
 
     for cluster in _rules(left, embedder, rarity, embedder.threshold if threshold is None else threshold):
-        groups.append(_group(title(cluster, readings, rarity), cluster))
+        members = quotes(cluster, readings)
+        groups.append(_group(title(members, rarity), members))
     return sorted(groups, key=lambda found: (-len(found.members), found.title))
 
 

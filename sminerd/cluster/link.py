@@ -7,11 +7,12 @@ from statistics import fmean
 from sminerd.cluster.embed import Embedder
 from sminerd.cluster.passages import Passage, vetoed
 from sminerd.cluster.rarity import Rarity
+from sminerd.model.signals import Statement
 
 SAMPLE = 5  # statements that stand for a cluster, which bounds the cost of comparing two
-# Both are shares of the distance that the threshold allows, so that they suit any embedder.
-SLACK = 0.2  # once a close pair links two clusters, their average may be this much further apart
-RULE_SLACK = 0.2  # a classifier's rules are all guidance and wordier than quotes, so less overlap means more
+# These are shares of the distance that the threshold allows, so that they suit any embedder.
+RULE_SLACK = 0.3  # a classifier's rules are all guidance and wordier than quotes, so less overlap means more
+QUIET_SLACK = -0.3  # with neither pushback nor a verdict, a statement may well be a task, and must be closer
 VETO_SHARE = 0.25  # of the pairs between two clusters, so that one misread sentence can't keep them apart
 
 Wordings = Sequence[Passage]  # of one statement, the fullest first
@@ -61,6 +62,7 @@ class _Pairs:
         owned = [(passage, node) for node, wordings in nodes.items() for passage in wordings]
         owned.sort(key=lambda pair: sorted(pair[0].claim.terms))  # like next to like, where the index looks
         self._passages = [passage for passage, _ in owned]
+        self._slack = [_slack(passage.said) for passage in self._passages]
         self._owners = [node for _, node in owned]
         place = {passage: at for at, passage in enumerate(self._passages)}
         self._places = {node: [place[passage] for passage in wordings] for node, wordings in nodes.items()}
@@ -78,7 +80,7 @@ class _Pairs:
 
     def belong(self, first: list[int], second: list[int]) -> bool:
         closest = [self._closest(a, b) for a in first for b in second]
-        if fmean(similarity for similarity, _, _ in closest) < self._threshold - SLACK * (1 - self._threshold):
+        if fmean(similarity for similarity, _, _ in closest) < self._threshold:
             return False
         return sum(vetoed(self._passages[a], self._passages[b]) for _, a, b in closest) < VETO_SHARE * len(closest)
 
@@ -92,12 +94,17 @@ class _Pairs:
         return self._passages[max(self._places[node], key=closeness)]
 
     def _similarity(self, a: int, b: int) -> float:
-        both_rules = bool(self._passages[a].said.rule and self._passages[b].said.rule)
-        return self._space.similarity(a, b) + both_rules * RULE_SLACK * (1 - self._threshold)
+        return self._space.similarity(a, b) + min(self._slack[a], self._slack[b]) * (1 - self._threshold)
 
     def _find_closest(self, a: int, b: int) -> tuple[float, int, int]:
         pairs = ((self._similarity(x, y), x, y) for x in self._places[a] for y in self._places[b])
         return max(pairs, key=lambda pair: round(pair[0], 6))
+
+
+def _slack(said: Statement) -> float:
+    if said.rule:
+        return RULE_SLACK
+    return 0.0 if said.lasting or said.judgement.is_pushback else QUIET_SLACK
 
 
 def _sample(members: list[int], nodes: Sequence[Wordings]) -> list[int]:

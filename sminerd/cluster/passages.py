@@ -11,6 +11,7 @@ from sminerd.text.own_words import own_words
 from sminerd.text.phrasing import request_verb
 from sminerd.text.sentences import sentences, steps
 
+SURE = 0.5  # the chance of lasting guidance from which a short message counts whatever its grammar
 SHORT = 200  # characters: a message this short may state one rule in two or three sentences
 LONGEST = 400  # characters: a longer sentence is a paste or a description
 _ACKNOWLEDGEMENT = 7  # characters: "yes, " before a request doesn't make it a rider
@@ -34,7 +35,8 @@ class Reading:
         self.sentences = [said.rule] if said.rule else [s for s in sentences(self._text) if len(s) <= LONGEST]
         self.steps = self.sentences if said.rule else [step for s in self.sentences for step in steps(s)]
         self._gist = self._find_gist() if said.judgement.is_pushback and len(self._text) <= SHORT else None
-        self.requests = self._analysed(step for step in self.steps if said.lasting or request_verb(step))
+        is_sure = said.lasting or (said.judgement.lasting >= SURE and len(self._text) <= SHORT)
+        self.requests = self._analysed(step for step in self.steps if is_sure or request_verb(step))
 
     def passages(self) -> list[Passage]:
         """Its steps, its sentences and, if it is short, the whole, leaving out any that adds no term."""

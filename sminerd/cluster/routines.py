@@ -1,7 +1,7 @@
 """Routines: requests that come back in session after session, usually with no pushback.
 
 One message seldom shows that "and update the docs" is lasting guidance. So every request is filed under its anchors,
-the pairs of terms that stand close together in it, and the requests under one anchor are weighed as a whole.
+the pairs of terms that stand side by side in it, and the requests under one anchor are weighed as a whole.
 """
 
 import heapq
@@ -9,7 +9,7 @@ import math
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import islice
+from itertools import islice, pairwise
 from statistics import fmean
 
 from msgspec import Struct
@@ -19,31 +19,27 @@ from sminerd.cluster.passages import Passage, Reading, is_lasting, one_each, ses
 from sminerd.cluster.rarity import Rarity
 from sminerd.text import lexicon
 from sminerd.text.claims import claim
-from sminerd.text.phrasing import request_verb
+from sminerd.text.compare import MAKING
+from sminerd.text.phrasing import is_standing, request_verb
 from sminerd.text.terms import CHORES, RARE, is_name, prior_share, terms_in
 
 MIN_SESSIONS = 3
-REACH = 2
-SALIENCE = 0.4
-FOR_PRACTICE = 0.7
-FOR_SESSIONS = 0.3
-FOR_RIDER = 1.2
+FLOOR = 0.03  # the chance of lasting guidance below which a request is left out
+STANDING = 0.5  # the least chance for a request that says "always" or the like
+SALIENCE = 0.4  # the share of a step's weight that must be in the routine's core
+COINCIDENCE = 0.5  # divided by the number of steps and added to SALIENCE: a few loose matches happen by chance
+CHORE_WEIGHT = 0.5
+OVERLAP = 0.7  # of the smaller core, for two routines to be one
+# Evidence is the log of the mean chance of lasting guidance, plus these for a routine that is all of one sort.
+FOR_RIDERS = 1.5
 FOR_SALIENCE = 1.0
-FOR_TASK = 1.0
-FOR_SIZE = 0.5
-FOR_MEANS = 0.3
-ENOUGH = -2.3
-DOUBT = 1
-USUAL = 0.08
-STANDING = 0.5
-CHORE = 0.3
-OVERLAP = 0.7
+FOR_TASKS = -1.5
+ENOUGH = -1.05
+FOR_SIZE = 0.5  # times the log of its size, when routines compete for statements
 
 _PRACTICES = terms_in("practices")
 _TASK_VERBS = lexicon.words("tasks")
-_STANDING = re.compile(
-    r"\b(?:always|never|from now on|every time|each time|whenever|remember to|don'?t forget)\b", re.I
-)
+_MEANS_TERMS = 4
 _MEANS = re.compile(
     r"\b(?:use|using|via|follow|following|according to|(?:in|as|on|into) an?"
     r"|with(?! (?:the|this|that|these|it|our|my|your)\b)) "
@@ -51,7 +47,7 @@ _MEANS = re.compile(
     re.IGNORECASE,
 )
 
-Anchor = tuple[str, str, bool]
+Anchor = tuple[str, str, bool]  # two terms in alphabetical order, and whether they are rejected
 
 
 class _Routine(Struct, frozen=True):
@@ -79,32 +75,41 @@ def _requests(readings: Sequence[Reading]) -> list[Passage]:
     """The steps that ask for something, apart from the task that a session opens with, and their means."""
     found = []
     for step in (step for reading in readings for step in reading.requests):
-        if step.rider or step.said.message.after_tool or is_lasting(step.said) or _STANDING.search(step.text):
+        if _lasting(step) < FLOOR:
+            continue
+        if step.rider or step.said.message.after_tool or is_lasting(step.said) or _lasting(step) >= STANDING:
             found.append(step)
-        for phrase in _MEANS.finditer(step.text) if not step.claim.rejected else ():
-            if 0 < len((means := claim(phrase[0])).terms) <= 4:
-                found.append(
-                    Passage(step.said, step.text, means, step.gist, step.rider or phrase.start() > 8, means=True)
-                )
+        if not step.claim.rejected:
+            found += _means(step)
     return found
+
+
+def _means(step: Passage) -> Iterator[Passage]:
+    for phrase in _MEANS.finditer(step.text):
+        means = claim(phrase[0])
+        if 0 < len(means.terms) <= _MEANS_TERMS:
+            rider = step.rider or bool(claim(step.text[: phrase.start()]).terms)
+            yield Passage(step.said, step.text, means, step.gist, rider, means=True)
 
 
 def _by_anchor(requests: Sequence[Passage]) -> dict[Anchor, list[Passage]]:
     filed = defaultdict(list)
-    counts = Counter(term for step in requests for term in step.claim.terms)
     for step in requests:
-        terms, rejected = step.claim.terms, step.claim.rejected
-        for at, first in enumerate(terms):
-            if counts[first] < MIN_SESSIONS:
-                continue
-            if (step.means and prior_share(first) == RARE and first not in CHORES) or (
-                len(terms) == 1 and first in _PRACTICES
-            ):
-                filed[first, first, first in rejected].append(step)
-            for second in terms[at + 1 : at + 1 + REACH]:
-                if counts[second] >= MIN_SESSIONS and (first not in CHORES or second not in CHORES):
-                    filed[min(first, second), max(first, second), first in rejected and second in rejected].append(step)
+        for anchor in _anchors(step):
+            filed[anchor].append(step)
     return {anchor: steps for anchor, steps in filed.items() if len(steps) >= MIN_SESSIONS}
+
+
+def _anchors(step: Passage) -> Iterator[Anchor]:
+    terms, rejected = step.claim.terms, step.claim.rejected
+    for first, second in pairwise(terms):
+        if first not in CHORES or second not in CHORES or is_standing(step.text):
+            yield min(first, second), max(first, second), first in rejected and second in rejected
+    # One term is enough where it is a practice on its own ("does it need tests?") or names a means.
+    for term in terms:
+        is_means = step.means and prior_share(term) == RARE and term not in CHORES
+        if is_means or (term in _PRACTICES and MAKING.issuperset(set(terms) - {term})):
+            yield term, term, term in rejected
 
 
 def _best_first(filed: dict[Anchor, list[Passage]], rarity: Rarity) -> Iterator[_Routine]:
@@ -136,31 +141,43 @@ def _routine(steps: list[Passage], rarity: Rarity) -> _Routine | None:
     kept = one_each(_compatible([], ranked))
     if sessions(kept) < MIN_SESSIONS:
         return None
-    evidence = (
-        math.log((sum(map(_lasting, kept)) + DOUBT * USUAL) / (len(kept) + DOUBT))
-        + FOR_PRACTICE * bool(core & _PRACTICES)
-        + FOR_SESSIONS * math.log(sessions(kept) / MIN_SESSIONS)
-        + FOR_RIDER * (fmean(step.rider for step in kept) - 0.5)
-        + FOR_SALIENCE * (fmean(salience[step] for step in kept) - 0.8)
-        + FOR_MEANS * fmean(step.means for step in kept)
-        - FOR_TASK * fmean(not step.means and request_verb(step.text) in _TASK_VERBS for step in kept)
+    mean_salience = fmean(salience[step] for step in kept)
+    if mean_salience < SALIENCE + COINCIDENCE / len(kept):
+        return None
+    return _Routine(core, kept, _evidence(kept) + FOR_SALIENCE * mean_salience)
+
+
+def _evidence(steps: Sequence[Passage]) -> float:
+    riders = {step.said.message.text for step in steps if step.rider}  # it must ride on different tasks
+    return (
+        math.log(fmean(map(_lasting, steps)))
+        + FOR_RIDERS * len(riders) / len(steps)
+        + FOR_TASKS * fmean(map(_is_task, steps))
     )
-    return _Routine(core, kept, evidence)
+
+
+def _is_task(step: Passage) -> bool:
+    if step.means or is_standing(step.text):
+        return False
+    verb = request_verb(step.text)
+    is_bare_run = verb == "run" and len(step.claim.terms) <= 2 and not step.rider and not step.text.endswith("?")
+    return is_bare_run or verb in _TASK_VERBS
 
 
 def _mass(terms: Iterable[str], rarity: Rarity) -> float:
-    return math.fsum(rarity.weight(term) * (CHORE if term in CHORES else 1) for term in terms)
+    return math.fsum(rarity.weight(term) * (CHORE_WEIGHT if term in CHORES else 1) for term in terms)
 
 
 def _lasting(step: Passage) -> float:
     if step.said.lasting:
         return 1.0
-    return max(step.said.judgement.lasting, STANDING if _STANDING.search(step.text) else 0.0)
+    return max(step.said.judgement.lasting, STANDING if is_standing(step.text) else 0.0)
 
 
 def _reworded(first: _Routine, second: _Routine, rarity: Rarity) -> bool:
-    shared = _mass(first.core & second.core, rarity)
-    alike = shared >= OVERLAP * math.sqrt(_mass(first.core, rarity) * _mass(second.core, rarity))
+    shared = first.core & second.core
+    masses = _mass(first.core, rarity), _mass(second.core, rarity)
+    alike = _mass(shared, rarity) >= OVERLAP * (min(masses) if len(shared) > 1 else math.sqrt(math.prod(masses)))
     return alike and len(_compatible(first.steps, second.steps)) > len(second.steps) / 2
 
 

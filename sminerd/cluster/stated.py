@@ -3,11 +3,11 @@
 import re
 from collections.abc import Sequence
 
-from sminerd.cluster.passages import SHORT, Passage, Reading, is_lasting, sessions
+from sminerd.cluster.passages import SHORT, SURE, Passage, Reading, is_lasting, sessions
 from sminerd.cluster.routines import MIN_SESSIONS
 from sminerd.cluster.swaps import swap_in
 from sminerd.text.claims import Claim
-from sminerd.text.phrasing import request_verb
+from sminerd.text.phrasing import is_standing, request_verb
 from sminerd.text.terms import CHORES, RARE, prior_share, term
 
 _MOST = 6  # passages of one statement
@@ -26,13 +26,14 @@ def stated(reading: Reading) -> list[Passage]:
     if not (is_lasting(said) or said.judgement.is_pushback or swap_in(said)):
         return []
     found = sorted(reading.passages(), key=lambda passage: -len(passage.claim.terms))
-    if directions := [passage for passage in found if _has_substance(passage.claim) and _directs(passage)]:
+    if directions := [passage for passage in found if _has_substance(passage) and _directs(passage)]:
         return directions[:_MOST]
     if said.lasting or swap_in(said):
         return found[:_MOST] or [Passage(said, said.message.text, Claim(()))]
     # A rule can be a plain fact: "no, fixtures live in conftest".
-    is_fact = len(said.message.text) <= SHORT and not _COMPLAINT.search(said.message.text)
-    return [passage for passage in found[:1] if is_fact and _has_substance(passage.claim)]
+    is_sure = said.judgement.is_pushback or said.judgement.lasting >= SURE
+    is_fact = is_sure and len(said.message.text) <= SHORT and not _COMPLAINT.search(said.message.text)
+    return [passage for passage in found[:1] if is_fact and _has_substance(passage)]
 
 
 def lasting_part(cluster: Sequence[Passage]) -> list[Passage]:
@@ -41,10 +42,11 @@ def lasting_part(cluster: Sequence[Passage]) -> list[Passage]:
     return [passage for passage in cluster if recurs or is_lasting(passage.said)]
 
 
-def _has_substance(said: Claim) -> bool:
+def _has_substance(passage: Passage) -> bool:
     """Neither "commit and push" nor a lone everyday word."""
+    said = passage.claim
     if CHORES.issuperset(said.terms):
-        return not _DEEDS.isdisjoint(said.rejected)
+        return not _DEEDS.isdisjoint(said.rejected) or (len(said.terms) > 1 and is_standing(passage.text))
     return len(said.terms) > 1 or bool(said.rejected) or prior_share(said.terms[0]) == RARE
 
 

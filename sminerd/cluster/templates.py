@@ -16,9 +16,9 @@ from sminerd.text.claims import Claim, claim
 from sminerd.text.phrasing import request_verb
 from sminerd.text.sentences import sentences, steps
 
-FIXED_TERMS = 12
-ALIKE = 0.6
-LASTING = 0.15
+FIXED_TERMS = 12  # in the shared steps; anything shorter is a routine
+ALIKE = 0.45
+LASTING = 0.15  # the least mean chance of lasting guidance
 CANNED = 250  # characters: a person who says this much again changes something in it
 _ABOUT_THE_USER = re.compile(
     r"\bthe user (?:likes|wants|requested|asked|clicked|has (?:asked|requested))\b", re.IGNORECASE

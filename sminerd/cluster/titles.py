@@ -11,21 +11,42 @@ from sminerd.cluster.swaps import shared_swap
 from sminerd.text.claims import claim
 from sminerd.text.phrasing import as_instruction, request_verb
 from sminerd.text.sentences import sentences, steps
+from sminerd.text.terms import CHORES
 
 LONGEST = 160
-_QUOTES = 20  # a title is chosen among this many members
+_MOST = 0.6
 # Words that tie a sentence to the moment it was said in.
 _OF_THE_MOMENT = re.compile(
-    r"\b(?:this|these|that|those|it|them|here|above|i|my|me|now|again|\d+)\b|https?://|/[\w.-]+/|\.\.", re.IGNORECASE
+    r"\b(?:this|these|that|those|it|them|here|above|i|my|me|now|again|\d+)\b|https?://|/[\w.-]+/|\.\.| [+&] ",
+    re.IGNORECASE,
+)
+_GENERAL = re.compile(
+    r"\b(?:always|never|every|each|any|before|after|when|whenever|if needed|instead|use)\b", re.IGNORECASE
 )
 
 
-def title(members: Sequence[Passage], readings: Mapping[int, Reading], rarity: Rarity) -> str:
-    """The clearest statement of the rule that brought these passages together, as an instruction."""
-    if rules := [member for member in members if member.said.rule]:
-        shares = _shares([rule.claim.terms for rule in rules])
-        return " ".join(max(rules, key=lambda rule: _fit(rule, shares, rarity)).text.split()).rstrip(".")
-    words = _cut(as_instruction(_clearest(members, readings, rarity).text))
+def quotes(members: Sequence[Passage], readings: Mapping[int, Reading]) -> list[Passage]:
+    """Each member's passage, widened to what most of the messages go on to say: "Don't use X. We use Y"."""
+    parts = [readings[member.said.id].passages() for member in members]
+    counts = Counter(term for found in parts for term in {term for part in found for term in part.claim.terms})
+    common = {term for term, count in counts.items() if count > max(_MOST * len(members), 1)}
+    widened = []
+    for member, found in zip(members, parts, strict=True):
+        wider = (part for part in found if member.text in part.text and member.text != part.text)
+        shared = [part for part in wider if _is_all_shared(part.text, common)]
+        widened.append(max(shared, key=lambda part: len(part.text), default=member))
+    return widened
+
+
+def title(members: Sequence[Passage], rarity: Rarity) -> str:
+    """The clearest statement of the rule among its quotes, as an instruction."""
+    rules = [member.text for member in members if member.said.rule]
+    texts = rules or [member.text for member in members]
+    shares = _shares([claim(text).terms for text in texts])
+    if rules:
+        return " ".join(max(rules, key=lambda rule: _fit(rule, shares, rarity)).split()).rstrip(".")
+    best = max(dict.fromkeys(texts), key=lambda text: _fit(text, shares, rarity) * _clarity(text))
+    words = _cut(as_instruction(best))
     swap = shared_swap(members)
     if swap and not swap.named_in(words):
         return f"Use `{swap.replacement}` instead of `{swap.rejected}`"
@@ -38,36 +59,24 @@ def template_title(copies: Sequence[Passage]) -> str:
     return _cut(as_instruction(re.sub(r":? *https?://\S*[^\s.,]", "", wordings.most_common(1)[0][0])))
 
 
-def _clearest(members: Sequence[Passage], readings: Mapping[int, Reading], rarity: Rarity) -> Passage:
-    # What most of the messages go on to say is part of the rule too: "Don't use X. We use Y".
-    parts = {member: readings[member.said.id].passages() for member in members[:_QUOTES]}
-    around = _shares([{term for passage in found for term in passage.claim.terms} for found in parts.values()])
-    shares = _shares([member.claim.terms for member in members])
-    shares |= {term: share for term, share in around.items() if share > 0.6}
-    candidates = [
-        passage
-        for member, found in parts.items()
-        for passage in found
-        if passage.text in member.text or (member.text in passage.text and _is_all_shared(passage.text, shares))
-    ]
-    return max(candidates or members, key=lambda passage: _fit(passage, shares, rarity) * _clarity(passage.text))
-
-
-def _is_all_shared(text: str, shares: Mapping[str, float]) -> bool:
-    """Whether each step is mostly made of what the members have in common."""
-    claims = (claim(step) for sentence in sentences(text) for step in steps(sentence))
-    return all(
-        2 * sum(shares.get(term, 0.0) > 0.6 for term in said.terms) > len(said.terms) for said in claims if said.terms
-    )
+def _is_all_shared(text: str, common: Collection[str]) -> bool:
+    """Whether each step is mostly made of what the members have in common, and is more than "commit"."""
+    for step in (step for sentence in sentences(text) for step in steps(sentence)):
+        terms = claim(step).terms
+        if terms and (CHORES.issuperset(terms) or 2 * sum(term in common for term in terms) <= len(terms)):
+            return False
+    return True
 
 
 def _shares(sets: Sequence[Collection[str]]) -> dict[str, float]:
-    return {term: count / len(sets) for term, count in Counter(term for terms in sets for term in terms).items()}
+    """For each term, the share of the other members that have it too."""
+    counts = Counter(term for terms in sets for term in terms)
+    return {term: (count - 1) / (len(sets) - 1) if len(sets) > 1 else 1.0 for term, count in counts.items()}
 
 
-def _fit(passage: Passage, shares: Mapping[str, float], rarity: Rarity) -> float:
+def _fit(text: str, shares: Mapping[str, float], rarity: Rarity) -> float:
     """Rises with the terms that members share, and falls with any other."""
-    terms = passage.claim.terms
+    terms = claim(text).terms
     shared = math.fsum(rarity.weight(term) * shares.get(term, 0.0) for term in terms)
     return shared / math.pow(1 + rarity.mass(terms), 0.5)
 
@@ -75,11 +84,12 @@ def _fit(passage: Passage, shares: Mapping[str, float], rarity: Rarity) -> float
 def _clarity(quote: str) -> float:
     text = as_instruction(quote)
     return (
-        (1.0 if request_verb(quote) else 0.7)
+        (1.0 if request_verb(quote) else 0.6)
         * (1.0 if len(text) <= LONGEST else 0.5)
+        * (1.2 if _GENERAL.search(text) else 1.0)
         * (0.9 if quote.endswith("?") else 1.0)
         * 0.85 ** len(_OF_THE_MOMENT.findall(text))
-        * (1 + 0.02 * min(len(text.split()), 8))
+        * (1 + 0.06 * min(len(text.split()), 6))
     )
 
 

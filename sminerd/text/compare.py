@@ -13,9 +13,9 @@ Vector = dict[str, float]  # of unit length
 SAME = 0.5
 NEAR = 0.3
 # Wordings of one rule swap these freely.
-_MAKING = frozenset(map(term, ["add", "create", "write"]))
-_LIGHT = _MAKING | frozenset(map(term, ["change", "check", "code", "file", "project", "repo", "run"]))
-_DEEDS = _MAKING | frozenset(map(term, ["change", "run"]))
+MAKING = frozenset(map(term, ["add", "create", "write"]))
+_LIGHT = MAKING | frozenset(map(term, ["change", "check", "code", "file", "project", "repo", "run"]))
+_DEEDS = MAKING | frozenset(map(term, ["change", "run"]))
 
 
 class Relation(StrEnum):
@@ -90,7 +90,7 @@ def differ_in_object(a: Claim, b: Claim) -> bool:
         return True
     if not only_a and not only_b:  # "add tests" is "write tests", and not "run the tests"
         deeds = _DEEDS.intersection(a.terms), _DEEDS.intersection(b.terms)
-        return all(deeds) and deeds[0].isdisjoint(deeds[1]) and not deeds[0] | deeds[1] <= _MAKING
+        return all(deeds) and deeds[0].isdisjoint(deeds[1]) and not deeds[0] | deeds[1] <= MAKING
     if len(only_a) != 1 or len(only_b) != 1:
         return False
     (first,), (second,) = only_a, only_b

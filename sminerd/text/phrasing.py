@@ -31,7 +31,8 @@ _OPENING = re.compile(
     re.IGNORECASE | re.VERBOSE,
 )
 _CLOSING = re.compile(
-    r"(?:,? (?:please|pls|thanks|thank you|por favor|bitte|for me|as well|too|now|ok|again)|, (?:remember|right))$",
+    r"(?:,? (?:please|pls|thanks|thank you|por favor|bitte|for (?:me|this|that)"
+    r"|as well|too|now|ok|again)|, (?:remember|right))$",
     re.IGNORECASE,
 )
 _WHO = r"(?:you|we|u)"
@@ -42,6 +43,10 @@ _REWRITES = (
     (rf"(?:(?:can|could|would|will|did) {_WHO}|let'?s|why (?:didn'?t|don'?t) {_WHO}|why not) ", ""),
     (rf"(?:i(?: want|'d like| would like| need) you to|{_WHO} (?:should|must|need to|have to|forgot to)) ", ""),
     (r"(?:remember to|don'?t forget to|to(?= (?:use|always|never|stop|run)\b)) ", ""),
+    (rf"why (?:aren'?t {_WHO}|are {_WHO} not) using ", "use "),
+    (rf"why are {_WHO} (?:still )?using ", "don't use "),
+    (rf"(?:can'?t|couldn'?t) {_WHO} ", ""),
+    (r"(?:can'?t|couldn'?t|shouldn'?t) (?!you |we )(.{2,40}?) be ", "{1} should be "),
     (r"we (?=(?:always|never|only|use|prefer)\b)|i (?=prefer\b)", ""),
     (rf"do {_WHO} (?:also |still )?(need|have) to ", "check whether you {1} to "),
     (rf"(?:should|shouldn'?t) {_WHO} ", "check whether you should "),
@@ -55,15 +60,23 @@ _REWRITES = (
 )
 _REWRITE = re.compile("|".join(f"(?P<n{at}>{pattern})" for at, (pattern, _) in enumerate(_REWRITES)), re.IGNORECASE)
 _AGENT_MENTION = re.compile(r'(?:the )?@"([^"]+) \(agent\)"(?: agent)?')
-_FILE_MENTION = re.compile(r"(?<!\S)@(?=[\w.~/-]*\.\w|[\w.~/-]*/(?!\w))")  # in CLAUDE.md, it would import the file
+_FILE_MENTION = re.compile(
+    r"(?<!\S)@(?=[\w.~/-]*\.\w|[\w.~/-]*/(?!\w)|[_.~/]|[\w-]+/[\w-]+/)"
+)  # in CLAUDE.md, it would import the file
 _CONDITION = re.compile(r"(?:before|after|when|whenever|if|once|every time)\b[^,]{0,80}, ", re.IGNORECASE)
 _ORDERS = frozenset({"always", "never", "don't", "only", "siempre", "nunca", "sempre", "immer", "toujours", "всегда"})
 # After these, a word such as "build" or "test" was the subject of a report.
 _REPORTS = re.compile(
     r"(?:is|isn't|was|has|does|doesn't|did|didn't|still|keeps|fails?|failed|failing|broke|works|crashe[sd])\b"
 )
+_SUGGESTS = re.compile(r"(?:can|could|should)n?'?t ")
+_STANDING = re.compile(
+    r"\b(?:always|never|from now on|whenever|(?:every|each) time|(?:before|after) (?:every|each)|remember to"
+    r"|don'?t forget|siempre|sempre|nunca|toujours|jamais|immer(?! noch)|niemals|всегда|никогда)\b|每次|记得|必ず|常に",
+    re.IGNORECASE,
+)
 _OBLIGES = re.compile(
-    r"\b(?:should|must|make sure|ensure|we use|usamos|utilisons|benutzen|verwenden|используем)\b"
+    r"\b(?:please|pls|should|must|make sure|ensure|we use|usamos|utilisons|benutzen|verwenden|используем)\b"
     r"|^请|(?<![调应作引通])用(?![户例])|记得|必须|一定要|每次|[てで](?:ください|下さい)?[。！]?$"
 )
 
@@ -81,16 +94,25 @@ def request_verb(step: str) -> str:
     text = step.lower()
     if condition := _CONDITION.match(text):
         text = text[condition.end() :]
-    first, _, rest = _reworded(text).partition(" ")
+    reworded = _reworded(text)
+    first, _, rest = reworded.partition(" ")
     first = first.rstrip(".,:;!?")
+    is_question = text.endswith("?") and not _SUGGESTS.match(text)
+    if is_question and (text.endswith("right?") or (first == "do" and text.startswith("do "))):
+        return ""
     if (first in VERBS and not _REPORTS.match(rest)) or first in _ORDERS:
         return first
-    obliges = _OBLIGES.search(text)
+    obliges = None if is_question else _OBLIGES.search(reworded) or _OBLIGES.search(text)
     return obliges[0] if obliges else ""
 
 
+def is_standing(text: str) -> bool:
+    """Whether the words themselves say that they hold from now on."""
+    return bool(_STANDING.search(text))
+
+
 def _plain(sentence: str) -> str:
-    text = _reworded(" ".join(sentence.split()))
+    text = _reworded(" ".join(sentence.split())).replace(" please ", " ").replace(" , ", ", ")
     return _CLOSING.sub("", text.rstrip(" .,:;!?。！？")).rstrip(" ,")
 
 
@@ -108,7 +130,9 @@ def _reworded(text: str) -> str:
 
 
 def _capitalised(text: str) -> str:
-    """`npm` and other words that may be names keep their case."""
+    """Shouting is lowered. `npm` and other words that may be names keep their case."""
+    if text.isupper() and " " in text:
+        return text.capitalize()
     first = text.partition(" ")[0]
     ordinary = first in VERBS or not first.isascii() or prior_share(term(first)) > RARE or not term(first)
     return text[0].upper() + text[1:] if ordinary else text

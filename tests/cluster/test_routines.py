@@ -20,7 +20,7 @@ def test_one_sentence_in_longer_opening_prompts_is_found_and_quoted():
     statements = [typed(f"{task}. {GUIDANCE}.", after_tool=False) for task in TASKS]
     (found,) = group(statements, BUILTIN)
     assert len(found.members) == 4
-    assert all(member.sentence in f"{GUIDANCE}." for member in found.members)
+    assert all(member.sentence == f"{GUIDANCE}." for member in found.members)
     assert found.title == GUIDANCE
 
 
