@@ -48,7 +48,7 @@ def test_the_more_it_stops_what_the_user_let_pass_the_softer_it_gets(let_pass, s
 def test_a_guard_that_catches_none_of_its_evidence_becomes_a_line():
     proof = thrice("./ship.sh", "never force push").proof()
     assert (proof.guard, proof.backtest.caught) == (None, 0)
-    assert "none" in proof.note
+    assert "caught nothing" in proof.note
 
 
 def test_release_commits_on_main_become_an_exception():
@@ -89,6 +89,20 @@ def test_a_reminders_record_says_how_often_it_would_have_spoken():
     )
 
 
+def test_requests_that_clustering_left_out_still_speak_for_a_reminder():
+    story = thrice("Edit app.py", "add tests")
+    for words in ["Thanks."] * 50 + ["could we write a test for that?"] * 10:
+        story.session().edit("app.py").says(words)
+    assert story.proof().guard.kind == "reminder"
+
+
+def test_a_rule_that_was_always_said_in_time_can_only_ask():
+    story = Story()
+    for _ in range(3):
+        story.session().edit("app.py").asks("open a draft PR").bash("gh pr create --draft")
+    assert story.proof().guard.stance == "ask"
+
+
 def test_a_reminder_that_would_nag_becomes_a_line():
     story = thrice("Edit app.py", "add tests")
     for _ in range(60):
@@ -96,10 +110,12 @@ def test_a_reminder_that_would_nag_becomes_a_line():
     assert story.proof().guard is None
 
 
-def test_all_guards_share_one_pass():
+def test_findings_share_one_pass_and_no_guard_is_proposed_twice():
     story = no_force()
-    assert prove([story.case(), replace(story.case(), id="f2")], story).keys() == {"f1", "f2"}
+    proofs = prove([replace(story.case(), id="f2"), story.case()], story)
     assert story.passes == 1
+    assert (proofs["f1"].guard.kind, proofs["f2"].guard) == ("command", None)
+    assert "f1" in proofs["f2"].note
 
 
 def test_a_hooks_own_blocks_need_no_second_hook():

@@ -176,6 +176,15 @@ def test_what_the_user_keeps_asking_for_becomes_a_reminder(words, after, rule):
     assert proof.rule.endswith(rule)
 
 
+def test_a_reminder_comes_at_the_commit_if_that_is_when_the_user_asks():
+    story = Story()
+    for _ in range(3):
+        story.session().edit("draft.py").says("Go on.").edit("app.py").bash("git commit -am x")
+        story.objects("you forgot the changelog")
+        story.session().edit("experiment.py").says("Drop that.")
+    assert story.proof().guard.commands == ("git commit",)
+
+
 def test_a_reminder_comes_at_the_moment_that_the_user_named():
     story = Story()
     for _ in range(3):

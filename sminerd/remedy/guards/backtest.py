@@ -16,6 +16,7 @@ from sminerd.remedy.guards.replay import Replay, refusals, sieve
 
 _MAX_HITS = 2000  # kept for each guard; further ones are only counted
 _SHORTLY = 2  # exchanges after a reminder, or edits on the wrong branch, in which the user's word is still about them
+_BRIEF = 400  # characters; a longer message is a task that mentions many things
 _USER = frozenset({TurnKind.MESSAGE, TurnKind.COMMAND, TurnKind.REJECTION, TurnKind.INTERRUPT})
 
 
@@ -69,7 +70,7 @@ class Trial:
         self.passed += sum(transcript.tools[tool] for tool in self.replay.tools)
         for number, exchange in enumerate(transcript.exchanges):
             for call in exchange.calls:
-                if self.replay.speaks_on(call):
+                if call.name in self.replay.tools and self.replay.speaks_on(call):
                     self._hit(call, number)
                 if call.ref not in transcript.refused:
                     self.replay.note(call)
@@ -104,20 +105,30 @@ class Trial:
     def _react(self, transcript: Transcript, number: int, objections: frozenset[int]) -> None:
         exchange = transcript.exchanges[number]
         stated = [self._evidence[turn.id] for turn in exchange.reactions if turn.id in self._evidence]
-        if not stated:
+        if not stated and self._reminds:
+            hits = [hit for hit in self._recent if hit.exchange >= number - _SHORTLY and not hit.objected]
+            if hits and any(map(self._is_request, exchange.reactions)):
+                self.elsewhere += self._uphold(hits)
+        elif not stated:
             hit = self._recent[-1] if self._recent and not self._lingers else None
             if hit and hit.call == exchange.last and any(_objects(turn, objections) for turn in exchange.reactions):
                 self.elsewhere += self._uphold([hit])
         elif hits := [hit for hit in self._recent if hit.exchange >= number - _SHORTLY * self._lingers]:
             self.caught += self._uphold(hits)
         elif self._reminds:
-            next_calls = (call for later in transcript.exchanges[number + 1 : number + 2] for call in later.calls)
+            next_calls = (
+                call for later in transcript.exchanges[number + 1 : number + 1 + _SHORTLY] for call in later.calls
+            )
             in_time = self.replay.is_due() and any(map(self.replay.is_moment, next_calls))
             self.forestalled, self.missed = self.forestalled + in_time, self.missed + (not in_time)
         elif any(stated) and exchange.last:
             self.missed += 1
         else:
             self.forestalled += 1
+
+    def _is_request(self, turn: Turn) -> bool:
+        pattern = self.candidate.request
+        return bool(pattern) and len(turn.text) < _BRIEF and re.search(pattern, turn.text.lower()) is not None
 
     def _uphold(self, hits: Sequence[Hit]) -> bool:
         fresh = [hit for hit in hits if not hit.objected]

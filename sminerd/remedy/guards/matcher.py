@@ -200,7 +200,9 @@ def is_any(command: Command, patterns: Iterable[str]) -> bool:
 
 def _fits(operands: list[str], flags: list[str], leading: list[list[str]], needed: list[list[str]]) -> bool:
     for n, globs in enumerate(leading):
-        if n == len(operands) or not any(_is_like(operands[n], glob) for glob in globs):
+        if n == len(operands):
+            return False
+        if operands[n] not in globs and not any(_is_like(operands[n], glob) for glob in globs if "*" in glob):
             return False
     if needed and any(operand[:1] == "+" for operand in operands):  # git's other way to force a push
         flags = [*flags, "+"]

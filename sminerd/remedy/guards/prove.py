@@ -20,7 +20,9 @@ _KINDS = (replacement.derive, branch.derive, path.derive, command.derive, flag.d
 _GUESSES = (replacement.guess, path.guess, command.guess)
 _NOT_THE_USERS = (SignalKind.HOOK_BLOCK, SignalKind.FAILURE_LOOP, SignalKind.MANUAL_FIXUP)
 _TOLERANCE = {"deny": 0.5, "ask": 2.0, "advise": 6.0}  # false alarms that a stance may raise for each catch
-_REMINDERS_PER_REQUEST = 10  # a reminder costs Claude a moment, and the user nothing
+_REMINDERS_PER_REQUEST = 15  # a reminder costs Claude a moment, and people voice few of the lapses that they see
+_OFTEN = 3  # times that a rule was stated in advance
+_TOO_EAGER = "No hook: it would often have stopped what you let pass."
 _SHOWN = 5  # false alarms
 
 
@@ -39,7 +41,19 @@ def prove(cases: Sequence[Case], history: History) -> dict[str, Proof]:
     if every := [trial for tried in trials.values() for trial in tried]:
         backtest.run(every, history)
     proofs = {finding: [_verdict(trial) for trial in tried if _is_real(trial)] for finding, tried in trials.items()}
-    return {finding: min(rivals, key=_rank) for finding, rivals in proofs.items() if rivals}
+    return _without_twins({finding: min(rivals, key=_rank) for finding, rivals in proofs.items() if rivals}, trials)
+
+
+def _without_twins(proofs: dict[str, Proof], trials: dict[str, list[Trial]]) -> dict[str, Proof]:
+    """Two findings can come to the same guard. The one with more evidence keeps it."""
+    owners: dict[tuple[Guard, str], str] = {}
+    for finding in sorted(proofs, key=lambda finding: (-trials[finding][0].stated, finding)):
+        if guard := proofs[finding].guard:
+            check, repo = replace(guard, stance="", reason=""), trials[finding][0].repo
+            owner = owners.get((check, "")) or owners.setdefault((check, repo), finding)
+            if owner != finding:
+                proofs[finding] = Proof(note=f"No hook: the one for {owner} would make the same check.")
+    return proofs
 
 
 def candidates(case: Case) -> list[Candidate]:
@@ -100,9 +114,11 @@ def _stance(trial: Trial, alarms: int) -> tuple[str, str]:
     """The strictest stance that the record allows, or none; and why, if it isn't the one that the words call for."""
     wanted = trial.candidate.guard.stance
     if not trial.caught:
-        if trial.forestalled >= 3 and alarms <= trial.forestalled and not trial.missed:
-            return max(wanted, "ask", key=STANCES.index), "You always said it in time, so it doesn't deny."
-        return "", "No hook: it would have caught none of the actions that you objected to."
+        if trial.missed or trial.forestalled < _OFTEN:
+            return "", "No hook: it would have caught nothing that you objected to."
+        if alarms > trial.forestalled:
+            return "", _TOO_EAGER
+        return max(wanted, "ask", key=STANCES.index), "It only asks you: you always said this before Claude could err."
     if trial.missed > 2 * trial.caught + trial.forestalled:
         return "", "No hook: it would have missed most of the actions that you objected to."
     if trial.candidate.sign_off:
@@ -113,7 +129,7 @@ def _stance(trial: Trial, alarms: int) -> tuple[str, str]:
         if alarms <= _TOLERANCE[stance] * support and (stance == wanted or stance == "ask" or _can_wait(trial)):
             doing = "asks you" if stance == "ask" else "advises Claude"
             return stance, "" if stance == wanted else f"It only {doing}, since you often let such calls pass."
-    return "", "No hook: it would often have stopped what you let pass."
+    return "", _TOO_EAGER
 
 
 def _can_wait(trial: Trial) -> bool:
@@ -124,14 +140,21 @@ def _can_wait(trial: Trial) -> bool:
 def _reminder_verdict(trial: Trial) -> Proof:
     fired, timely = len(trial.hits) + trial.unlisted, trial.caught + trial.forestalled
     asked = trial.stated
-    summary = f"Would have reminded Claude {_times(fired)}, {trial.caught:,} of them just before you asked"
-    summary += f" (you asked {_times(asked)}"
-    summary += f"; {_times(trial.forestalled)} it was due, and you got in first)." if trial.forestalled else ")."
+    before = trial.caught + trial.elsewhere
+    summary = f"Would have reminded Claude {_times(fired)}, {before:,} of them just before you asked"
+    summary += f"; {_times(trial.forestalled)} you asked just before it would have." if trial.forestalled else "."
     alarms = [hit for hit in trial.hits if not hit.objected]
-    record = Backtest(summary, _shown(alarms), asked, timely, trial.passed, fired - trial.caught)
+    record = Backtest(
+        summary,
+        _shown(alarms),
+        asked + trial.elsewhere,
+        timely + trial.elsewhere,
+        trial.passed,
+        len(alarms) + trial.unlisted,
+    )
     if timely < min(2, asked) or timely < asked / 4 or not timely:
         return Proof(None, record, note="No hook: a reminder would seldom have come before you asked.")
-    if fired > _REMINDERS_PER_REQUEST * timely:
+    if fired > _REMINDERS_PER_REQUEST * record.caught:
         return Proof(None, record, note="No hook: a reminder would have spoken far more often than you did.")
     return Proof(trial.candidate.guard, record, trial.candidate.rule)
 

@@ -36,7 +36,7 @@ _ENGLISH = re.compile(
     r"\b(?:the|you|this|that|it|is|are|be|to|and|not|don'?t|please|we|of|for|with|never|should|use|run|add|again|first"
     r"|too|update|make|keep|leave|stop|why|what|more|instead|wrong|yes|fix|now|all|wait|check|try|just|my|one|out|up)\b"
 )
-_MAX_WORDS = 600  # characters of a remark that are read
+_MAX_WORDS = 300  # characters of a remark that are read
 _REACH = 40  # characters from a negation to what it bans
 
 
@@ -47,6 +47,7 @@ class Candidate(Struct, frozen=True):
     rule: str
     sign_off: bool = False  # the user wants to be asked every time, so a call that they let pass is no false alarm
     guessed: bool = False  # from the words alone; only the history can show that they name a command or a path
+    request: str = ""  # a pattern for the user's other requests for the same, which clustering may have left out
 
 
 class Remark(Struct, frozen=True):

@@ -4,6 +4,8 @@ import re
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
 
+from msgspec.structs import replace
+
 from sminerd.model.guards import Guard
 from sminerd.model.turns import EDIT_TOOLS, SHELL_TOOLS, Scene, Turn, TurnKind
 from sminerd.remedy.guards.install import as_data, watched_tools
@@ -74,6 +76,8 @@ class Replay(World):
         self._data = as_data("", guard) | {"stance": "deny"}
         self.tools = watched_tools(guard)
         self._sieve = sieve([guard])
+        # What only satisfies a reminder can't set it off.
+        self._trigger = sieve([replace(guard, needs=())])
         self.restart()
 
     def restart(self) -> None:
@@ -83,7 +87,7 @@ class Replay(World):
         self._dirty: set[str] = set()
         self.carried: set[str] = set()  # uncommitted files that were taken along to another branch
         self._seen: set[str] = set()
-        self._tool = ""
+        self._tool = self._last_edit = ""
 
     def branch(self, folder: str) -> str:
         return "" if _WORKTREE.search(folder, len(self.root)) else self._branch
@@ -104,7 +108,7 @@ class Replay(World):
         self._tool = call.name
         if call.name in EDIT_TOOLS:
             return speaks_on_edit(self._data, call.text, self)
-        return self.may_matter(call) and speaks_on_line(self._data, call.text, scanned(call.text), self)
+        return bool(self._trigger.search(call.text)) and speaks_on_line(self._data, call.text, scanned(call.text), self)
 
     def may_matter(self, call: Turn) -> bool:
         return call.name in SHELL_TOOLS and self._sieve.search(call.text) is not None
@@ -133,11 +137,13 @@ class Replay(World):
             return
         self._enter(call.scene)
         if call.name in EDIT_TOOLS:
-            if path := self.relative(call.text):
+            if call.text != self._last_edit and (path := self.relative(call.text)):
+                self._last_edit = call.text
                 self._work.note_edit(path)
                 self._dirty.add(path)
                 self._seen.add(path)
-        elif self.may_matter(call):
+        elif (self._work.edited or self.guard.kind == "branch") and self.may_matter(call):
+            self._last_edit = ""
             for command in scanned(call.text):
                 self._note_command(command)
 

@@ -6,6 +6,7 @@ commit, at a pull request or when it stops. The backtest picks the moment, unles
 
 import posixpath
 from collections.abc import Iterator, Sequence
+from functools import partial
 
 from msgspec import Struct
 
@@ -76,14 +77,25 @@ _MOMENTS = (
 
 
 def derive(remarks: Sequence[Remark]) -> Iterator[Candidate]:
-    named = [moment for moment in _MOMENTS if mostly(remarks, lambda remark: remark.says(moment[0]))]  # noqa: B023
-    moments = named[:1] or [moment for moment in _MOMENTS if moment[1] != ("git push",)]
     companions, checks = agreed(remarks, _companions), agreed(remarks, _checks)
-    for _, commands, when in moments:
+    for _, commands, when in _moments(remarks) if companions or checks else ():
         if companions:
             yield _to_update(companions, commands, when)
-        elif checks:
+        else:
             yield _to_run(checks[0], remarks, commands, when)
+
+
+def _moments(remarks: Sequence[Remark]) -> list[tuple[str, tuple[str, ...], str]]:
+    """The one that the user named; or else a stop, and any command around which they tend to ask."""
+    for words, commands, when in _MOMENTS:
+        if mostly(remarks, partial(Remark.says, pattern=words)):
+            return [(words, commands, when)]
+    around = [[*remark.before, *remark.after] for remark in remarks]
+    return [
+        moment
+        for moment in _MOMENTS
+        if not moment[1] or 4 * sum(any(is_any(one, moment[1]) for one in near) for near in around) >= len(remarks)
+    ]
 
 
 def _to_update(companions: Sequence[_Companion], commands: tuple[str, ...], when: str) -> Candidate:
@@ -95,7 +107,8 @@ def _to_update(companions: Sequence[_Companion], commands: tuple[str, ...], when
     )
     paths = tuple(dict.fromkeys(path for companion in companions for path in companion.paths))
     exceptions = () if _TESTS in companions else _TESTS.paths  # a change to tests alone needs no docs
-    return Candidate(Guard("reminder", "advise", reason, commands, paths=paths, exceptions=exceptions), rule)
+    guard = Guard("reminder", "advise", reason, commands, paths=paths, exceptions=exceptions)
+    return Candidate(guard, rule, request="|".join(companion.words for companion in companions))
 
 
 def _to_run(check: _Check, remarks: Sequence[Remark], commands: tuple[str, ...], when: str) -> Candidate:
@@ -119,7 +132,7 @@ def _companions(remark: Remark) -> Iterator[_Companion]:
 
 def _checks(remark: Remark) -> Iterator[_Check]:
     for check in _CHECKS:
-        if remark.wants(_RUN + check.words) or remark.says(rf"\b{check.words} (?:first|before)\b"):
+        if remark.wants(_RUN + check.words) or remark.says(rf"(?:^|[,:] |always ){check.words} (?:first|before)\b"):
             yield check
     for command in remark.after:
         name = name_of(command)
