@@ -4,6 +4,7 @@ import pytest
 from msgspec.structs import replace
 
 from sminerd.model.guards import Guard
+from sminerd.model.remedies import RemedyKind
 from sminerd.model.signals import SignalKind
 from sminerd.remedy.guards.prove import prove
 from tests.guards.story import Story, thrice
@@ -43,6 +44,14 @@ def test_the_more_it_stops_what_the_user_let_pass_the_softer_it_gets(let_pass, s
         story.session().bash("git push -f")
     proof = story.proof()
     assert (proof.guard and proof.guard.stance, bool(proof.note)) == (stance, stance != "deny")
+
+
+def test_a_user_who_insists_on_a_hook_gets_a_soft_one_but_never_a_useless_one():
+    story = no_force()
+    for _ in range(20):
+        story.session().bash("git push -f")
+    assert story.proof(chosen=RemedyKind.HOOK).guard.stance == "ask"
+    assert thrice("./ship.sh", "never force push").proof(chosen=RemedyKind.HOOK).guard is None
 
 
 def test_a_guard_that_catches_none_of_its_evidence_becomes_a_line():

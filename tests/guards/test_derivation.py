@@ -42,6 +42,10 @@ DENIED = [
     ("Edit uv.lock", "never touch the lockfile", "uv lock", "Don't edit `uv.lock`."),
     ("Edit go.sum", "no toques go.sum", "go mod tidy", "Don't edit `go.sum`."),
     ("git add NOTES.md app.py", "don't commit the notes file", "", "Don't commit `NOTES.md`."),
+    ("git add -A", "don't commit the .env file", "", "Don't commit `.env`."),
+    ("git reset --hard", "never do that, you lost my work", "", "Don't run `git reset --hard`."),
+    ("gh pr create --fill", "make it a draft", "", DRAFT),
+    ("python3 x.py", "always go through uv run", "uv run x.py", "Use `uv run`, not `python3`."),
     ("git add .env", "never commit .env", "", "Don't commit `.env`."),
 ]
 
@@ -72,6 +76,7 @@ def test_work_on_the_trunk(before, words, after, commands, edits):
     [
         ("git commit -m x", "never commit before I've looked", "git commit"),
         ("git commit -m x", "ask me before you commit", "git commit"),
+        ("git commit -m x", "I didn't ask you to commit", "git commit"),
         ("git push", "don't push yet", "git push"),
         ("gh pr merge 3", "I'll merge it myself", "gh pr merge"),
     ],
@@ -167,6 +172,7 @@ def test_shell_syntax_in_a_files_name_never_reaches_a_guard():
         ("faltan las pruebas", "Edit tests/test_app.py", "add or update tests before you finish."),
         ("you forgot the changelog", "Edit CHANGELOG.md", "update the changelog before you finish."),
         ("update the docs too", "Edit docs/api.md", "update the docs before you finish."),
+        ("also update openapi.yaml", "Edit openapi.yaml", "update `openapi.yaml` before you finish."),
         ("did you run the linter?", "npm run lint", "Run `npm run lint` before you finish."),
     ],
 )

@@ -10,6 +10,7 @@ from collections.abc import Sequence
 from msgspec import Struct
 
 from sminerd.model.cases import Case, History
+from sminerd.model.remedies import RemedyKind
 from sminerd.model.turns import EDIT_TOOLS, SHELL_TOOLS, Channel, Turn, TurnKind
 from sminerd.remedy.guards.remarks import Candidate
 from sminerd.remedy.guards.replay import Replay, refusals, sieve
@@ -53,6 +54,7 @@ class Trial:
         repos = {evidence.scene.repo for evidence in case.evidence}
         self.repo = repos.pop() if len(repos) == 1 else ""  # where the guard would live: one repository, or everywhere
         self._evidence = {evidence.turn: evidence.confirmed or bool(case.key) for evidence in case.evidence}
+        self.insisted = case.chosen is RemedyKind.HOOK  # by the user, or because a line didn't work
         self.stated = len(case.evidence)
         self._reminds = candidate.guard.kind == "reminder"
         self._lingers = self._reminds or (candidate.guard.kind == "branch" and candidate.guard.edits)
@@ -105,14 +107,8 @@ class Trial:
     def _react(self, transcript: Transcript, number: int, objections: frozenset[int]) -> None:
         exchange = transcript.exchanges[number]
         stated = [self._evidence[turn.id] for turn in exchange.reactions if turn.id in self._evidence]
-        if not stated and self._reminds:
-            hits = [hit for hit in self._recent if hit.exchange >= number - _SHORTLY and not hit.objected]
-            if hits and any(map(self._is_request, exchange.reactions)):
-                self.elsewhere += self._uphold(hits)
-        elif not stated:
-            hit = self._recent[-1] if self._recent and not self._lingers else None
-            if hit and hit.call == exchange.last and any(_objects(turn, objections) for turn in exchange.reactions):
-                self.elsewhere += self._uphold([hit])
+        if not stated:
+            self.elsewhere += self._uphold(self._objected_elsewhere(exchange, number, objections))
         elif hits := [hit for hit in self._recent if hit.exchange >= number - _SHORTLY * self._lingers]:
             self.caught += self._uphold(hits)
         elif self._reminds:
@@ -121,10 +117,26 @@ class Trial:
             )
             in_time = self.replay.is_due() and any(map(self.replay.is_moment, next_calls))
             self.forestalled, self.missed = self.forestalled + in_time, self.missed + (not in_time)
+        elif any(stated) and (sweep := self._sweep_in(exchange)):
+            self._add(Hit(sweep.name, [sweep.text], number))  # the objection shows what the transcript can't
+            self.caught += self._uphold(self._recent[-1:])
         elif any(stated) and exchange.last:
             self.missed += 1
         else:
             self.forestalled += 1
+
+    def _objected_elsewhere(self, exchange: Exchange, number: int, objections: frozenset[int]) -> list[Hit]:
+        """The hits that the user answered with a word that is no part of the finding."""
+        if not self._recent:
+            return []
+        if self._reminds:
+            hits = [hit for hit in self._recent if hit.exchange >= number - _SHORTLY]
+            return hits if hits and any(map(self._is_request, exchange.reactions)) else []
+        is_last = not self._lingers and self._recent[-1].call == exchange.last
+        return self._recent[-1:] if is_last and any(_objects(turn, objections) for turn in exchange.reactions) else []
+
+    def _sweep_in(self, exchange: Exchange) -> Turn | None:
+        return None if self.candidate.guessed else next(filter(self.replay.sweeps, exchange.calls), None)
 
     def _is_request(self, turn: Turn) -> bool:
         pattern = self.candidate.request

@@ -129,6 +129,8 @@ def _stance(trial: Trial, alarms: int) -> tuple[str, str]:
         if alarms <= _TOLERANCE[stance] * support and (stance == wanted or stance == "ask" or _can_wait(trial)):
             doing = "asks you" if stance == "ask" else "advises Claude"
             return stance, "" if stance == wanted else f"It only {doing}, since you often let such calls pass."
+    if trial.insisted:
+        return "advise" if _can_wait(trial) else "ask", "It will often speak on calls like those that you let pass."
     return "", _TOO_EAGER
 
 
@@ -154,7 +156,7 @@ def _reminder_verdict(trial: Trial) -> Proof:
     )
     if timely < min(2, asked) or timely < asked / 4 or not timely:
         return Proof(None, record, note="No hook: a reminder would seldom have come before you asked.")
-    if fired > _REMINDERS_PER_REQUEST * record.caught:
+    if fired > _REMINDERS_PER_REQUEST * record.caught and not trial.insisted:
         return Proof(None, record, note="No hook: a reminder would have spoken far more often than you did.")
     return Proof(trial.candidate.guard, record, trial.candidate.rule)
 

@@ -88,6 +88,7 @@ class Replay(World):
         self.carried: set[str] = set()  # uncommitted files that were taken along to another branch
         self._seen: set[str] = set()
         self._tool = self._last_edit = ""
+        self._has_news = False  # something was edited since Claude last stopped
 
     def branch(self, folder: str) -> str:
         return "" if _WORKTREE.search(folder, len(self.root)) else self._branch
@@ -121,9 +122,19 @@ class Replay(World):
         """Whether a call runs one of the guard's commands, whatever the guard makes of it."""
         return self.may_matter(call) and any(is_any(command, self.guard.commands) for command in scanned(call.text))
 
+    def sweeps(self, call: Turn) -> bool:
+        """Whether a call stages everything under a guard on `git add`: also files that no edit shows."""
+        everything = ("git add .", "git add -A|--all")
+        return (
+            self.guard.kind == "path"
+            and self.is_moment(call)
+            and any(is_any(one, everything) for one in scanned(call.text))
+        )
+
     def speaks_on_stop(self) -> bool:
         """Whether a reminder would speak if Claude stopped here. It then counts as given."""
-        speaks = speaks_on_stop(self._data, self)
+        speaks = self._has_news and speaks_on_stop(self._data, self)
+        self._has_news = False
         self._work.reminded |= speaks
         return speaks
 
@@ -138,7 +149,7 @@ class Replay(World):
         self._enter(call.scene)
         if call.name in EDIT_TOOLS:
             if call.text != self._last_edit and (path := self.relative(call.text)):
-                self._last_edit = call.text
+                self._last_edit, self._has_news = call.text, True
                 self._work.note_edit(path)
                 self._dirty.add(path)
                 self._seen.add(path)

@@ -31,7 +31,7 @@ _HABITS = (
         "Push without forcing; if the histories have diverged, ask the user.",
     ),
     _Habit(
-        r"(?:--)?\bno-verify|(?:skip|bypass)\w* (?:the |my |our )?(?:git |pre-?commit |pre-?push |commit )*hooks?",
+        r"(?:--)?\bno-verify|(?:skip|bypass)\w* (?:the |my |our )?(?:(?:git |commit )?hooks?|pre-?(?:commit|push))",
         ("git commit --no-verify|-n", "git push|merge --no-verify"),
         "skip git hooks with `--no-verify`",
         "Fix what the hook reports, then run the command without the flag.",
@@ -42,6 +42,12 @@ _HABITS = (
         ("git reset --hard",),
         "run `git reset --hard`",
         "Keep the changes, or ask the user before discarding them.",
+    ),
+    _Habit(
+        r"git (?:checkout|restore) (?:-- )?\.(?![\w/])",
+        ("git checkout|restore .",),
+        "discard all changes with `git checkout .` or `git restore .`",
+        "Undo only your own edits, or ask the user.",
     ),
     _Habit(
         r"git add (?:-a\b|--all|\.(?!\w))|(?:stag|add)\w* (?:everything|all files)",
@@ -140,7 +146,7 @@ def _did(remark: Remark, patterns: Sequence[str]) -> bool:
 def _habits(remark: Remark) -> Iterator[_Habit]:
     for habit in _HABITS:
         dropped = _did(remark, habit.commands) and not any(is_any(later, habit.commands) for later in remark.after)
-        named = remark.objects and remark.says(habit.words)
+        named = remark.objects and (remark.says(habit.words) or remark.forbids(r"\bdo (?:that|this)\b"))
         flags = (flag for command in remark.before if is_any(command, habit.commands) for flag in plain_flags(command))
         named = named or any(remark.bans_name(flag) for flag in flags if flag in " ".join(habit.commands))
         refused = not remark.words and _did(remark, habit.commands)
@@ -152,7 +158,8 @@ def _steps(remark: Remark) -> Iterator[str]:
     for step, (word, _) in _STEPS.items():
         verb = rf"(?<!\bthe )(?<!\ba )(?<!\bthis )(?<!\bper ){word}"  # not the noun
         keeps_it = remark.says(rf"\b(?:i(?:'ll| will)|let me) (?:\w+ly |do the |handle the )?{word}")
-        if keeps_it or remark.forbids(verb + _FLATLY) or remark.says(f"{verb}{_MY_SAY}|{_ASK_FIRST}{verb}"):
+        unasked = remark.says(rf"\b(?:did ?n'?t|did not|never|who) (?:ask|tell|told)\w* (?:you )?(?:to|for a) {word}")
+        if keeps_it or unasked or remark.forbids(verb + _FLATLY) or remark.says(f"{verb}{_MY_SAY}|{_ASK_FIRST}{verb}"):
             yield step
 
 

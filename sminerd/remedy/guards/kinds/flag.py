@@ -38,6 +38,8 @@ def derive(remarks: Sequence[Remark]) -> Iterator[Candidate]:
 def _required(remark: Remark) -> Iterator[tuple[str, str]]:
     yield from (pair for pair, words in _IN_PROSE.items() if remark.wants(words))
     earlier = {name_of(command): plain_flags(command) for command in remark.before if not command.piped}
+    if "gh pr create" in earlier and remark.wants(r"\bdrafts?\b"):
+        yield "gh pr create", "--draft"
     for command in remark.after:
         name = name_of(command)
         for flag in plain_flags(command) if is_plain(name) and not command.piped else ():

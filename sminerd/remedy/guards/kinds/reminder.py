@@ -5,6 +5,7 @@ commit, at a pull request or when it stops. The backtest picks the moment, unles
 """
 
 import posixpath
+import re
 from collections.abc import Iterator, Sequence
 from functools import partial
 
@@ -12,7 +13,7 @@ from msgspec import Struct
 
 from sminerd.model.guards import Guard
 from sminerd.remedy.guards.kinds.command import is_plain
-from sminerd.remedy.guards.matcher import is_any, is_under
+from sminerd.remedy.guards.matcher import is_any, is_source, is_under
 from sminerd.remedy.guards.remarks import Candidate, Remark, agreed, listed, mostly
 from sminerd.shell import name_of
 
@@ -51,6 +52,11 @@ _TESTS = _Companion(
 _COMPANIONS = (
     _TESTS,
     _Companion("the changelog", _kept_up(r"\bchange ?log"), ("CHANGELOG*", "CHANGES*", ".changeset", "changelog.d")),
+    _Companion(
+        "the version",
+        r"\bbump\w* (?:\w+ )?version|\bversion bump",
+        ("package.json", "pyproject.toml", "Cargo.toml", "VERSION", "version.*", "_version.py", "*.gemspec"),
+    ),
     _Companion("the README", _kept_up(r"\breadme"), ("README*",)),
     _Companion("the docs", _kept_up(r"\b(?:docs|documentation)\b"), ("docs", "doc", "README*", "*.mdx", "*.rst")),
 )
@@ -123,6 +129,11 @@ def _to_run(check: _Check, remarks: Sequence[Remark], commands: tuple[str, ...],
 
 
 def _companions(remark: Remark) -> Iterator[_Companion]:
+    name = posixpath.basename(remark.edited_after)
+    is_known = any(is_under(remark.edited_after, companion.paths) for companion in _COMPANIONS)
+    if is_plain(name) and remark.names(name) and not (is_known or is_source(name)):
+        own = _Companion(f"`{name}`", _kept_up(re.escape(name.lower())), (name,))
+        yield from [own] if remark.wants(own.words) else []
     for companion in _COMPANIONS:
         forgotten = remark.says(rf"\b(?:no|without|not|n'?t) (?:\w+ ){{0,2}}{companion.name.split()[-1].lower()}")
         followed = is_under(posixpath.join(*remark.edited_after.split("/")[-3:]), companion.paths)

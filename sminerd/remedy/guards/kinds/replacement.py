@@ -109,8 +109,10 @@ def _names(old: Command, remark: Remark) -> Iterator[str]:
 
 
 def _does_the_same(old: Command, new: Command) -> bool:
-    """As `make test` does for `go test`, and `uv run pytest` for `pytest`."""
-    return old.program != new.program and name_of(old).split()[-1] in new.argv[1:4]
+    """As `make test` does for `go test`, and `uv run app.py` for `python app.py`."""
+    return old.program != new.program and not {name_of(old).split()[-1], *old.argv[1:2]}.isdisjoint(
+        arguments(new)[0][:3]
+    )
 
 
 def _successors(old: Command, remark: Remark) -> Iterator[str]:
