@@ -63,13 +63,13 @@ def _check(finding: str, proposal: Proposal) -> None:
     if proposal.repo and not (Path(proposal.repo).is_absolute() and os.path.isdir(proposal.repo)):  # noqa: PTH112
         raise PreconditionError(
             f"The fix for {finding} belongs in {proposal.repo}, which no longer exists.",
-            "Restore the repository, or choose your own CLAUDE.md as the target in `sminerctl review`.",
+            f"Restore it, or use your own file: `sminerctl finding accept {finding} --target ~/.claude/CLAUDE.md`.",
         )
     if not proposal.edits:
         why = proposal.ignored or " ".join(proposal.notes)
         raise PreconditionError(
             f"There is nothing to change for {finding}. {why}".strip(),
-            f"Reword it in `sminerctl review`, or run `sminerctl finding dismiss {finding}`.",
+            f"Word a rule of your own with --rule, or run `sminerctl finding dismiss {finding}`.",
         )
 
 

@@ -10,6 +10,7 @@ from sminerd.remedy.inventory import Command
 from sminerd.remedy.wording import Rule
 from sminerd.text.claims import claim
 
+MAX_REQUEST = 150  # characters; in a longer text, words that spell a skill's name are there by chance
 _SLASHED = re.compile(r"(?<![^\s(`])/([a-z][\w:-]*\w)(?![\w/:-]|\.\w)")
 _CALLED = re.compile(r"(?<![\w/-])([a-z]\w*(?:[:-]\w+)+)`? (?:skill|command)\b")
 _USE_WHEN = re.compile(
@@ -39,6 +40,8 @@ def _names(sentence: str, commands: Mapping[str, Command], can_look: bool) -> It
     for name in (*_SLASHED.findall(sentence), *_CALLED.findall(sentence)):
         if name in commands or ":" in name or (not can_look and "-" in name):  # a plugin's skills have a colon
             yield name
+    if len(sentence) > MAX_REQUEST:
+        return
     spaced = f" {' '.join(re.findall(r'[^-_ .,:;!?`/]+', sentence))} "
     for name in commands:
         words = re.sub("[-_]", " ", name)

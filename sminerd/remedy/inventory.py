@@ -4,6 +4,7 @@ import os
 import re
 from collections.abc import Iterator
 from enum import Enum, auto
+from functools import cache
 from pathlib import Path
 
 from msgspec import Struct
@@ -48,16 +49,18 @@ class Inventory:
     def __init__(self, disk: Disk, claude_dir: Path) -> None:
         self.disk = disk
         self.claude_dir = claude_dir
-        self._documents: dict[str, list[Document]] = {}
-        self._commands: dict[str, dict[str, Command]] = {}
+        self.exists = cache(self._exists)
+        self.instruction_file = cache(self._instruction_file)
+        self.documents = cache(self._documents)
+        self.commands = cache(self._commands)
 
     def folder(self, repo: str) -> Path:
         return Path(repo, ".claude") if repo else self.claude_dir
 
-    def exists(self, repo: str) -> bool:
+    def _exists(self, repo: str) -> bool:
         return not repo or self.disk.is_dir(Path(repo))
 
-    def instruction_file(self, repo: str) -> Path:
+    def _instruction_file(self, repo: str) -> Path:
         """The file that takes a new line. Creating a CLAUDE.md would switch an AGENTS.md off."""
         if not repo:
             return self.claude_dir / "CLAUDE.md"
@@ -68,13 +71,11 @@ class Inventory:
         is_pointer = self.disk.text(path).strip() in ("@AGENTS.md", "@./AGENTS.md", "@../AGENTS.md")
         return Path(repo, "AGENTS.md") if is_pointer and self.disk.is_file(Path(repo, "AGENTS.md")) else path
 
-    def documents(self, repo: str) -> list[Document]:
-        if repo not in self._documents:
-            found: dict[str, Document] = {}
-            for document in self._starting_points(repo):
-                self._follow(document, found, MAX_IMPORT_DEPTH)
-            self._documents[repo] = list(found.values())
-        return self._documents[repo]
+    def _documents(self, repo: str) -> list[Document]:
+        found: dict[str, Document] = {}
+        for document in self._starting_points(repo):
+            self._follow(document, found, MAX_IMPORT_DEPTH)
+        return list(found.values())
 
     def nested(self, repo: str, cwd: str) -> list[Document]:
         """The CLAUDE.md files between a session's folder and the top of its repository."""
@@ -86,10 +87,8 @@ class Inventory:
         paths = (folder / "CLAUDE.md" for folder in folders)
         return [Document(path, repo, Loading.ON_PATHS) for path in paths if self.disk.is_file(path)]
 
-    def commands(self, repo: str) -> dict[str, Command]:
-        if repo not in self._commands:
-            self._commands[repo] = {command.name: command for command in self._find_commands(repo)}
-        return self._commands[repo]
+    def _commands(self, repo: str) -> dict[str, Command]:
+        return {command.name: command for command in self._find_commands(repo)}
 
     def _starting_points(self, repo: str) -> Iterator[Document]:
         if not self.exists(repo):

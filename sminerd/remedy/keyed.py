@@ -5,13 +5,15 @@ from collections import Counter
 from collections.abc import Iterable
 from pathlib import PureWindowsPath
 
+from msgspec.structs import replace
+
 from sminerd import shell
 from sminerd.model.cases import Case
 from sminerd.model.signals import SignalKind
 from sminerd.model.turns import EDIT_TOOLS, SHELL_TOOLS
 from sminerd.remedy.defuse import code, plain, short
 from sminerd.remedy.grammar import is_directive, is_imperative
-from sminerd.remedy.wording import Rule, finished
+from sminerd.remedy.wording import Rule, finished, lower_first
 from sminerd.text.sentences import sentences
 
 _ALARM = re.compile(
@@ -20,6 +22,8 @@ _ALARM = re.compile(
 )
 _NO_REASON = re.compile(r"(?:no stderr output|hook \S+ denied this tool|blocked by hook)?\W*", re.I)
 _MISSING = re.compile(r"command not found: (\S+)|(\S+): (?:command )?not found|'(\S+)' is not recognized")
+_FAILED = re.compile(r"([^.:]{2,50}?) (?:failed|(?:is|are) failing)\b")
+_OFF_LIMITS = re.compile(r"\b(?:protected|generated|read-only|not allowed|forbidden|banned|prohibited)\b", re.I)
 _LOOKING = frozenset({"Read", "Grep", "Glob", "LS", "TodoWrite", "ToolSearch"})
 
 
@@ -42,24 +46,28 @@ def _hook_block(case: Case) -> Rule:
         return Rule("", note="This hook blocks your prompts, not Claude's actions, so no instruction would help.")
     reason = _commonest(evidence.excerpt for evidence in case.evidence)
     told = _reason(reason)
-    call = _call([evidence.action for evidence in case.evidence])
-    note = "A hook enforces this already; the line saves Claude from running into it."
-    if event in ("Stop", "SubagentStop"):
-        condition = "before you finish"
-    else:
-        condition = "when running commands" if tool in SHELL_TOOLS else "when editing files" * (tool in EDIT_TOOLS)
-    if told and is_imperative(told):
-        return Rule(told, "" if event == "PreToolUse" else condition, short(reason), note)
-    if event == "PreToolUse" and call and (not told or not is_directive(told)):
-        return Rule(
-            f"Don't {call}: a hook blocks it" + f' ("{told}")' * bool(told), "", short(reason), note, call.split("`")[1]
-        )
+    call = _call([evidence.action for evidence in case.evidence]) if event == "PreToolUse" else ""
+    condition = _hook_moment(event, tool)
+    rule = Rule(told, condition, short(reason), "A hook enforces this already. The line saves Claude the detour.")
+    if failing := _FAILED.match(told):
+        return replace(rule, text=f"Keep {lower_first(failing[1])} passing: a hook checks it", subject=failing[1][1:])
+    if any(map(is_directive, sentences(told))):
+        return replace(rule, condition="") if event == "PreToolUse" else rule
+    subject = call.split("`")[1] if call else ""
+    # Else the hook may object to what the calls contain, and not to the calls themselves.
+    if call and (not told or subject.lstrip("*") in told or _OFF_LIMITS.search(told)):
+        why = f' ("{told}")' if told else ""
+        return replace(rule, text=f"Don't {call}: a hook blocks it{why}", condition="", subject=subject)
     if told:
-        text = f"Keep to the rule that a hook enforces: {told}"
-        if not is_directive(told):
-            text = f'Check your work for what a hook keeps reporting: "{told}"'
-        return Rule(text, condition, short(reason), note, gist=told)
+        return replace(rule, text=f'Avoid what a hook keeps objecting to: "{told}"', gist=told)
     return Rule("", note="The hook gives no reason, and the calls that it blocked have nothing in common.")
+
+
+def _hook_moment(event: str, tool: str) -> str:
+    if event.endswith("Stop"):
+        return "before you finish"
+    doing = "run a command" if tool in SHELL_TOOLS else "edit a file" if tool in EDIT_TOOLS else ""
+    return f"when you {doing}" if doing else ""
 
 
 def _reason(message: str) -> str:
@@ -88,7 +96,7 @@ def _failure_loop(case: Case) -> Rule:
         "Read the error and remove its cause before running it again",
         f"when {code(case.key)} fails",
         short(error),
-        "No invocation was seen to work. If you know one, put it in the line.",
+        "No invocation was seen to work. If you know one, name it with `accept --rule`.",
         code(case.key),
     )
 
@@ -96,12 +104,15 @@ def _failure_loop(case: Case) -> Rule:
 def _fix_up(case: Case) -> Rule:
     files = Counter(_file_name(evidence.excerpt) for evidence in case.evidence)
     examples = " and ".join(code(name) for name, _ in files.most_common(2))
-    return Rule(
-        f"Follow the conventions of {examples}, and keep the corrections that were made there by hand",
-        f"when writing {code(case.key)} files",
-        note="sminer doesn't keep what you changed. If you can name the convention, put it in the line.",
-        subject=code(case.key),
-    )
+    text = f"Follow the conventions of {examples}, and keep the corrections that were made there by hand"
+    condition = f"when writing {code(case.key)} files"
+    if "*" not in case.key:
+        text, condition = (
+            "Read it again, and follow the style of the corrections made by hand",
+            f"before you edit {code(case.key)}",
+        )
+    note = "sminer doesn't keep what you changed. If you can name the convention, use `accept --rule`."
+    return Rule(text, condition, note=note, subject=code(case.key))
 
 
 def _silent_interrupt(case: Case) -> Rule:

@@ -48,11 +48,7 @@ def new_rule(sentence: str, matches: Sequence[Match], place: Place) -> Revision:
     near = next((match for match in matches if match.relation is Relation.NEAR and _is_ours(match, place)), None)
     if near is None or not near.line.marker:
         return Revision(Action.ADD, (AddLine(str(place.path), f"- {sentence}", place.heading),), notes)
-    said, meant = claim(near.clause), claim(sentence)
-    is_contained = (
-        set(said.terms) <= set(meant.terms) and said.rejected <= meant.rejected and said.wanted <= meant.wanted
-    )
-    merged = sentence if is_contained else f"{finished(near.clause)} {sentence}"
+    merged = _merged(near.clause, sentence)
     if near.line.is_bundle:
         note = f"{_cite(near)} is on the same subject, in a line that bundles rules."
         return Revision(Action.SPLIT, (_split(near, merged),), (note, *notes))
@@ -77,15 +73,26 @@ def sharpened(sentence: str, match: Match, place: Place) -> Revision | None:
             return None
         edit = AddLine(str(place.path), f"- {STRESS}{sentence}", place.heading)
         return Revision(Action.ADD, (edit,), ("It gets a line of its own, with emphasis.",))
+    is_incomplete = bool(claim(sentence).rejected - set(claim(match.line.source).terms))
+    clause = _merged(match.clause, sentence) if is_incomplete else match.clause
     if match.line.is_bundle:
         note = "Its line bundles several rules, so each gets a line of its own."
-        return Revision(Action.SPLIT, (_split(match, match.clause),), (note,))
+        return Revision(Action.SPLIT, (_split(match, clause),), (note,))
+    if is_incomplete:
+        return Revision(Action.EDIT, (_swap(match, clause),), ("The line gains what you keep ruling out.",))
     if _STRESSED.search(match.line.source):
         return None
     marker = match.line.marker
     stressed = tuple(f"{marker}{STRESS}{match.line.source[len(marker) :]}".split("\n"))
     edit_in_place = ReplaceLine(str(match.document.path), match.line.source, stressed)
     return Revision(Action.EDIT, (edit_in_place,), ("The line gains emphasis.",))
+
+
+def _merged(clause: str, sentence: str) -> str:
+    """The user's clause gives way only to a sentence that says all that it does."""
+    old, new = claim(clause), claim(sentence)
+    is_contained = set(old.terms) <= set(new.terms) and old.rejected <= new.rejected and old.wanted <= new.wanted
+    return sentence if is_contained else f"{finished(clause)} {sentence}"
 
 
 def _is_ours(match: Match, place: Place) -> bool:

@@ -1,41 +1,45 @@
-"""A skill made from the user's own words: a prompt that they keep pasting, or steps that they keep spelling out."""
+"""A procedure in the user's own words: a prompt that they keep pasting, or steps that they keep spelling out."""
 
-import json
 import re
-import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from difflib import SequenceMatcher
+from functools import lru_cache
+from itertools import accumulate
 
 from msgspec import Struct
 
 from sminerd.model.cases import Case
-from sminerd.remedy.defuse import defuse_for_skill, plain, short
-from sminerd.remedy.grammar import is_imperative, steps
+from sminerd.model.turns import MESSAGE_LIMIT
+from sminerd.remedy.defuse import plain, short
+from sminerd.remedy.grammar import is_imperative
 from sminerd.remedy.wording import finished, lower_first
 from sminerd.text.compare import NEAR, similarity
 from sminerd.text.phrasing import as_instruction
-from sminerd.text.sentences import sentences
-from sminerd.text.terms import term
+from sminerd.text.sentences import sentences, steps
 
 MIN_STEPS = 3
 LONG_PROMPT = 200  # characters
 SAMPLE = 9  # the latest messages; comparing them is quadratic
 _VALUE = re.compile(r"\d|\w[/\\.]\w|^[@#/`\"']")  # a number, path, address or quotation
 _SLOT = "\ue000"  # stands for an argument while the words around it are defused
+SLOT = re.compile(f"{_SLOT}\\d")
 _EDGES = ".,;:!?()"
 
 
 class Procedure(Struct, frozen=True):
-    steps: tuple[str, ...]  # with _SLOT and a digit in the place of each argument
+    steps: tuple[str, ...]  # with a SLOT in the place of each argument
     examples: tuple[str, ...] = ()  # a value that each argument has had
     numbered: bool = True
+    is_partial: bool = False  # its message was stored cut short, or with a secret taken out
 
     @property
     def summary(self) -> str:
-        orders = [step for step in self.steps if is_imperative(step)] or list(self.steps)
-        parts = [re.sub(f"{_SLOT}\\d", "…", step).rstrip(".!?:") for step in orders]
-        return short(", ".join([parts[0], *map(lower_first, parts[1:])]), 160)
+        parts = [SLOT.sub("…", step) for step in self.steps]
+        if self.numbered:
+            return short(", ".join([parts[0], *map(lower_first, parts[1:])]), 160)
+        count = max(1, sum(length <= 160 for length in accumulate(map(len, parts))))
+        return short(" ".join(map(finished, parts[:count])), 200).replace("….", "…").rstrip(".")
 
 
 def procedure(case: Case, *, insist: bool = False) -> Procedure | None:
@@ -56,30 +60,11 @@ def procedure(case: Case, *, insist: bool = False) -> Procedure | None:
         return None
     kept = [_capitalised(step) for step in kept]
     used = [value for n, value in enumerate(examples) if any(f"{_SLOT}{n}" in step for step in kept)]
-    return Procedure(tuple(kept), tuple(used), numbered) if kept else None
+    is_partial = len(model) >= 0.98 * MESSAGE_LIMIT or any("[REDACTED]" in step for step in kept)
+    return Procedure(tuple(kept), tuple(used), numbered, is_partial) if kept else None
 
 
-def skill_name(summary: str, fallback: str) -> str:
-    ascii_text = unicodedata.normalize("NFKD", summary.lower()).encode("ascii", "ignore").decode()
-    words = [word for word in re.sub(r"\S*[/@]\S*", "", ascii_text).replace(",", " ").split() if word.isalnum()]
-    chosen = list(dict.fromkeys(word[:16] for word in words if term(word)))[:3]
-    return "-".join(chosen) or f"procedure-{re.sub('[^a-z0-9]', '', fallback.lower())[:12] or 'new'}"
-
-
-def skill_file(name: str, description: str, procedure: Procedure) -> str:
-    """Front matter values are JSON strings, which YAML reads as they stand."""
-    fields = {"description": short(defuse_for_skill(description), 1000)}
-    if procedure.examples:
-        fields["argument-hint"] = " ".join(f"[{_hint(example)}]" for example in procedure.examples)
-    front = [f"{key}: {json.dumps(re.sub('-{3,}', '-', value), ensure_ascii=False)}" for key, value in fields.items()]
-    lines = [finished(defuse_for_skill(step)) for step in procedure.steps]
-    body = "\n".join(f"{n}. {line}" if procedure.numbered else f"- {line}" for n, line in enumerate(lines, 1))
-    slots = list(dict.fromkeys(re.findall(f"{_SLOT}\\d", body)))
-    for n, slot in enumerate(slots):
-        body = body.replace(slot, "$ARGUMENTS" if len(slots) == 1 else f"$ARGUMENTS[{n}]")
-    return "\n".join(["---", f"name: {name}", *front, "---", "", body, ""])
-
-
+@lru_cache(maxsize=4 * SAMPLE)
 def _orders(text: str) -> list[str]:
     return [step for sentence in sentences(text) for step in steps(as_instruction(sentence)) if is_imperative(step)]
 
@@ -99,17 +84,19 @@ def _with_arguments(model: str, others: Sequence[str]) -> tuple[str, list[str]]:
     tokens = list(re.finditer(r"\S+", model))
     words = _words(model)
     replaced: Counter[int] = Counter()
+    dropped: Counter[int] = Counter()
     for other in others:
         if _overlap(model, other) >= 0.6:
             for tag, start, end, *_ in SequenceMatcher(None, words, _words(other), autojunk=False).get_opcodes():
                 replaced.update(range(start, end) if tag == "replace" else ())
+                dropped.update(range(start, end) if tag == "delete" else ())
     # Other words may be just another wording, so they must differ every time; a value need only differ now and then.
     varying = [n for n in sorted(replaced) if _VALUE.search(words[n]) or (replaced[n] == len(others) >= 2 and n)]
     examples: list[str] = []
     spans = []
-    for first, last in _runs(varying):
+    for first, last in _runs([n for n in varying if dropped[n] <= replaced[n]]):
         start, end = tokens[first].start(), tokens[last].end()
-        value = model[start:end].strip(_EDGES)
+        value = model[start:end].rstrip(_EDGES).lstrip("(")
         if value and value not in examples and len(examples) < 3:
             examples.append(value)
         if value in examples:
@@ -129,14 +116,9 @@ def _runs(numbers: Sequence[int]) -> list[tuple[int, int]]:
     return runs
 
 
-def _hint(example: str) -> str:
-    kinds = {"url": r"https?://", "version": r"v?\d+\.\d", "number": r"#?\d+$", "path": r"@|\S*[/\\.]\w"}
-    return next((kind for kind, pattern in kinds.items() if re.match(pattern, example)), "subject")
-
-
 def _capitalised(step: str) -> str:
     step = plain(step)
-    return step[0].upper() + step[1:] if is_imperative(step) else step
+    return step[0].upper() + step[1:] if is_imperative(step) or step.startswith(("we ", "the ")) else step
 
 
 def _words(text: str) -> list[str]:

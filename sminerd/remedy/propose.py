@@ -5,33 +5,27 @@ itself; a skill; a line.
 """
 
 from collections.abc import Sequence
-from datetime import UTC, datetime
 from pathlib import Path, PureWindowsPath
 
 from msgspec.structs import replace
 
 from sminerd.model.cases import Case, History
 from sminerd.model.remedies import Proposal, Proposals, RemedyKind, WriteFile
-from sminerd.remedy import lines
+from sminerd.remedy import lines, track_record
 from sminerd.remedy.changes import MAX_LINES
 from sminerd.remedy.defuse import defuse_for_skill, plain
+from sminerd.remedy.grammar import condition_of
 from sminerd.remedy.guards import install
 from sminerd.remedy.guards.prove import Proof, prove
-from sminerd.remedy.inventory import Loading
 from sminerd.remedy.keyed import keyed_rule
 from sminerd.remedy.lines import Place, Revision
-from sminerd.remedy.procedures import Procedure, procedure, skill_file, skill_name
+from sminerd.remedy.procedures import Procedure, procedure
+from sminerd.remedy.skills import skill_file, skill_name, usage
 from sminerd.remedy.survey import Cover, Survey, Surveyor
-from sminerd.remedy.wording import Rule, finished, lower_first, spoken_rule
-from sminerd.text.compare import Relation, similarity
+from sminerd.remedy.wording import Rule, lower_first, spoken_rule
+from sminerd.text.compare import similarity
 
-NOT_FOLLOWED = 2  # times said after it was written down
 STEP_HEADING = "Also, every time"
-_UNLOADED = {
-    Loading.ON_PATHS: "That file loads only once Claude touches a matching path.",
-    Loading.ON_DEMAND: "That file is read only on demand.",
-    Loading.SHADOWED: "AGENTS.md isn't loaded while the repository has a CLAUDE.md.",
-}
 
 
 def propose(cases: Sequence[Case], history: History, claude_dir: Path) -> Proposals:
@@ -53,7 +47,7 @@ def _rule(case: Case) -> Rule:
 
 def _is_settled(survey: Survey) -> bool:
     is_insisted = survey.case.chosen in (RemedyKind.HOOK, RemedyKind.SKILL)
-    return survey.cover is not None and len(survey.cover.since) < NOT_FOLLOWED and not is_insisted
+    return survey.cover is not None and not survey.cover.not_followed and not is_insisted
 
 
 def _may_be_hook(survey: Survey) -> bool:
@@ -80,46 +74,21 @@ class _Router:
         if not rule.text and not proof.guard:
             return replace(bare, ignored=rule.note or "It has no words to make a rule of.")
         proposal = self._hook(survey, proof, bare) or self._skill(survey, bare) or self._line(survey, bare)
-        notes = [*self._record(survey), proof.note, *proposal.notes]
+        is_skill = proposal.kind is RemedyKind.SKILL and case.chosen is not RemedyKind.HOOK
+        notes = [*track_record.notes(survey), "" if is_skill else proof.note, *proposal.notes]
         if case.chosen is RemedyKind.HOOK and not proof.guard and not proof.note:
             notes.append("No guard can be had: neither the words nor the actions name a command, path or moment.")
         if case.chosen is RemedyKind.SKILL and proposal.kind is not RemedyKind.SKILL:
             notes.append("No skill can be had: there are no steps in your words to make one from.")
         if not self._inventory.exists(proposal.repo):
-            notes.append(f"{proposal.repo} no longer exists, so this can only go into your own CLAUDE.md.")
-        is_not_followed = survey.cover is not None and len(survey.cover.since) >= NOT_FOLLOWED
+            notes.append("The repository no longer exists. `accept --target` can put a line in your own CLAUDE.md.")
+        is_not_followed = survey.cover is not None and survey.cover.not_followed
         return replace(proposal, notes=tuple(filter(None, notes)), not_followed=is_not_followed)
 
     def _covered(self, survey: Survey, cover: Cover, bare: Proposal) -> Proposal:
         worked = not cover.since and self._surveyor.has_stopped(survey, cover.written)
-        why = f"Covered by {cover.place}."
-        if worked:
-            why += f" It hasn't come up since you wrote that on {_date(cover.written)}: your fix worked."
-        elif cover.since:
-            why += f" It has come up once since {_date(cover.written)}."
+        why = track_record.why_ignored(cover, worked=worked)
         return replace(bare, ignored=why, worked=worked, target=str(cover.match.document.path) if cover.match else "")
-
-    def _record(self, survey: Survey) -> list[str]:
-        """What became of the rule after it was written down."""
-        cover = survey.cover
-        if cover is None:
-            elsewhere = next((match for match in survey.matches if match.relation is Relation.SAME), None)
-            return [f"{elsewhere.place} says this already, but only for that repository."] if elsewhere else []
-        if len(cover.since) < NOT_FOLLOWED:
-            return [f"It is covered by {cover.place}."]
-        count, date = len(cover.since), _date(cover.written)
-        notes = [f"Instructed but not followed: it came up {count} times after {cover.place} was written on {date}."]
-        if cover.match:
-            document = cover.match.document
-            loads = self._surveyor.loads(document.path, document.repo, cover.since)
-            if survey.command and document.path == survey.command.path:
-                return notes
-            if loads:
-                notes.append(f"The file was loaded in {sum(loads)} of the {len(loads)} sessions that record it.")
-            else:
-                notes.append("The transcripts don't tell whether the file was loaded.")
-            notes.append(_UNLOADED.get(document.loading, ""))
-        return notes
 
     def _hook(self, survey: Survey, proof: Proof, bare: Proposal) -> Proposal | None:
         if proof.guard is None:
@@ -129,6 +98,7 @@ class _Router:
             bare,
             kind=RemedyKind.HOOK,
             rule=plain(survey.case.rule or proof.rule) or bare.rule,
+            condition=lower_first(condition_of(proof.rule)) if proof.rule and not survey.case.rule else bare.condition,
             target=_shown(self._inventory.folder(repo) / "settings.json"),
             edits=install.edits(survey.case.id, proof.guard, self._inventory.folder(repo), bool(repo)),
             guard=proof.guard,
@@ -152,17 +122,20 @@ class _Router:
         summary = plain(case.rule) or steps.summary
         if not is_chosen and (existing := self._existing_skill(survey, steps)):
             return replace(bare, rule=summary, ignored=existing)
-        path = self._free_skill_path(survey, skill_name(summary, case.id))
+        path = self._free_skill_path(survey, skill_name(steps, case.id))
         name = path.parent.name
-        description = f"{finished(summary)} Use it {survey.rule.condition or 'when the user asks for this'}."
-        usage = f"/{name}" + "".join(f" {plain(example)[:60]}" for example in steps.examples)
+        condition = lower_first(plain(case.condition))
         return replace(
             bare,
             kind=RemedyKind.SKILL,
             rule=summary,
+            condition=condition or f"on /{name}",
             target=_shown(path),
-            edits=(WriteFile(str(path), skill_file(name, description, steps)),),
-            notes=(f"You keep spelling this out. With the skill, you type `{usage}`.",),
+            edits=(WriteFile(str(path), skill_file(name, summary, condition, steps)),),
+            notes=(
+                f"You keep spelling this out. With the skill, you type `{usage(name, steps)}`.",
+                "Your prompt was stored cut short or redacted, so complete the skill." if steps.is_partial else "",
+            ),
             repo=survey.repo,
         )
 
@@ -187,7 +160,7 @@ class _Router:
         sentence = defuse_for_skill(rule.sentence) if is_step else rule.sentence
         revision = self._revision(survey, sentence, place)
         if revision is None:
-            note = "The line is as plain and stressed as a line can be. Try rewording it in `sminerctl review`."
+            note = "The line is as plain and stressed as a line can be. Try other words, with `accept --rule`."
             return replace(bare, notes=(note,))
         target = Path(revision.edits[0].path)
         notes = [rule.note, *revision.notes]
@@ -215,9 +188,7 @@ class _Router:
         if cover is None or cover.match is None:
             return lines.new_rule(sentence, survey.matches, place)
         document = cover.match.document
-        loads = self._surveyor.loads(document.path, document.repo, cover.since)
-        was_loaded = sum(loads) > len(loads) / 2 if loads else document.loading is Loading.ALWAYS
-        if (document.path == place.path and place.exclusive) or (was_loaded and not place.exclusive):
+        if (document.path == place.path and place.exclusive) or (cover.was_loaded and not place.exclusive):
             return lines.sharpened(sentence, cover.match, place)
         if document.path != place.path:
             return lines.moved(sentence, cover.match, place)
@@ -239,7 +210,3 @@ class _Router:
 
 def _shown(path: Path) -> str:
     return str(path if path.is_absolute() else PureWindowsPath(path))
-
-
-def _date(time: float) -> str:
-    return datetime.fromtimestamp(time, UTC).date().isoformat()

@@ -9,6 +9,7 @@ from functools import cache
 from pathlib import Path
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from sminerd.model.cases import Case, Evidence, History
 from sminerd.model.signals import SignalKind
@@ -31,6 +32,17 @@ class Cover(Struct, frozen=True):
     written: float
     since: tuple[Evidence, ...]  # the evidence that came later
     match: Match | None = None  # None for a hook or a deny rule
+    loads: tuple[bool, ...] = ()  # for each of those later sessions whose transcript tells: it loaded the file
+
+    @property
+    def not_followed(self) -> bool:
+        return len(self.since) >= 2
+
+    @property
+    def was_loaded(self) -> bool:
+        if self.loads:
+            return sum(self.loads) > len(self.loads) / 2
+        return self.match is None or self.match.document.loading is Loading.ALWAYS
 
 
 class Survey(Struct, frozen=True):
@@ -48,6 +60,7 @@ class Surveyor:
         self.disk = Disk()
         self.inventory = Inventory(self.disk, claude_dir)
         self._history = history
+        self._homes = {"/", str(Path.home()), str(claude_dir).removesuffix("/.claude"), str(claude_dir)}
         self._written = Written(self.disk)
         self._enforcers = cache(lambda repo: enforcers(self.inventory, repo))
         self._message_times = cache(self._read_message_times)
@@ -67,19 +80,15 @@ class Surveyor:
             documents.append(Document(command.path, command.repo, Loading.ON_DEMAND))
         said = [evidence.sentence for evidence in case.evidence[-5:] if evidence.sentence and not case.rule]
         matches = self._written.matches(rule, said, dict.fromkeys(documents))
-        cover = self._enforced(case, rule, repos) or self._stated(case, matches, repos)
+        cover = self._enforced(case, rule, repos)
+        if cover is None or cover.not_followed:
+            cover = self._stated(case, matches, repos) or cover
         return Survey(case, rule, repo, repos, tuple(matches), cover, command)
 
     def commands(self, repos: Sequence[str]) -> dict[str, Command]:
         """The commands and skills that can be used in all of these repositories."""
         shared = self.inventory.commands(repos[0]) if len(repos) == 1 else {}
         return shared | self.inventory.commands("")
-
-    def loads(self, path: Path, repo: str, evidence: Sequence[Evidence]) -> list[bool]:
-        """For each session whose transcript tells, whether it loaded the file."""
-        sessions = {item.scene.session: item.scene.cwd for item in evidence}
-        told = ((loaded, cwd) for session, cwd in sessions.items() if (loaded := self._history.instructions(session)))
-        return [any(_is_same(path, repo, Path(name), cwd) for name in loaded) for loaded, cwd in told]
 
     def has_stopped(self, survey: Survey, written: float) -> bool:
         """Whether there has been enough work since then for the rule to have come up twice, at its earlier pace."""
@@ -90,8 +99,7 @@ class Surveyor:
 
     def _repo(self, evidence: Evidence) -> str:
         """Sessions in the home folder belong to no repository: its `.claude` is the user's own."""
-        repo = evidence.scene.repo
-        return "" if Path(repo, ".claude") == self.inventory.claude_dir or repo in ("/", str(Path.home())) else repo
+        return "" if evidence.scene.repo in self._homes else evidence.scene.repo
 
     def _command_followed(self, case: Case, repos: Sequence[str]) -> Command | None:
         names = Counter(evidence.scene.command for evidence in case.evidence if evidence.sentence)
@@ -108,7 +116,15 @@ class Surveyor:
         usable = (match for match in same if "" not in scopes or len(repos) == 1 or not match.document.repo)
         match = min(usable, key=lambda match: match.document.loading is not Loading.ALWAYS)
         row = next((row for row in match.line.source.split("\n") if match.clause[:20] in row), match.line.source)
-        return _cover(case, match.place, self.disk.written(match.document.path, row.split("\n")[0]), match)
+        cover = _cover(case, match.place, self.disk.written(match.document.path, row.split("\n")[0]))
+        return replace(cover, match=match, loads=self._loads(match.document, cover.since))
+
+    def _loads(self, document: Document, evidence: Sequence[Evidence]) -> tuple[bool, ...]:
+        sessions = {item.scene.session: item.scene.cwd for item in evidence}
+        told = ((loaded, cwd) for session, cwd in sessions.items() if (loaded := self._history.instructions(session)))
+        return tuple(
+            any(_is_same(document.path, document.repo, Path(name), cwd) for name in loaded) for loaded, cwd in told
+        )
 
     def _enforced(self, case: Case, rule: Rule, repos: Sequence[str]) -> Cover | None:
         if case.kind is SignalKind.HOOK_BLOCK:
@@ -126,8 +142,8 @@ class Surveyor:
         return sorted(turn.time for turn in turns if turn.kind is TurnKind.MESSAGE and turn.scene.repo in repos)
 
 
-def _cover(case: Case, place: str, written: float, match: Match | None = None) -> Cover:
-    return Cover(place, written, tuple(evidence for evidence in case.evidence if evidence.time > written), match)
+def _cover(case: Case, place: str, written: float) -> Cover:
+    return Cover(place, written, tuple(evidence for evidence in case.evidence if evidence.time > written))
 
 
 def _is_same(path: Path, repo: str, loaded: Path, cwd: str) -> bool:

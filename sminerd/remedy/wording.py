@@ -1,17 +1,18 @@
 """One imperative rule, and the condition under which it applies."""
 
 import re
-from collections import Counter
 
 from msgspec import Struct
 
 from sminerd.model.cases import Case
 from sminerd.remedy.defuse import defuse, plain, short
 from sminerd.remedy.grammar import OPENERS, condition_of
+from sminerd.remedy.moments import moment
 from sminerd.text.compare import similarity
 from sminerd.text.phrasing import as_instruction
 
 MAX_RULE = 300
+_DANGLING = re.compile(r"(?:[Dd]on't )?(?!Keep |Make )\w+ (it|them|this(?= (?:in|to|with)\b|$))\b")
 
 
 class Rule(Struct, frozen=True):
@@ -42,8 +43,10 @@ def spoken_rule(case: Case) -> Rule:
     quote = max(reversed(said), key=lambda sentence: similarity(text, sentence), default="")
     condition = plain(case.condition).rstrip(".") or condition_of(text)
     if not condition and not case.rule:
-        condition = _shared_condition(said)
-    return Rule(text, lower_first(condition), short(quote, 200))
+        condition = moment(text, [evidence for evidence in case.evidence[-20:] if evidence.sentence])
+    pronoun = None if case.rule else _DANGLING.match(text)
+    note = f'In a file, "{pronoun[1]}" refers to nothing: name it with `accept --rule`.' if pronoun else ""
+    return Rule(text, lower_first(condition), short(quote, 200), note)
 
 
 def finished(sentence: str) -> str:
@@ -53,9 +56,3 @@ def finished(sentence: str) -> str:
 def lower_first(text: str) -> str:
     """Names such as README or GitHub, and "I", keep their capital."""
     return text[0].lower() + text[1:] if re.match(r"[^\W\d_][a-z']+(?![\w.])", text) and text[:2] != "I'" else text
-
-
-def _shared_condition(said: list[str]) -> str:
-    conditions = Counter(condition_of(sentence).lower() for sentence in said)
-    del conditions[""]
-    return next((condition for condition, n in conditions.most_common(1) if n >= max(2, len(said) / 3)), "")

@@ -8,18 +8,16 @@ from pathlib import Path
 from msgspec import Struct
 
 from sminerd.remedy.disk import Disk
-from sminerd.remedy.grammar import is_directive
+from sminerd.remedy.grammar import OPENERS, is_directive, is_imperative
 from sminerd.remedy.inventory import Document
+from sminerd.remedy.likeness import relation_to_line
 from sminerd.remedy.markdown import BULLET, blocks
 from sminerd.remedy.wording import Rule
-from sminerd.text.claims import Claim, claim
-from sminerd.text.compare import Relation, relation, similarity
-from sminerd.text.sentences import sentences
+from sminerd.text.claims import claim
+from sminerd.text.compare import Relation, similarity
+from sminerd.text.sentences import sentences, steps
 
 MAX_CLAUSE = 400  # characters; a longer one is prose or data, not a rule
-NEAR_ENOUGH = 0.4  # to put a rule on another's line
-ONE_TERM_ENOUGH = 0.65  # for a rule and a line that share a single term
-_ADDITION = re.compile(r"(?:\b(?:and|also|plus) (?:the )?|(?<=[ `])(?=--?\w))(\S+)")
 _NEGATIVE_HEADING = re.compile(r"\W*(?:never|don'?ts?|do not|avoid|forbidden|what not to do)\W*", re.IGNORECASE)
 
 
@@ -71,7 +69,7 @@ class Written:
             for (line, clause, meaning), count in shared.items():
                 if count < len(terms) / 4 or rule.subject not in clause:
                     continue
-                how = _relation(wordings, meaning)
+                how = relation_to_line(wordings, meaning)
                 if rule.gist and rule.subject and count == len(terms) and not terms & claim(meaning).rejected:
                     how = Relation.SAME
                 if how is not Relation.UNRELATED:
@@ -87,44 +85,6 @@ class Written:
                     for term in claim(meaning).terms if len(clause) <= MAX_CLAUSE else ():
                         index[term].append((line, clause, meaning))
         return self._indexes[path]
-
-
-def _relation(wordings: Sequence[str], clause: str) -> Relation:
-    """Stricter than between two messages: a wrong match hides a finding or rewrites a line of the user's."""
-    rule = wordings[0]
-    how, score = relation(rule, clause), similarity(rule, clause)
-    shares_several = len(set(claim(rule).terms) & set(claim(clause).terms)) > 1
-    if not is_directive(clause):  # it describes the project, and must have the rule's very words to count
-        return how if how is Relation.SAME and shares_several and score >= 0.8 else Relation.UNRELATED
-    if score < NEAR_ENOUGH:
-        return Relation.UNRELATED
-    if _contradicts(claim(rule), claim(clause), how):
-        return Relation.OPPOSITE
-    if how is Relation.OPPOSITE:
-        return Relation.UNRELATED
-    if not shares_several and score < ONE_TERM_ENOUGH:
-        return Relation.UNRELATED
-    if how is Relation.SAME:
-        return Relation.NEAR if _widens(rule, clause) else how
-    if sum(relation(said, clause) is Relation.SAME for said in wordings[1:]) > len(wordings[1:]) / 2:
-        return Relation.SAME
-    return how if shares_several else Relation.UNRELATED
-
-
-def _contradicts(rule: Claim, line: Claim, how: Relation) -> bool:
-    if rule.rejected and line.rejected:  # two prohibitions clash only if each wants what the other rules out
-        return bool(rule.rejected & line.wanted and line.rejected & rule.wanted)
-    if how is not Relation.NEAR:
-        return how is Relation.OPPOSITE
-    # "Use A, not B" against "Use B for C".
-    return any(a.wanted and a.rejected and a.rejected <= b.wanted for a, b in ((rule, line), (line, rule)))
-
-
-def _widens(rule: str, clause: str) -> bool:
-    """The rule asks for all that the line does, and for one more thing or flag."""
-    asked, written = claim(rule), set(claim(clause).terms)
-    added = claim(" ".join(_ADDITION.findall(rule))).terms
-    return written <= set(asked.terms) and any(term in asked.wanted and term not in written for term in added)
 
 
 def _lines(text: str) -> Iterator[tuple[Line, str]]:
@@ -147,8 +107,21 @@ def _lines(text: str) -> Iterator[tuple[Line, str]]:
 def _clauses(sentence: str) -> list[str]:
     """A sentence is cut only where each part is a rule of its own."""
     parts = re.split(r";\s+(?:and\s+)?|,?\s+and\s+(?=always |never |don't |do not )|,\s+(?=always )", sentence)
-    is_whole = all(is_directive(part) and not part.count("`") % 2 and not part.count("**") % 2 for part in parts)
-    return parts if is_whole else [sentence]
+    is_whole = all(is_directive(part) and _is_closed(part) for part in parts)
+    if len(parts) > 1 and is_whole:
+        return parts
+    # Steps that share a condition or an order are one rule.
+    parts = steps(sentence)
+    is_list = len(parts) > 2 and all(is_imperative(part) and " " in part and _is_closed(part) for part in parts)
+    return (
+        parts
+        if is_list and not OPENERS.match(sentence) and not re.search(r"\b(?:then|never|not|don't)\b", sentence, re.I)
+        else [sentence]
+    )
+
+
+def _is_closed(text: str) -> bool:
+    return not text.count("`") % 2 and not text.count("**") % 2 and text.count("(") == text.count(")")
 
 
 def _indent(row: str) -> int:

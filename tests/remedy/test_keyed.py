@@ -14,6 +14,18 @@ LINES = [
         (BLOCK, "PreToolUse:Bash", "Hook PreToolUse:Bash denied this tool", "Bash terraform apply"),
         "Don't run `terraform apply`: a hook blocks it.",
     ),
+    (
+        (BLOCK, "PreToolUse:Write scan.py", "Looks like an API key", "Write /shop/a.py"),
+        'When you edit a file, avoid what a hook keeps objecting to: "Looks like an API key".',
+    ),
+    (
+        (BLOCK, "PostToolUse:Edit", "`just lint` failed for a.py. Fix it.", "Edit /shop/a.py"),
+        "When you edit a file, keep `just lint` passing: a hook checks it.",
+    ),
+    (
+        (SignalKind.MANUAL_FIXUP, "Makefile", "/shop/Makefile", ""),
+        "Before you edit `Makefile`, read it again, and follow the style of the corrections made by hand.",
+    ),
     ((BLOCK, "Stop done.sh", "Run the type checker.", ""), "Before you finish, run the type checker."),
     (
         (LOOP, "pytest", "No module named shop", "Bash pytest -q 2>&1 | tail -5", "Bash uv run pytest -q"),

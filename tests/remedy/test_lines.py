@@ -5,9 +5,11 @@ import os
 import re
 
 import pytest
+from msgspec.structs import replace
 
 from sminerd.model.errors import PreconditionError
 from sminerd.model.remedies import Action, RemedyKind
+from sminerd.model.turns import Turn, TurnKind
 from sminerd.remedy.propose import propose
 from tests.remedy.world import DAY, START, snapshot, write
 
@@ -66,13 +68,22 @@ def test_the_users_wording_and_a_condition_are_used_as_they_stand(world):
         ("* Use npm, not pnpm. Never log secrets.\r\n", RULE, Action.SUPERSEDE, f"* {RULE}. Never log secrets.\r\n"),
         ("- Always use npm for installing packages\n", RULE, Action.SUPERSEDE, f"- {RULE}.\n"),
         ("- Write log messages in English\n", LOGS, Action.EDIT, f"- Write log messages in English. {LOGS}.\n"),
-        ("- Run the tests\n", "Run the tests and the linter", Action.EDIT, "- Run the tests and the linter.\n"),
+        ("- Sort the imports\n", "Sort the imports and exports", Action.EDIT, "- Sort the imports and exports.\n"),
         (
             f"- Never commit secrets; {LOGS.lower()}. It keeps grep simple. Use tabs.\n",
             LOGS,
             Action.SPLIT,
             f"- Never commit secrets.\n- {LOGS}. It keeps grep simple.\n- Use tabs.\n",
         ),
+        ("- Wrap lines at 80 columns\n", "Wrap lines at 99 columns", Action.SUPERSEDE, "- Wrap lines at 99 columns.\n"),
+        (
+            "- Use pnpm, add types, and keep it short\n",
+            RULE,
+            Action.SPLIT,
+            f"- {RULE}.\n- Add types.\n- Keep it short.\n",
+        ),
+        ("- Use yarn, not npm\n", RULE, Action.SUPERSEDE, f"- {RULE}.\n"),
+        ("- Use pnpm.\n", RULE, Action.EDIT, f"- {RULE}.\n"),
         (f"- {LOGS}.\n", LOGS, Action.EDIT, f"- IMPORTANT: {LOGS}.\n"),
         (f"```\n{LOGS}\n```\n", LOGS, Action.ADD, f"```\n{LOGS}\n```\n\n- {LOGS}.\n"),
     ],
@@ -106,6 +117,7 @@ def hooked(command):
 
 
 COVERS = {
+    "CLAUDE.md": {"CLAUDE.md": "Use pnpm for installing packages.\n"},
     "CLAUDE.local.md": {"CLAUDE.local.md": f"{RULE}.\n"},
     "AGENTS.md": {"AGENTS.md": f"| Packages | {RULE} |\n"},
     "docs/b.md": {"CLAUDE.md": "See @docs/a.md.\n", "docs/a.md": "@b.md @../CLAUDE.md\n", "docs/b.md": f"- {RULE}\n"},
@@ -207,6 +219,24 @@ def test_a_shadowed_agents_md_keeps_its_line_and_claude_md_gets_it_too(world):
     proposal = world.proposal(world.says(LOGS, repos=[repo]))
     assert any("AGENTS.md isn't loaded" in note for note in proposal.notes)
     assert [edit.path for edit in proposal.edits] == [str(repo / "CLAUDE.md")]
+
+
+def test_a_line_that_is_not_followed_becomes_a_guard_where_one_is_proven(world):
+    repo = world.repo({"CLAUDE.md": f"- {RULE}\n"})
+    case = world.says(RULE, repos=[repo], action="Bash npm install")
+    for one in case.evidence:
+        world.turns += [
+            Turn(50 + one.turn, TurnKind.CALL, one.scene, "", one.time - 1, "npm install", "Bash", ref=50 + one.turn),
+            Turn(one.turn, TurnKind.MESSAGE, one.scene, "", one.time, RULE, "prompt"),
+        ]
+    original = snapshot(repo)
+    proposal = world.proposal(case)
+    assert (proposal.kind, proposal.not_followed) == (RemedyKind.HOOK, True)
+
+    receipt = world.accept(proposal)
+    assert "the PreToolUse hook" in world.proposal(replace(case, id="a-teammates")).ignored
+    world.undo(receipt)
+    assert snapshot(repo) == original
 
 
 def test_a_hook_that_cannot_be_had_falls_back_with_a_note(world):

@@ -31,7 +31,9 @@ def test_a_pasted_prompt_becomes_a_skill_with_its_varying_part_as_the_argument(w
 
 
 def test_steps_that_keep_being_spelled_out_become_a_numbered_skill(world):
-    messages = [f"ok, bump the version to {v}, update the changelog, then tag and push" for v in ("1.2", "1.3", "2.0")]
+    messages = [
+        f"ok, bump the version to {v}, update the changelog, then tag and push" for v in ("1.2.0", "1.3.0", "2.0.0")
+    ]
     _, body = skill(world, world.says(*messages, repos=[world.repo()]))
     assert body == ["1. Bump the version to $ARGUMENTS.", "2. Update the changelog.", "3. Tag.", "4. Push."]
 

@@ -1,0 +1,41 @@
+"""What became of a rule after the user wrote it down, in words for the report."""
+
+from datetime import UTC, datetime
+
+from sminerd.remedy.inventory import Loading
+from sminerd.remedy.survey import Cover, Survey
+from sminerd.text.compare import Relation
+
+_UNLOADED = {
+    Loading.ON_PATHS: " That file loads only once Claude touches a matching path.",
+    Loading.ON_DEMAND: " That file is read only on demand.",
+    Loading.SHADOWED: " AGENTS.md isn't loaded while the repository has a CLAUDE.md.",
+}
+
+
+def why_ignored(cover: Cover, *, worked: bool) -> str:
+    covered, date = f"Covered by {cover.place}.", _date(cover.written)
+    if worked:
+        return f"{covered} It hasn't come up since you wrote that on {date}: your fix worked."
+    return f"{covered} It has come up once since {date}." if cover.since else covered
+
+
+def notes(survey: Survey) -> list[str]:
+    cover = survey.cover
+    if cover is None:
+        elsewhere = next((match for match in survey.matches if match.relation is Relation.SAME), None)
+        return [f"{elsewhere.place} says this already, but only for that repository."] if elsewhere else []
+    if not cover.not_followed:
+        return [f"It is covered by {cover.place}."]
+    said = f"it came up {len(cover.since)} times after {cover.place} was written on {_date(cover.written)}"
+    found = [f"Instructed but not followed: {said}."]
+    if cover.match is None or (survey.command and cover.match.document.path == survey.command.path):
+        return found
+    loaded = "The transcripts don't tell whether the file was loaded."
+    if cover.loads:
+        loaded = f"The file was loaded in {sum(cover.loads)} of the {len(cover.loads)} sessions that record it."
+    return [*found, loaded + _UNLOADED.get(cover.match.document.loading, "")]
+
+
+def _date(time: float) -> str:
+    return datetime.fromtimestamp(time, UTC).date().isoformat()
