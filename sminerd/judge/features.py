@@ -1,5 +1,6 @@
 """Describe a message as groups of hashed features."""
 
+import math
 import re
 from collections import Counter
 from itertools import pairwise
@@ -12,12 +13,13 @@ from sminerd.text.cues import has_cue
 from sminerd.text.own_words import own_words
 
 SLOTS = 1 << 18
-_REVISION = 1  # raise it with any change to what a message's features are, in this file or in those that it imports
+_REVISION = 2  # raise it with any change to what a message's features are, in this file or in those that it imports
 _LONGEST = 2000  # characters, as a stored message has
 _OPENING = 12  # words
 _SHORT = 20  # words
-_REPLY_OPENING = 160  # characters
+_REPLY_OPENING = 100  # characters
 _PAIR_REACH = 4  # classes
+_RULE_LIKE = {"standing": 2, "routine": 2, "manner": 1, "care": 1, "objection": 1}  # by family
 _UNDAMPED = frozenset({"opening", "form", "context", "reply_opening"})  # their size doesn't grow with the message
 _MARKS = {
     "shouting": re.compile(r"[A-Z]{3} [A-Z]{2}"),
@@ -52,6 +54,7 @@ def features(message: Message) -> Groups:
         **_wording(sentences, words),
         **_meaning(sentences),
         **_whole(words, classes),
+        **_strongest(sentences),
         "form": _form(own, sentences, words) | {f"pasted {len(own) < 0.7 * len(text)}"},
         "context": _context(message, classes),
         **_reply(message.reply, _asks(sentences), len(words)),
@@ -61,7 +64,7 @@ def features(message: Message) -> Groups:
 def slots(group: str, names: set[str]) -> list[int]:
     """Where the weights of these features are. Hashing keeps the training text out of the weights."""
     seed = crc32(group.encode())
-    return [crc32(name.encode(errors="replace"), seed) % SLOTS for name in names]
+    return [crc32(name.encode(), seed) % SLOTS for name in names]
 
 
 def strength(group: str, size: int) -> float:
@@ -72,14 +75,13 @@ def strength(group: str, size: int) -> float:
 def _wording(sentences: list[Sentence], words: list[str]) -> Groups:
     return {
         "words": set(words),
-        "stems": {word[:5] for word in words if len(word) > 3},
         "word_pairs": {pair for sentence in sentences for pair in _steps(sentence.words, sentence.asks)},
     }
 
 
 def _meaning(sentences: list[Sentence]) -> Groups:
     family_of = lexicon().families
-    steps, pairs, moods, families, openers = (set[str]() for _ in range(5))
+    steps, pairs, families, openers = (set[str]() for _ in range(4))
     for sentence in sentences:
         names = list(filter(None, sentence.classes))
         kin = [family_of[name] for name in names if name in family_of]
@@ -88,10 +90,9 @@ def _meaning(sentences: list[Sentence]) -> Groups:
         pairs.update(
             f"{a} {b}" if a < b else f"{b} {a}" for at, a in enumerate(names, 1) for b in names[at : at + _PAIR_REACH]
         )
-        moods.update([name + mood for name in names])
         families.update([family + mood for family in kin], _steps(kin, sentence.asks))
         openers.update(filter(None, sentence.openers))
-    return {"class_steps": steps, "class_pairs": pairs, "moods": moods, "families": families, "openers": openers}
+    return {"class_steps": steps, "class_pairs": pairs, "families": families, "openers": openers}
 
 
 def _whole(words: list[str], classes: list[str]) -> Groups:
@@ -109,6 +110,25 @@ def _whole(words: list[str], classes: list[str]) -> Groups:
         "opening_words": set(words[:_OPENING]),
         "opening_classes": set(filter(None, classes[:_OPENING])),
     }
+
+
+def _strongest(sentences: list[Sentence]) -> Groups:
+    """The sentence that is most like a rule, on its own, so that a long task around it doesn't drown it."""
+    if not sentences:
+        return {}
+    best = max(sentences, key=_rule_likeness)
+    names = list(filter(None, best.classes))
+    return {
+        "strongest_words": set(best.words),
+        "strongest_classes": {*names, *_steps(names, best.asks)},
+        "strongest_form": _levels("rule", int(4 * _rule_likeness(best))) | set(best.openers),
+    }
+
+
+def _rule_likeness(sentence: Sentence) -> float:
+    family_of = lexicon().families
+    points = sum(_RULE_LIKE.get(family_of.get(name, ""), 0) for name in set(sentence.classes))
+    return points / math.sqrt(len(sentence.words) + 8)
 
 
 def _form(own: str, sentences: list[Sentence], words: list[str]) -> set[str]:
@@ -130,7 +150,7 @@ def _context(message: Message, classes: list[str]) -> set[str]:
         f"interrupt {message.after_interrupt} {message.channel}",
         f"after tool {message.after_tool}",
         f"first {not message.after_tool and not message.assistant}",
-        f"tool {tool}",
+        f"tool {tool!a}",
         f"asked {asked}",
         f"asked {asked} {classes[:1]}",
     }
@@ -149,7 +169,6 @@ def _reply(reply: str, asked: bool, length: int) -> Groups:
         "reply_opening": {"replied"} | _starts("word", words, 3) | _starts("class", classes, 1),
         "reply_classes": opening,
         "reply_yields": {f"{name} {asked}" for name in yields} | {f"{bool(yields)} {length > 2 * _SHORT}"},
-        "reply_words": set(words),
     }
 
 

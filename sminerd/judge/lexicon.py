@@ -13,7 +13,8 @@ _UNSPACED = re.compile("[\u3041-\u30ff\u3400-\u9fff]")
 _ACCENTS = re.compile("[\u0300-\u036f]")
 _SHORTEST_STEM = 3
 _LONGEST_STEM = 16
-_SHORTEST_TYPO = 5  # shorter words are too often each other's anagrams
+_SHORTEST_SWAPPED = 4  # a slip in a shorter word too often makes another word
+_SHORTEST_CLIPPED = 6
 
 
 def plain_words(text: str) -> list[str]:
@@ -32,15 +33,16 @@ class Lexicon:
                 self.families[name] = family
             self._add(phrase, name)
         self._words = {word for phrase in self._phrases for word in phrase.split()}
-        self._typos = {_letters(word): word for word in sorted(self._words) if len(word) >= _SHORTEST_TYPO}
+        self._typos = {typo: word for word in sorted(self._words) for typo in _typos(word)}
         self._spellings = lru_cache(4096)(self._find_spellings)
 
     def classes(self, clause: str, words: list[str]) -> list[str]:
         """The class of each phrase in a clause and its `plain_words`, in order, with "" for a word that has none."""
+        spellings = [*map(self._spellings, words), ("$",)]
         found = []
         at = 0
         while at < len(words):
-            name, at = self._longest("", words, at)
+            name, at = self._longest("", spellings, at) if spellings[at] else ("", at + 1)
             found.append(name)
         if clause.isascii() or not _UNSPACED.search(clause):
             return found
@@ -48,17 +50,18 @@ class Lexicon:
 
     def _add(self, phrase: str, name: str) -> None:
         if _UNSPACED.match(phrase):
-            table, starts = self._unspaced, range(1, len(phrase))
-            table.update({phrase[:end]: table.get(phrase[:end], "") for end in starts} | {phrase: name})
+            self._unspaced[phrase] = name
+            while phrase := phrase[:-1]:
+                self._unspaced.setdefault(phrase, "")
             return
         phrase = _unaccented(phrase)
         self._phrases[phrase] = name
         while phrase := phrase.rpartition(" ")[0]:
             self._phrases.setdefault(phrase, "")
 
-    def _longest(self, start: str, words: list[str], at: int) -> tuple[str, int]:
+    def _longest(self, start: str, words: list[tuple[str, ...]], at: int) -> tuple[str, int]:
         """The class of the longest phrase that goes on from `start` with `words[at]`, and where it ends."""
-        for spelling in self._spellings(words[at]):
+        for spelling in words[at]:
             name = self._phrases.get(start + spelling)
             if name is None:
                 continue
@@ -69,11 +72,14 @@ class Lexicon:
         return "", at + 1
 
     def _find_spellings(self, word: str) -> tuple[str, ...]:
-        """How the lexicon may have `word`: as it is, as a stem, or with its letters in the right order."""
+        """How the lexicon may have `word`: as it is, by its stem or ending, or spelt right."""
         stems = (word[:end] + "*" for end in range(min(len(word), _LONGEST_STEM), _SHORTEST_STEM - 1, -1))
         known = tuple(spelling for spelling in (word, *stems) if spelling in self._words)
-        meant = self._typos.get(_letters(word))
-        return known or ((meant,) if meant else ())
+        if not known and (meant := self._typos.get(word)):
+            known = (meant,)
+        if len(word) > 4 and word.endswith(("ing", "ed")):
+            return (*known, "*ing" if word.endswith("g") else "*ed")
+        return known
 
     def _unspaced_classes(self, clause: str) -> Iterator[str]:
         at = 0
@@ -111,5 +117,11 @@ def _unaccented(text: str) -> str:
     return unicodedata.normalize("NFC", _ACCENTS.sub("", unicodedata.normalize("NFD", text)))
 
 
-def _letters(word: str) -> str:
-    return word[0] + "".join(sorted(word[1:]))
+def _typos(word: str) -> Iterator[str]:
+    """A word with two letters swapped or one left out, past the first."""
+    if len(word) < _SHORTEST_SWAPPED or not (word.isascii() and word.isalpha()):
+        return
+    for at in range(1, len(word) - 1):
+        yield word[:at] + word[at + 1] + word[at] + word[at + 2 :]
+        if len(word) >= _SHORTEST_CLIPPED:
+            yield word[:at] + word[at + 1 :]

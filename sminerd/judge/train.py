@@ -6,7 +6,6 @@ from pathlib import Path
 import click
 
 from sminerd.judge.training.dataset import dataset
-from sminerd.judge.training.examples import examples
 from sminerd.judge.training.fit import fit
 from sminerd.judge.weights import pack
 from sminerd.model.errors import SminerError, UsageError
@@ -59,7 +58,7 @@ def _leave_each_out(rows: list[Labelled], folder: Path) -> dict[Path, list[Label
 
 def _train(rows: list[Labelled], path: Path) -> None:
     path.parent.mkdir(parents=True, exist_ok=True)
-    weights = fit(dataset(rows, examples()))
+    weights = fit(dataset(rows))
     draft = path.with_name(f".{path.name}.{os.getpid()}")  # a daemon may be reading the old file
     draft.write_bytes(pack(weights))
     draft.replace(path)

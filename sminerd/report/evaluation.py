@@ -9,6 +9,7 @@ import msgspec
 from msgspec import Struct
 
 from sminerd.model.errors import UsageError
+from sminerd.model.labels import Score
 from sminerd.model.signals import Message
 from sminerd.model.turns import Channel
 
@@ -32,15 +33,6 @@ class Pair(Struct, frozen=True):
     a: str
     b: str
     same: bool  # both state one rule
-
-
-class Score(Struct, frozen=True):
-    precision: float  # 0 if nothing was flagged
-    recall: float  # 0 if there was nothing to find
-    right: int  # flagged, and rightly so
-    flagged: int
-    positives: int
-    total: int
 
 
 class _LabelRow(Struct, frozen=True):

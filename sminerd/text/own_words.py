@@ -8,11 +8,11 @@ _TAGGED = re.compile(r"^<([a-z]+[_-][\w-]+)(?: [^<>\n]*)?>.*?(?:</\1>|\Z)", re.D
 _PLACEHOLDER = re.compile(r"\[(?:Image|Pasted text)[^\]\n]{0,200}\]")
 _PASTED_LINE = re.compile(
     r"""
-      \s*(?: [>|$❯➜⏺⎿●✓✔✗✘×⚠─-╿] | @@ | \+\+\+ | //\s | /\* | [{}\]] | </?\w+[\s>] )  # quotes, prompts, tables, code
+      \s*(?: [>|$❯➜⏺⎿●✓✔✗✘×⚠─-╿] | @@ | \+\+\+ | //\s | /\* | [{}\]] | </?\w.*>\s*$ )  # quotes, prompts, tables, code
     | \s*\[? (?: \d{4}[-/]\d\d[-/]\d\d[T\ ]\d | \d\d:\d\d:\d\d )                        # log lines
     | \s*\[? (?: ERROR | WARN(?:ING)? | INFO | DEBUG | FATAL | FAIL(?:ED)? | PASS(?:ED)? | npm\ (?:ERR|WARN) )\b
     | \s*(?: [\w.]*(?:Error|Exception) | error | warning | fatal | panic )(?:\[\w+\])?:
-    | \s*(?: Traceback\ \( | File\ " | diff\ --git | ---\ (?:FAIL|PASS|a/) | ===\ ) | \s+at\ \S+.*:\d
+    | \s*(?: Traceback\ \( | File\ " | diff\ --git | ---\ (?:FAIL|PASS|a/) | ===\ ) | \s+at\ \S.*:\d
     | \s*[\w./\\-]+\.\w+[:(]\d+[:,]\d                                                   # compiler messages
     | \s*"[\w-]+":\s | \s*\d+\s*[→│|] | \s*\d+\s+[+-]\s\s
     """,

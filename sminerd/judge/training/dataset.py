@@ -8,10 +8,12 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from sminerd.judge.features import SLOTS, features, slots, strength
+from sminerd.judge.training.examples import examples, long_prompts
 from sminerd.judge.training.regression import Bools, Floats, Ints, Sparse
 from sminerd.report.evaluation import Labelled
 
 EXAMPLES = -1  # in place of a history's number
+_EXAMPLE_IMPORTANCE = 1.3  # against a mean of 1 for the labels
 _UNANSWERED = 0.25  # the share of a message's importance that goes to its copy without the reply
 
 
@@ -22,6 +24,7 @@ class Dataset(Struct, frozen=True):
     groups: Ints  # for each entry of the matrix, its place in `group_names`
     group_names: tuple[str, ...]
     pushback: Bools
+    pushback_known: Bools  # not for a prompt that was strung together from examples
     lasting: Bools
     lasting_known: Bools
     after_tool: Bools
@@ -31,23 +34,28 @@ class Dataset(Struct, frozen=True):
     original: Bools  # a labelled message as it was: not an example, and not a copy
 
 
-def dataset(labels: Sequence[Labelled], examples: Sequence[Labelled]) -> Dataset:
+def dataset(labels: Sequence[Labelled]) -> Dataset:
+    written = examples()
+    strung = long_prompts(written)
+    extra = [*written, *strung]
     numbers = {name: n for n, name in enumerate(sorted({row.history for row in labels}))}
-    rows = [*labels, *examples]
-    history = np.array([numbers[row.history] for row in labels] + [EXAMPLES] * len(examples))
-    importance = np.append(_importance(labels), np.ones(len(examples)))
+    rows = [*labels, *extra]
+    history = np.array([numbers[row.history] for row in labels] + [EXAMPLES] * len(extra))
+    importance = np.append(_importance(labels), np.full(len(extra), _EXAMPLE_IMPORTANCE))
     answered = [n for n, row in enumerate(rows) if row.message.reply]
     copies = importance[answered] * _UNANSWERED
     importance[answered] -= copies
     rows += [replace(rows[n], message=replace(rows[n].message, reply="")) for n in answered]
+    source = np.array([*range(len(history)), *answered])
     return Dataset(
         *_matrix(rows),
         pushback=np.array([row.correction for row in rows]),
+        pushback_known=source < len(labels) + len(written),
         lasting=np.array([bool(row.durable) for row in rows]),
         lasting_known=np.array([row.durable is not None for row in rows]),
         after_tool=np.array([row.message.after_tool for row in rows]),
-        history=np.append(history, history[answered]),
-        source=np.array([*range(len(history)), *answered]),
+        history=history[source],
+        source=source,
         importance=np.append(importance, copies),
         original=np.arange(len(rows)) < len(labels),
     )

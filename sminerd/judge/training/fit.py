@@ -20,7 +20,7 @@ def fit(data: Dataset) -> Weights:
 
 def _fit_both(data: Dataset, rows: Bools) -> tuple[_Fitted, _Fitted]:
     return (
-        fit_head(data, data.pushback, rows, PUSHBACK),
+        fit_head(data, data.pushback, rows & data.pushback_known, PUSHBACK),
         fit_head(data, data.lasting, rows & data.lasting_known, LASTING),
     )
 

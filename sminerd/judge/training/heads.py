@@ -7,37 +7,39 @@ from sminerd.judge.features import SLOTS
 from sminerd.judge.training.dataset import EXAMPLES, Dataset
 from sminerd.judge.training.regression import Bools, Floats, Sparse, intercept, regress
 
-_PENALTY = 5.0
-_SMOOTHING = 10.0  # imagined messages, of the usual mix, behind each feature's lean
-_PERSONAL = {"words": 0.8, "word_pairs": 0.8}  # the scales of the groups that also get weights of a history's own
+_SMOOTHING = 8.0  # imagined messages, of the usual mix, behind each feature's lean
+_PERSONAL = {"words": 0.7, "word_pairs": 0.7}  # the scales of the groups that also get weights of a history's own
 
 
 class Recipe(Struct, frozen=True):
     scales: dict[str, float]  # by feature group: the larger, the less it is held back. A group left out is unused
+    penalty: float
     neutral: float  # the scale of a feature that leans neither way, against one that leans by 1 in log-odds
     own_rate: float  # the scale of each history's own intercept
 
 
 PUSHBACK = Recipe(
     {
-        **dict.fromkeys(["words", "stems", "opening_words", "reply_words"], 0.3),
+        **dict.fromkeys(["words", "opening_words"], 0.3),
         **dict.fromkeys(["classes", "short_classes", "class_pairs", "openers"], 0.3),
         **dict.fromkeys(["class_steps", "form", "reply_classes"], 0.4),
         **dict.fromkeys(["opening_classes", "texture", "reply_yields"], 0.5),
         **dict.fromkeys(["word_pairs", "opening", "reply_opening"], 0.6),
-        "context": 1.0,
+        "context": 0.8,
     },
+    penalty=7.0,
     neutral=0.3,
     own_rate=0.0,
 )
 LASTING = Recipe(
     {
-        **dict.fromkeys(["stems", "opening", "opening_words", "reply_classes", "reply_words", "reply_yields"], 0.3),
-        **dict.fromkeys(["class_steps", "class_pairs", "moods", "texture"], 0.4),
-        **dict.fromkeys(["short_classes", "opening_classes", "context", "reply_opening"], 0.5),
-        **dict.fromkeys(["classes", "openers", "families", "family_counts"], 0.6),
-        **dict.fromkeys(["words", "word_pairs", "form"], 0.9),
+        **dict.fromkeys(["opening", "opening_words", "reply_classes", "reply_yields"], 0.3),
+        **dict.fromkeys(["class_steps", "texture", "form", "strongest_classes", "strongest_form"], 0.4),
+        **dict.fromkeys(["class_pairs", "short_classes", "opening_classes", "strongest_words"], 0.5),
+        **dict.fromkeys(["classes", "openers", "family_counts", "context", "reply_opening"], 0.6),
+        **dict.fromkeys(["words", "word_pairs", "families"], 0.9),
     },
+    penalty=5.0,
     neutral=0.5,
     own_rate=3.0,
 )
@@ -58,7 +60,7 @@ def fit_head(data: Dataset, truth: Bools, rows: Bools, recipe: Recipe) -> tuple[
         shared.height,
         SLOTS + personal.width,
     )
-    weights = regress(both, truth, importance, _PENALTY)[:SLOTS] * column_scales
+    weights = regress(both, truth, importance, recipe.penalty)[:SLOTS] * column_scales
     # The examples are far richer in positives than real messages are, so only labels set the base rate.
     labelled = importance * (data.history != EXAMPLES)
     mixed = 0 < labelled @ truth < labelled.sum()

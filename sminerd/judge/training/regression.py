@@ -36,7 +36,7 @@ class Sparse(Struct, frozen=True):
 
 
 def probability(log_odds: Floats) -> Floats:
-    return (1 + np.tanh(log_odds / 2)) / 2
+    return np.asarray((1 + np.tanh(log_odds / 2)) / 2)
 
 
 def regress(matrix: Sparse, truth: Bools, importance: Floats, penalty: float) -> Floats:
