@@ -1,19 +1,55 @@
-"""Asks for one key."""
+"""Asks for one key, or one line. Questions go to stderr. From a pipe, each line of the input is one answer."""
 
+import os
 import sys
+import termios
+import tty
 
 import click
 
+_END_OF_INPUT = ("", "\x04")
+
 
 def read_key(question: str, keys: str) -> str:
-    """One of `keys`, which must include `q`: the end of the input counts as that. From a pipe, each line is a key."""
+    """One of `keys`, which must include `q`: the end of the input counts as that."""
+    prompt = f"{question} [{','.join(keys)}] "
     while True:
-        click.echo(f"{question} [{','.join(keys)}] ", err=True, nl=False)
-        try:
-            typed = click.getchar() if sys.stdin.isatty() else sys.stdin.readline() or "q"
-        except EOFError:
-            typed = "q"
-        key = typed.strip()[:1].lower()
-        click.echo(key if key.isprintable() else "", err=True)
-        if key and key in keys:
+        key = (_keypress(prompt) if sys.stdin.isatty() else _piped_key(prompt)).lower()
+        is_known = len(key) == 1 and key in keys
+        click.echo(key if is_known else "", err=True)
+        if is_known:
             return key
+
+
+def read_line(question: str) -> str | None:
+    """None at the end of the input."""
+    click.echo(f"{question} ", err=True, nl=False)
+    line = _line()
+    if not line or not sys.stdin.isatty():
+        click.echo(err=True)
+    return line.strip() if line else None
+
+
+def _line() -> str:
+    return sys.stdin.buffer.readline().decode(errors="replace")
+
+
+def _piped_key(prompt: str) -> str:
+    click.echo(prompt, err=True, nl=False)
+    return (_line() or "q").strip()[:1]
+
+
+def _keypress(prompt: str) -> str:
+    """What was typed ahead is dropped, so that no key answers a question that wasn't on the screen yet.
+
+    An arrow key or a paste comes as several characters at once, and so is never taken for a key.
+    """
+    terminal = sys.stdin.fileno()
+    earlier = termios.tcgetattr(terminal)
+    try:
+        tty.setcbreak(terminal, termios.TCSAFLUSH)
+        click.echo(prompt, err=True, nl=False)
+        typed = os.read(terminal, 1024).decode(errors="replace")
+    finally:
+        termios.tcsetattr(terminal, termios.TCSADRAIN, earlier)
+    return "q" if typed in _END_OF_INPUT else typed.strip()

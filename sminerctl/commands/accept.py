@@ -1,6 +1,7 @@
 """`finding accept` and `finding undo`."""
 
 import shlex
+import sys
 from functools import partial
 from pathlib import Path
 
@@ -8,8 +9,8 @@ import click
 
 from sminerctl import output
 from sminerctl.options import Options, finding_ids, with_options
-from sminerctl.render import lists
-from sminerctl.render.clean import short_path
+from sminerctl.render import diffs, lists
+from sminerctl.render.clean import one_line, printable, short_path, short_paths
 from sminerd.model.errors import UsageError
 from sminerd.model.findings import Choice
 from sminerd.model.remedies import Plan, RemedyKind
@@ -89,15 +90,16 @@ def undo(options: Options, ids: tuple[str, ...]) -> None:
         output.text("\n".join(lists.decided(one, "Undone") for one in adoption.findings))
 
 
-def show_plan(plan: Plan, *, quiet: bool = False) -> None:
+def show_plan(plan: Plan, *, quiet: bool = False, whole: bool = False, more: str = "`| less` shows them") -> None:
+    """On a terminal, sminer's long guard script is folded unless `whole` is set. `more` says how to see it."""
     if quiet:
         return
     if plan.patches:
-        output.text(lists.diff(plan))
+        output.text(diffs.draw(plan, folded_hint=more if sys.stdout.isatty() and not whole else ""))
     else:
         output.note("No file needs to change.")
     for warning in plan.warnings:
-        output.note(f"Warning: {warning}")
+        output.note(f"Warning: {short_paths(warning)}")
 
 
 def tell_applied(adoption: Adoption) -> None:
@@ -109,12 +111,12 @@ def tell_applied(adoption: Adoption) -> None:
 def tell_patches(adoption: Adoption) -> None:
     output.text("\n".join(lists.decided(one, "Accepted") for one in adoption.findings))
     for warning in adoption.plan.warnings:
-        output.note(f"Warning: {warning}")
+        output.note(f"Warning: {short_paths(warning)}")
     if not adoption.patches:
         output.note("The fix is in place already, so there is no patch.")
     for patch in adoption.patches:
-        output.text(f"Wrote {short_path(patch.path)}. To apply it:")
-        output.text(f"  patch -p1 --binary -d {shlex.quote(patch.root)} -i {shlex.quote(patch.path)}")
+        output.text(f"Wrote {one_line(short_path(patch.path))}. To apply it:")
+        output.text(printable(f"  patch -p1 --binary -d {shlex.quote(patch.root)} -i {shlex.quote(patch.path)}"))
     if adoption.patches:
         output.note("No file of yours has changed. `git apply` takes the patch too, or accept again with --apply.")
 

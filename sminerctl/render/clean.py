@@ -38,6 +38,12 @@ def short_path(path: str) -> str:
     return "~" + path[len(home) :] if home and f"{path}/".startswith(f"{home}/") else path
 
 
+def short_paths(text: str) -> str:
+    """A sentence of sminer's own, with `~` for the home folder in each path."""
+    home = os.environ.get("HOME", "").rstrip("/")
+    return re.sub(rf"(?<![\w/.~-]){re.escape(home)}/", "~/", text) if home else text
+
+
 def repo_name(repo: str) -> str:
     return re.split(r"[\\/]", repo.rstrip("\\/"))[-1] or repo or "(no folder)"
 

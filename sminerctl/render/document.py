@@ -8,12 +8,20 @@ from collections.abc import Iterator, Sequence
 
 from msgspec import Struct
 
-_CODE = re.compile(r"(?<!`)`([^`<>|\[\]\n]{1,200})`(?!`)")
+# A span that holds a tag, a link or a table's bar stays text: not every Markdown reader would keep it harmless.
+_CODE = re.compile(r"(?<!`)`((?:(?!\]\()[^`<>|\n]){1,200})`(?!`)")
 
 
 class Heading(Struct, frozen=True):
-    level: int
+    level: int  # 1 and 2 head a section, 3 a finding
     text: str
+    number: str = ""
+
+
+class Facts(Struct, frozen=True):
+    """Short phrases on one line, which breaks only between them."""
+
+    items: Sequence[str]
 
 
 class Paragraph(Struct, frozen=True):
@@ -24,7 +32,13 @@ class Paragraph(Struct, frozen=True):
 
 class Quotation(Struct, frozen=True):
     text: str
-    source: tuple[str, ...]  # lines that say where it is from
+    source: str
+    after: str = ""  # what Claude had just done
+    command: str = ""  # to be copied, so it is never broken over lines
+
+    @property
+    def origin(self) -> str:
+        return f"{self.source}, after {self.after}" if self.after else self.source
 
 
 class Bullets(Struct, frozen=True):
@@ -38,9 +52,12 @@ class Diff(Struct, frozen=True):
 class Table(Struct, frozen=True):
     headings: Sequence[str]
     rows: Sequence[Sequence[str]]
+    stacks: Sequence[
+        tuple[int, int]
+    ] = ()  # on a terminal, these pairs of columns share one, the second below the first
 
 
-Block = Heading | Paragraph | Quotation | Bullets | Diff | Table
+Block = Heading | Facts | Paragraph | Quotation | Bullets | Diff | Table
 
 
 def spans(text: str) -> Iterator[tuple[str, bool]]:

@@ -1,23 +1,25 @@
 """The report and its findings, as documents."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 
 from sminerctl.render import wording
-from sminerctl.render.clean import counted, day, one_line, repo_name, short_path
-from sminerctl.render.document import Block, Bullets, Diff, Heading, Paragraph, Quotation, Table
+from sminerctl.render.clean import counted, day, one_line, repo_name, short_path, short_paths
+from sminerctl.render.document import Block, Bullets, Diff, Facts, Heading, Paragraph, Quotation, Table
 from sminerd.model.findings import Status
 from sminerd.model.remedies import RemedyKind
-from sminerd.model.views import FindingView, Quote, Remedy, Report
+from sminerd.model.views import FindingView, Remedy, Report
+from sminerd.paths import is_within
 
 BEST = 10
 _QUOTES = 3
 _DIFF_LINES = 8
+_FALSE_ALARMS = 1  # the backtest counts them all, and `finding show` lists more
 _LISTED = 15
 
 
 def report(made: Report) -> Iterator[Block]:
     yield Heading(1, "sminer report")
-    yield from (Paragraph(notice, "Note:") for notice in made.notices)
+    yield from (Paragraph(short_paths(notice), "Note:") for notice in made.notices)
     if made.findings:
         yield from _findings(made)
     else:
@@ -27,12 +29,15 @@ def report(made: Report) -> Iterator[Block]:
             yield Bullets([f"{one_line(one.title, 150)} ({counted(one.count, 'time')})" for one in made.nearly])
     if made.accepted:
         yield Heading(2, "Adopted fixes")
-        yield Bullets([f"{_named(one)}: {one.trend.summary} {one.next_step}" for one in made.accepted])
+        yield Bullets([f"{_named(one)}. {one.trend.summary} {short_paths(one.next_step)}" for one in made.accepted])
     yield from _guardrails(made)
     if made.ignored:
         yield Heading(2, "Ignored findings")
         yield Bullets(
-            [f"{_named(one)} ({counted(one.count, 'time')}): {one.ignored}" for one in made.ignored[:_LISTED]]
+            [
+                f"{_named(one)} ({counted(one.count, 'time')}): {short_paths(one.ignored)}"
+                for one in made.ignored[:_LISTED]
+            ]
         )
         if made.ignored[_LISTED:]:
             yield Paragraph(f"{len(made.ignored) - _LISTED} more are in `sminerctl finding list --status all`.")
@@ -49,11 +54,15 @@ def _findings(made: Report) -> Iterator[Block]:
     best, more = made.findings[:BEST], len(made.findings) - BEST
     rest = f" These are the {BEST} best; `sminerctl finding list` has {more} more." if more > 0 else ""
     yield Paragraph(wording.coverage(made) + rest)
+    shared = wording.shared_notes(best)
+    if shared:
+        yield Bullets(list(shared.values()))
     for rank, one in enumerate(best, 1):
-        yield Heading(3, f"{rank}. {one.title}")
-        yield Paragraph(" · ".join([f"`{one.id}`", *wording.facts(one)]), faint=True)
-        yield from (Quotation(one_line(quote.text, 240), (_source(quote),)) for quote in _varied(one.quotes)[:_QUOTES])
-        yield from remedy(one.remedy, _DIFF_LINES)
+        yield Heading(3, one.title, f"{rank}.")
+        yield _facts(one)
+        for quote, source in wording.distinct(one.quotes)[:_QUOTES]:
+            yield Quotation(one_line(quote.text, 240), source)
+        yield from remedy(one.remedy, brief=True, said=shared)
     yield Heading(2, "Proposals")
     yield proposals(best)
     yield Paragraph(
@@ -61,14 +70,8 @@ def _findings(made: Report) -> Iterator[Block]:
     )
 
 
-def _varied(quotes: Sequence[Quote]) -> list[Quote]:
-    """Different words first: the same sentence three times says less."""
-    first = {quote.text.casefold(): quote for quote in reversed(quotes)}
-    return sorted(quotes, key=lambda quote: first[quote.text.casefold()] is not quote)
-
-
-def _source(quote: Quote) -> str:
-    return f"{day(quote.timestamp)}, {repo_name(quote.repo)}"
+def _facts(one: FindingView) -> Facts:
+    return Facts([f"`{one.id}`", wording.kind_name(one.kind), *wording.facts(one), *wording.marks(one)])
 
 
 def proposals(findings: Sequence[FindingView]) -> Table:
@@ -83,31 +86,43 @@ def proposals(findings: Sequence[FindingView]) -> Table:
         ]
         for one in findings
     ]
-    return Table(("Id", "Rule", "Condition", "Quote", "Target file", "Action"), rows)
+    return Table(("Id", "Rule", "Condition", "Quote", "Target file", "Action"), rows, ((0, 5), (1, 3), (4, 2)))
 
 
 def _target(finding: FindingView) -> str:
     target = finding.remedy.target
-    inside = [repo for repo in finding.repos if repo and target.startswith(repo)]
+    inside = [repo for repo in finding.repos if repo and is_within(target, repo)]
     return repo_name(inside[0]) + target[len(inside[0]) :] if inside else short_path(target)
 
 
-def remedy(proposed: Remedy, most_lines: int | None = None) -> Iterator[Block]:
-    yield Paragraph(f"{wording.fix(proposed)}.", "Fix:")
+def remedy(proposed: Remedy, *, brief: bool = False, said: Collection[str] = ()) -> Iterator[Block]:
+    """`said` holds the notes that the reader has been told already."""
+    yield _fix(proposed)
     if proposed.lines:
-        shown = proposed.lines[:most_lines]
-        left = len(proposed.lines) - len(shown)
-        yield Diff([*shown, f" … and {counted(left, 'more line')}"] if left else shown)
-    notes = list(proposed.notes)
-    if proposed.guard:
-        notes.insert(0, f"It says: {proposed.guard.reason}")
+        is_cut = brief and len(proposed.lines) > _DIFF_LINES + 1
+        more = f" … and {len(proposed.lines) - _DIFF_LINES} more lines"
+        yield Diff([*proposed.lines[:_DIFF_LINES], more] if is_cut else proposed.lines)
+    yield from _notes(proposed, _FALSE_ALARMS if brief else None, said)
+
+
+def reasons(proposed: Remedy) -> Iterator[Block]:
+    """A remedy without its lines, for a reader who is about to see the whole diff."""
+    yield _fix(proposed)
+    yield from _notes(proposed, None, ())
+
+
+def _fix(proposed: Remedy) -> Paragraph:
+    return Paragraph(f"{wording.fix(proposed)}.", "Fix:")
+
+
+def _notes(proposed: Remedy, most_alarms: int | None, said: Collection[str]) -> Iterator[Block]:
+    notes = [f"It says: {proposed.guard.reason}"] if proposed.guard else []
     if backtest := proposed.backtest:
-        notes += [
-            f"Backtest: {backtest.summary}",
-            *(f"False alarm: {one_line(call, 150)}" for call in backtest.false_alarms),
-        ]
+        notes.append(f"Backtest: {backtest.summary}")
+        notes += (f"False alarm: {one_line(call, 120)}" for call in backtest.false_alarms[:most_alarms])
+    notes += (note for note in proposed.notes if note not in said)
     if notes:
-        yield Bullets(notes)
+        yield Bullets([*map(short_paths, notes)])
 
 
 def _guardrails(made: Report) -> Iterator[Block]:
@@ -123,15 +138,28 @@ def _guardrails(made: Report) -> Iterator[Block]:
         yield Bullets(warnings)
 
 
-def finding(one: FindingView, most_quotes: int | None = None) -> Iterator[Block]:
+def finding(one: FindingView) -> Iterator[Block]:
     """One finding in full."""
-    yield Heading(3, one.title)
-    yield Paragraph(" · ".join([f"`{one.id}`", *wording.facts(one)]), faint=True)
-    told = {"Rule:": one.rule if one.rule != one.title else "", "When:": one.condition, "Ignored:": one.ignored}
-    told |= {"Dismissed:": one.reason, "Trend:": one.trend.summary if one.status is Status.ACCEPTED else ""}
-    yield from (Paragraph(text, label) for label, text in (told | {"Next:": one.next_step}).items() if text)
-    for quote in one.quotes[:most_quotes]:
-        after = f"Claude had just done: {one_line(quote.action, 150)}" if quote.action else ""
-        yield Quotation(one_line(quote.text, 600), tuple(filter(None, (_source(quote), after, quote.resume))))
+    yield from evidence(one)
     if one.remedy.kind is not RemedyKind.NONE or not one.ignored:
         yield from remedy(one.remedy)
+    if one.status is Status.OPEN and not one.ignored:
+        yield Paragraph(f"`sminerctl review {one.id}` shows the exact change, and asks.", faint=True)
+
+
+def evidence(one: FindingView, most_quotes: int | None = None, position: str = "") -> Iterator[Block]:
+    """A finding without its remedy."""
+    if position:
+        yield Heading(2, f"Finding {position}")
+    yield Heading(3, one.title)
+    yield _facts(one)
+    told = {"Rule:": one.rule if one.rule.rstrip(".") != one.title.rstrip(".") else "", "When:": one.condition}
+    told |= {"Ignored:": one.ignored, "Dismissed:": one.reason}
+    told |= {"Trend:": one.trend.summary if one.status is Status.ACCEPTED else "", "Next:": one.next_step}
+    yield from (Paragraph(short_paths(text), label) for label, text in told.items() if text)
+    if most_quotes:
+        for quote, source in wording.distinct(one.quotes)[:most_quotes]:
+            yield Quotation(one_line(quote.text, 300), source, wording.action(quote))
+    else:
+        for quote in one.quotes:
+            yield Quotation(quote.text, wording.source([quote]), wording.action(quote), quote.resume)

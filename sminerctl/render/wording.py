@@ -1,11 +1,14 @@
 """The phrases that every view of a report shares."""
 
-from sminerctl.render.clean import counted, day, repo_name, short_path
+from collections.abc import Sequence
+
+from sminerctl.render.clean import counted, day, one_line, repo_name, short_path, short_paths
 from sminerd.model.findings import Status
 from sminerd.model.guards import Guard
 from sminerd.model.remedies import Action, RemedyKind
-from sminerd.model.views import FindingView, Guardrail, ParserNotes, Remedy, Report
+from sminerd.model.views import Coverage, FindingView, Guardrail, ParserNotes, Quote, Remedy, Report
 
+REMEDIES = {RemedyKind.HOOK: "hook", RemedyKind.CLAUDE_MD: "line", RemedyKind.SKILL: "skill", RemedyKind.NONE: "no fix"}
 _ACTIONS = {
     Action.ADD: "add a line to",
     Action.EDIT: "edit a line in",
@@ -13,7 +16,10 @@ _ACTIONS = {
     Action.SPLIT: "split a line in",
 }
 _STANCES = {"deny": "denies", "ask": "asks you before", "advise": "advises Claude on"}
+_UNITS = {"h": "hour", "d": "day", "w": "week"}
 _NAMED_REPOS = 3
+_NAMED_DAYS = 3
+_SHARED_BY = 3  # findings under which a note must stand to be said once instead
 
 
 def kind_name(kind: str) -> str:
@@ -29,14 +35,58 @@ def repos(finding: FindingView) -> str:
 def facts(finding: FindingView) -> list[str]:
     """What there is to know of a finding at a glance."""
     times = f"{counted(finding.count, 'time')} in {counted(finding.sessions, 'session')}"
-    marks = {
+    return [*filter(None, [times, repos(finding), f"last {day(finding.last_seen)}", f"score {finding.score}"])]
+
+
+def marks(finding: FindingView) -> list[str]:
+    """What is out of the ordinary about a finding."""
+    known = {
         f"{finding.status} {day(finding.decided_at)}": finding.status is not Status.OPEN,
         "gone quiet": finding.quiet,
         "instructed but not followed": finding.not_followed,
         "confirmed by the classifier": finding.classifier_confirmed,
     }
-    known = [kind_name(finding.kind), times, repos(finding), f"last {day(finding.last_seen)}", f"score {finding.score}"]
-    return [*filter(None, known), *(mark for mark, applies in marks.items() if applies)]
+    return [mark for mark, applies in known.items() if applies]
+
+
+def distinct(quotes: Sequence[Quote]) -> list[tuple[Quote, str]]:
+    """Each wording once, newest first, with when and where it was said: the same sentence three times says less."""
+    alike: dict[str, list[Quote]] = {}
+    for quote in quotes:
+        alike.setdefault(quote.text.casefold(), []).append(quote)
+    return [(same[0], source(same)) for same in alike.values()]
+
+
+def source(quotes: Sequence[Quote]) -> str:
+    """`2025-03-09, 2025-03-02, shop`"""
+    days = list(dict.fromkeys(day(quote.timestamp) for quote in quotes))[:_NAMED_DAYS]
+    places = list(dict.fromkeys(repo_name(quote.repo) for quote in quotes))[:_NAMED_REPOS]
+    return ", ".join(days + places)
+
+
+def action(quote: Quote) -> str:
+    """What Claude had just done, with paths from the top of the repository."""
+    return one_line(short_paths(quote.action.replace(f" {quote.repo}/", " ") if quote.repo else quote.action), 150)
+
+
+def shared_notes(findings: Sequence[FindingView]) -> dict[str, str]:
+    """The notes that stand under many findings, each with one sentence that says it for all of them."""
+    ranks: dict[str, list[int]] = {}
+    for rank, finding in enumerate(findings, 1):
+        for note in dict.fromkeys(finding.remedy.notes):
+            ranks.setdefault(note, []).append(rank)
+    return {
+        note: f"For {'all' if len(under) == len(findings) else _runs(under)}: {short_paths(note)}"
+        for note, under in ranks.items()
+        if len(under) >= _SHARED_BY
+    }
+
+
+def _runs(numbers: Sequence[int]) -> str:
+    """`1–4, 7`"""
+    firsts = [number for number in numbers if number - 1 not in numbers]
+    lasts = [number for number in numbers if number + 1 not in numbers]
+    return ", ".join(f"{a}–{b}" if a < b else str(a) for a, b in zip(firsts, lasts, strict=True))
 
 
 def fix(remedy: Remedy) -> str:
@@ -66,9 +116,15 @@ def guard_check(guard: Guard) -> str:
 
 def coverage(report: Report) -> str:
     seen = report.coverage
-    span = "of all time" if seen.window.lower() == "all" else f"of the last {seen.window}"
-    where = f" in {short_path(seen.repo)}" if seen.repo else ""
-    return f"{counted(len(report.findings), 'finding')} from {counted(seen.sessions, 'session')} {span}{where}."
+    return f"{counted(len(report.findings), 'finding')} from {counted(seen.sessions, 'session')} {span(seen)}."
+
+
+def span(seen: Coverage) -> str:
+    """`of the last 90 days in ~/shop`"""
+    number, unit = seen.window[:-1], _UNITS.get(seen.window[-1:].lower())
+    length = counted(int(number), unit).removeprefix("1 ") if unit and number.isdecimal() else seen.window
+    when = "of all time" if seen.window.lower() == "all" else f"of the last {length}"
+    return f"{when} in {short_path(seen.repo)}" if seen.repo else when
 
 
 def why_empty(report: Report) -> list[str]:
@@ -81,10 +137,10 @@ def why_empty(report: Report) -> list[str]:
         else:
             reasons.append(f"There are {counted(seen.signals, 'signal')} of friction, and none is open {recurring}.")
     elif seen.repo and not seen.older_sessions:
-        reasons.append(f"No session ran in {seen.repo}. Check the path given to `--repo`.")
+        reasons.append(f"No session ran in {short_path(seen.repo)}. Check the path given to `--repo`.")
     elif not seen.older_sessions:
         reasons.append(
-            f"There are no transcripts in {', '.join(seen.roots)}, or all are excluded. "
+            f"There are no transcripts in {', '.join(map(short_path, seen.roots))}, or all are excluded. "
             "Use Claude Code for a while, or name another folder with `--root DIR`."
         )
     if seen.older_sessions:

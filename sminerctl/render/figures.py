@@ -1,0 +1,91 @@
+"""The geometry of the HTML report's charts. Widths are percentages, so that a chart stretches and its text doesn't."""
+
+from collections import Counter
+from collections.abc import Sequence
+from itertools import accumulate
+
+from msgspec import Struct
+
+from sminerctl.render import weeks
+from sminerd.model.findings import Status
+from sminerd.model.signals import SignalKind
+from sminerd.model.trends import Week
+from sminerd.model.views import FindingView, Friction
+
+_MOST_WEEKS = 20
+_LEAST_SLOTS = 6
+_LEAST_SCALE = 3  # so that once a week doesn't look like a peak
+_PLOT = 72  # pixels
+_FILL = 0.72  # of a week's slot
+
+
+class Bar(Struct, frozen=True):
+    week: Week
+    x: float
+    middle: float
+    height: int  # for the times that it came up
+    work: int  # the height for the week's activity, on a scale of its own
+
+
+class Chart(Struct, frozen=True):
+    bars: Sequence[Bar]
+    bar_width: float
+    adopted: float | None  # where the mark goes
+
+
+class Share(Struct, frozen=True):
+    kind: SignalKind
+    count: int
+    x: float
+    width: float
+
+
+class Repository(Struct, frozen=True):
+    path: str
+    total: int
+    shares: Sequence[Share]
+
+
+def chart(finding: FindingView, idle: int | None = None) -> Chart:
+    shown = weeks.latest(finding, _MOST_WEEKS, idle)
+    if not any(week.count for week in shown) and finding.status is Status.OPEN:
+        shown = weeks.latest(finding, _MOST_WEEKS)
+    before = sum(not week.after_adoption for week in shown)
+    is_adopted = finding.status is Status.ACCEPTED
+    slot = 100 / max(len(shown) + (is_adopted and before == len(shown)), _LEAST_SLOTS)
+    most = max([_LEAST_SCALE, *(week.count for week in shown)])
+    busiest = max([1, *(week.activity for week in shown)])
+    bars = [
+        Bar(
+            week,
+            x=round(slot * (number + (1 - _FILL) / 2), 2),
+            middle=round(slot * (number + 0.5), 2),
+            height=-(-_PLOT * week.count // most),
+            work=-(-_PLOT * week.activity // busiest),
+        )
+        for number, week in enumerate(shown)
+    ]
+    return Chart(bars, round(slot * _FILL, 2), round(slot * before, 2) if is_adopted else None)
+
+
+def friction(counts: Sequence[Friction]) -> list[Repository]:
+    """One stacked bar for each repository, the longest first."""
+    by_repo: dict[str, Counter[SignalKind]] = {}
+    for one in counts:
+        by_repo.setdefault(one.repo, Counter())[one.kind] += one.count
+    longest = max((kinds.total() for kinds in by_repo.values()), default=0)
+    rows = [Repository(repo, kinds.total(), _shares(kinds, longest)) for repo, kinds in by_repo.items()]
+    return sorted(rows, key=lambda row: (-row.total, row.path))
+
+
+def _shares(counts: Counter[SignalKind], longest: int) -> list[Share]:
+    kinds = [kind for kind in SignalKind if counts[kind]]
+    starts = accumulate((counts[kind] for kind in kinds), initial=0)
+    return [
+        Share(kind, counts[kind], percent(start, longest), percent(counts[kind], longest))
+        for kind, start in zip(kinds, starts, strict=False)
+    ]
+
+
+def percent(part: int, whole: int) -> float:
+    return round(100 * part / whole, 2) if whole else 0
