@@ -8,6 +8,7 @@ import msgspec
 from msgspec.structs import asdict
 
 from sminerctl.connection import Connection, DaemonGoneError
+from sminerd.model.classifier import Export, Imported, Preview, Skill
 from sminerd.model.findings import Choice
 from sminerd.model.labels import Evaluation, LabelSample
 from sminerd.model.requests import Query, Upload
@@ -140,6 +141,21 @@ class Client:
 
     def evaluate(self, labels: Upload | None, pairs: Upload | None, *, live: bool = False) -> Evaluation:
         return self._call("eval", Evaluation, labels=labels, pairs=pairs, live=live)
+
+    def evaluation_preview(self, labels: Upload | None, pairs: Upload | None) -> Preview:
+        return self._call("eval.preview", Preview, labels=labels, pairs=pairs)
+
+    def classifier_preview(self) -> Preview:
+        return self._call("classifier.preview", Preview)
+
+    def export_feedback(self, limit: int) -> Export:
+        return self._call("feedback.export", Export, limit=limit)
+
+    def import_feedback(self, file: Upload) -> Imported:
+        return self._call("feedback.import", Imported, file=file)
+
+    def feedback_skill(self) -> Skill:
+        return self._call("feedback.skill", Skill)
 
     def watch(self) -> Iterator[dict[str, Any]]:
         """Events, for ever. Each has the fields of a `SignalView` or a `FindingView`, and `event` says which."""

@@ -24,6 +24,8 @@ COMMANDS = {
     "analyze": "stages",
     "label": "label",
     "eval": "label",
+    "classifier": "classifier",
+    "feedback": "feedback",
     "config": "config",
     "forget": "forget",
 }

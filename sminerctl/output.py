@@ -25,10 +25,16 @@ def is_fancy(stream: TextIO | None = None) -> bool:
 
 
 def as_json(value: object, *, indent: int = 0) -> str:
-    """JSON that is safe to print: what a terminal would act on is escaped."""
+    """JSON that is safe to print."""
     encoded = msgspec.json.encode(value)
-    text = (msgspec.json.format(encoded, indent=indent) if indent else encoded).decode()
-    return text if text.isascii() else re.sub(UNSAFE, lambda match: f"\\u{ord(match[0]):04x}", text)
+    return escaped((msgspec.json.format(encoded, indent=indent) if indent else encoded).decode())
+
+
+def escaped(json_text: str) -> str:
+    """The same JSON, with an escape for each character that a terminal would act on."""
+    if json_text.isascii() and "\x7f" not in json_text:
+        return json_text
+    return re.sub(UNSAFE, lambda match: f"\\u{ord(match[0]):04x}", json_text)
 
 
 def json(value: object) -> None:

@@ -8,6 +8,7 @@ from typing import Any
 
 import msgspec
 
+from sminerd.model.classifier import Consent
 from sminerd.model.errors import UsageError
 from sminerd.model.settings import Settings, seconds
 from sminerd.paths import DataDir, claude_dir, config_file
@@ -55,6 +56,14 @@ def explain(flags: Mapping[str, Any] | None = None) -> dict[str, Setting]:
             given[key] = Setting(value, variable(key))
     given |= {key: Setting(value, _FLAGS[key]) for key, value in (flags or {}).items()}
     return found | {key: Setting(_checked(key, setting), setting.source) for key, setting in given.items()}
+
+
+def read_consent(data: DataDir) -> Consent | None:
+    """What `classifier enable` stored. No key is ever taken from the environment."""
+    try:
+        return msgspec.json.decode(data.key.read_bytes(), type=Consent)
+    except (OSError, ValueError):
+        return None
 
 
 def misspelt_variables() -> list[str]:

@@ -10,6 +10,7 @@ from sminerd.model.settings import seconds
 from sminerd.model.views import Progress
 from sminerd.workers import labels
 from sminerd.workers.analyst import Analyst
+from sminerd.workers.classifier import Classifier
 from sminerd.workers.ingester import Ingester
 from sminerd.workers.results import Scope
 from sminerd.workers.runtime import Ending, Runtime
@@ -24,6 +25,7 @@ log = logging.getLogger(__name__)
 
 Reporter = Callable[[Progress], None]
 SWEEP_PERIOD = 60
+_CLASSIFY_PERIOD = 60
 _SUPERVISION_PERIOD = 2.0
 
 
@@ -38,10 +40,11 @@ class Daemon:
         self.runtime = runtime
         self.analyst = Analyst(runtime, self._analysed)
         self.ingester = Ingester(runtime, self.analyst.soon)
+        self.classifier = Classifier(runtime, lambda scope: self.refresh(scope, _quietly))
         self.upkeep = Upkeep(runtime, self.ingester.reach)
         self.watcher: Watcher | None = None
         self.schedule: Schedule | None = None
-        self.workers: list[Worker] = [self.ingester, self.analyst]
+        self.workers: list[Worker] = [self.ingester, self.analyst, self.classifier]
         self._lock = threading.Lock()
 
     def start(self) -> None:
@@ -62,6 +65,9 @@ class Daemon:
                 self.schedule.every(SWEEP_PERIOD, "nightly", self._nightly_if_due)
                 self.schedule.every(SWEEP_PERIOD, "backup", self.upkeep.back_up_decisions)
                 self.schedule.now("nightly")
+                if not self.runtime.temporary:
+                    self.schedule.every(_CLASSIFY_PERIOD, "classify", self.classifier.tick)
+                    self.schedule.now("classify")
         self._sweep()
 
     def supervise(self, data_is_ours: Callable[[], bool]) -> None:

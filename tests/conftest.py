@@ -3,7 +3,9 @@ import os
 import pytest
 from hypothesis import HealthCheck, settings
 
+from tests.support.messages_api import MessagesApi, draft, verdict
 from tests.support.product import Product, git_repository
+from tests.support.stages import Stages
 from tests.support.transcripts import History
 
 settings.register_profile(
@@ -41,3 +43,29 @@ def sminer(home, tmp_path):
     product = Product(tmp_path)
     yield product
     product.close()
+
+
+@pytest.fixture
+def stages(history, tmp_path):
+    pipeline = Stages(history.root, tmp_path)
+    yield pipeline
+    pipeline.db.close()
+
+
+@pytest.fixture
+def api(sminer, monkeypatch):
+    """A fake classifier that is not enabled yet. It takes any message about testify as the same rule."""
+    rule = "Write table-driven tests, without testify."
+    server = MessagesApi(
+        lambda item: verdict(item, rule if "testify" in item["message"] else ""), lambda _: draft(rule)
+    )
+    monkeypatch.setenv("SMINER_CLASSIFIER_BASE_URL", server.url)
+    yield server
+    server.close()
+
+
+@pytest.fixture
+def classifier(api, sminer):
+    """The same, enabled."""
+    sminer.run("classifier", "enable", stdin="dummy-key-1\n")
+    return api

@@ -7,10 +7,13 @@ import click
 from msgspec.structs import replace
 
 from sminerctl import output
+from sminerctl.commands.classifier import summary
 from sminerctl.keys import read_key
 from sminerctl.options import Options, with_options
 from sminerctl.render.clean import counted, one_line, printable, short_path
 from sminerctl.uploads import FILE, upload
+from sminerd.model.classifier import Preview
+from sminerd.model.errors import PreconditionError, UsageError
 from sminerd.model.labels import Evaluation, LabelRow
 from sminerd.paths import DataDir
 
@@ -88,8 +91,9 @@ def _append(row: LabelRow) -> None:
 @click.command("eval")
 @click.option("--labels", type=FILE, help="JSON lines with action, message and correction. By default, your own.")
 @click.option("--pairs", type=FILE, help="JSON lines with a, b and same, to score the clustering.")
+@click.option("--live", is_flag=True, help="Also score the classifier and the whole pipeline. This sends the rows.")
 @with_options
-def evaluate(options: Options, labels: Path | None, pairs: Path | None) -> None:
+def evaluate(options: Options, labels: Path | None, pairs: Path | None, live: bool) -> None:
     """Score the cues, the judge and the clustering on labels.
 
     \b
@@ -99,11 +103,23 @@ def evaluate(options: Options, labels: Path | None, pairs: Path | None) -> None:
     """
     files = upload(labels) if labels else None, upload(pairs) if pairs else None
     with options.client() as client:
-        scores = client.evaluate(*files)
+        if live:
+            _announce(client.evaluation_preview(*files))
+        scores = client.evaluate(*files, live=live)
     if options.json:
         output.json(scores)
     else:
         output.text(_table(scores))
+
+
+def _announce(planned: Preview) -> None:
+    if planned.idle_because:
+        raise PreconditionError(
+            f"--live needs the classifier, which is {planned.idle_because}.", "Or leave --live out."
+        )
+    if not planned.calls:
+        raise UsageError("--live has no labelled messages to send.", "Give --labels, or run `sminerctl label` first.")
+    output.note(f"Sending each row's redacted message and action. {summary(planned)}")
 
 
 def _table(scores: Evaluation) -> str:

@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any
 
 import click
+from msgspec.structs import replace
 
 from sminerctl import output
 from sminerctl.options import Options, with_options
@@ -67,9 +68,9 @@ def _report(options: Options, *, analyse: bool, repo: str | None, form: str | No
             f"The report can't be written to {file}.", f"Use a folder that exists, and not the name {_BESIDE}."
         )
     with options.client() as client:
-        if analyse:
-            client.analyze()
+        notices = client.analyze().notices if analyse else ()
         made = client.report(repository_argument(repo) if repo else "")
+    made = replace(made, notices=tuple(dict.fromkeys((*made.notices, *notices))))
     if file:
         _save(made, form or ("html" if file.suffix.lower() in (".html", ".htm") else "markdown"), file)
     if options.json:

@@ -33,6 +33,7 @@ class Classifier(Struct, frozen=True):
     max_calls_per_run: Annotated[int, Meta(ge=0)] = 500
     max_calls_per_day: Annotated[int, Meta(ge=0)] = 500
     scope: Literal["candidates", "all"] = "candidates"
+    timeout: Annotated[float, Meta(gt=0, le=600)] = 120  # seconds for one call
 
 
 class Embeddings(Struct, frozen=True):

@@ -15,7 +15,7 @@ class TurnKind(StrEnum):
 
     MESSAGE = "message"  # the person's words; their Channel; the end of Claude's last text
     REPLY = "reply"  # the opening of Claude's first text after a message
-    CALL = "call"  # the command, path or other target; the tool; a snippet of an edit, or a subagent's type
+    CALL = "call"  # the command, path or other target; the tool
     FAILURE = "failure"  # the error's first line; ""; the exit code, where the transcript gives one
     REJECTION = "rejection"  # the person refused a call. Their feedback, if any, is the next turn
     INTERRUPT = "interrupt"  # the person pressed Esc: ""; what Claude was at, "call" or "text"

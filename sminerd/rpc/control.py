@@ -41,7 +41,11 @@ def ingest(call: Call, request: Query) -> Totals:
 def analyze(call: Call, request: Query) -> Totals:
     scope = call.scope(request)
     call.daemon.refresh(scope, call.report, force=True)
-    return _totals(call, scope)
+    cut_short = call.daemon.classifier.run(scope, call.report)
+    totals = _totals(call, scope)
+    return (
+        replace(totals, notices=(*totals.notices, f"{cut_short} The local judge stands in.")) if cut_short else totals
+    )
 
 
 def _totals(call: Call, scope: Scope) -> Totals:
@@ -84,6 +88,7 @@ def status(call: Call, request: Query) -> DaemonStatus:
             roots=tuple(daemon.ingester.reach.roots),
             jobs=_jobs(db, daemon),
             problems=problems(db, daemon),
+            classifier=daemon.classifier.status(db, scope),
             parser=parser_notes(db, daemon),
             recent_unknown_types=files.unknown_types_since(db, time.time() - _WEEK),
         )
@@ -100,6 +105,8 @@ def _jobs(db: Connection, daemon: Daemon) -> tuple[Job, ...]:
             schedule and (schedule.next_run("nightly") if daemon.upkeep.nightly_is_due() else tonight),
         ),
     }
+    if schedule and not daemon.runtime.temporary and daemon.runtime.settings.classifier.enabled:
+        times["classify"] = (daemon.classifier.last_call, schedule.next_run("classify"))
     return tuple(
         Job(name, iso(last) if last else None, iso(due) if due else None) for name, (last, due) in times.items()
     )

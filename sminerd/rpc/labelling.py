@@ -1,14 +1,15 @@
 """Methods for labelling messages, and for scoring sminer on labels."""
 
-from collections.abc import Sequence
 from hashlib import blake2b
 
 from sminerd.model.errors import PreconditionError
 from sminerd.model.labels import Evaluation, LabelRow, LabelSample, Score
 from sminerd.model.requests import Evaluate, Limited, Upload
 from sminerd.model.signals import Statement, signal_id
-from sminerd.report.evaluation import Labelled, measure, parse_labels, parse_pairs
+from sminerd.report.evaluation import measure, parse_pairs
 from sminerd.rpc.call import Call
+from sminerd.rpc.classifying import score_live
+from sminerd.rpc.labelled import labelled
 from sminerd.store import evidence, signals
 from sminerd.text.cues import has_cue
 from sminerd.workers import labels
@@ -64,22 +65,7 @@ def evaluate(call: Call, request: Evaluate) -> Evaluation:
         "cues": measure((has_cue(row.message.text) for row in rows), truth),
         "local": measure((judge.judge(row.message).is_pushback for row in rows), truth),
     }
-    return Evaluation(scores, pairs)
-
-
-def labelled(call: Call, request: Evaluate) -> Sequence[Labelled]:
-    """The rows to score on: those given, or else the user's own. As in the product, only those after a tool count."""
-    own = call.runtime.data.labels
-    if request.labels is None and request.pairs is not None and not own.exists():
-        return []
-    upload = request.labels or Upload(str(own), own.read_bytes() if own.exists() else b"")
-    rows = [row for row in parse_labels(upload.data, upload.name) if row.message.after_tool]
-    if not rows and (request.labels or not request.pairs):
-        raise PreconditionError(
-            f"{upload.name} has no labelled messages.",
-            'Run `sminerctl label`, or give --labels a file whose rows have "correction": true or false.',
-        )
-    return rows
+    return Evaluation(scores | (score_live(call, request, rows) if request.live else {}), pairs)
 
 
 def _score_pairs(call: Call, request: Evaluate, upload: Upload) -> Score:

@@ -7,7 +7,7 @@ from typing import Any, get_type_hints
 import msgspec
 
 from sminerd.model.errors import UsageError
-from sminerd.rpc import adoption, control, labelling, privacy, reading, watching
+from sminerd.rpc import adoption, classifying, control, feedback, labelling, privacy, reading, watching
 from sminerd.rpc.call import Call
 
 GOODBYE = "daemon.goodbye"  # the server's own, as it is about the connection
@@ -37,6 +37,11 @@ METHODS: dict[str, Callable[[Call, Any], object]] = {
     "forget": privacy.forget,
     "label.sample": labelling.sample,
     "eval": labelling.evaluate,
+    "eval.preview": classifying.preview_eval,
+    "classifier.preview": classifying.preview,
+    "feedback.export": feedback.export,
+    "feedback.import": feedback.take_in,
+    "feedback.skill": feedback.skill,
 }
 
 

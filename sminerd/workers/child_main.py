@@ -24,6 +24,7 @@ _HEARTBEAT = 1.0
 
 # Each job is a function of this name, with one annotated parameter, in this module. It is imported when first needed.
 JOBS = {
+    "ask": "sminerd.classify.api",
     "read": "sminerd.workers.readers",
     "analyse": "sminerd.workers.analysis",
     "repropose": "sminerd.workers.analysis",

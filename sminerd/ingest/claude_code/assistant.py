@@ -5,8 +5,6 @@ from sminerd.ingest.claude_code.lines import Block, Line
 from sminerd.ingest.claude_code.writer import CONTEXT_LIMIT, TurnWriter
 from sminerd.model.turns import TurnKind
 
-_SNIPPET_LIMIT = 80
-
 
 def read(line: Line, out: TurnWriter) -> None:
     if line.message is None or line.message.model == "<synthetic>":
@@ -34,9 +32,8 @@ def _text(text: str, out: TurnWriter) -> None:
 
 def _call(block: Block, out: TurnWriter) -> None:
     target = tools.target_of(block.input) if block.input else ""
-    snippet = tools.snippet_of(block.input) if block.input else ""
     if block.name == "Skill" and not out.subagent:
         out.state.start_command(out.redactor.clean(target.lstrip("/"), 100))
     out.state.calling = True
     out.state.await_result(block.id, block.name)
-    out.add(TurnKind.CALL, target, block.name, snippet and out.redactor.clean(snippet, _SNIPPET_LIMIT), block.id)
+    out.add(TurnKind.CALL, target, block.name, ref=block.id)

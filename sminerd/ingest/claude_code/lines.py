@@ -31,9 +31,7 @@ class ToolInput(Struct, gc=False):
     skill: Any = None
     title: Any = None
     description: Any = None
-    subagent_type: Any = None
     questions: Any = None
-    new_string: Any = None
 
 
 class Block(Struct, gc=False):

@@ -38,11 +38,6 @@ def target_of(arguments: ToolInput) -> str:
     return str(first.get("question", "")) if isinstance(first, dict) else ""
 
 
-def snippet_of(arguments: ToolInput) -> str:
-    value = arguments.new_string or arguments.subagent_type
-    return value if isinstance(value, str) else ""
-
-
 def never_ran(error: str) -> bool:
     return not _EXIT_CODE.match(error) and _NEVER_RAN.match(error) is not None
 

@@ -1,0 +1,1 @@
+"""Asking a language model: the rubric, what is sent, and what is believed of the answer."""

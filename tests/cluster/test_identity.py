@@ -1,0 +1,49 @@
+from sminerd.cluster.identity import identify
+from sminerd.model.findings import Finding, Status
+from sminerd.model.signals import Group, Member
+
+
+def members(*turns):
+    return tuple(Member(turn, "") for turn in turns)
+
+
+def regroup(groups, retracted=(), **before):
+    """`before` has, by id, a finding's status and members."""
+    findings = {name: Finding(name, status=Status(status)) for name, (status, _) in before.items()}
+    previous = {name: members(*turns) for name, (_, turns) in before.items()}
+    grouping = identify([Group("Title", members(*turns)) for turns in groups], {}, findings, previous, retracted)
+    return {cluster.id: sorted(cluster.members) for cluster in grouping.clusters}, grouping.merged
+
+
+def test_new_ids_come_from_the_content():
+    assert regroup([[1, 2], [3, 4]]) == regroup([[4, 3], [2, 1]])
+
+
+def test_a_growing_finding_keeps_its_id():
+    assert regroup([[0, 1, 2, 3]], a=("open", [1, 2])) == ({"a": [0, 1, 2, 3]}, {})
+
+
+def test_after_a_merge_the_old_id_resolves_to_the_larger():
+    assert regroup([[1, 2, 3, 4, 5]], a=("open", [1, 2]), b=("open", [3, 4, 5])) == ({"b": [1, 2, 3, 4, 5]}, {"a": "b"})
+
+
+def test_after_a_split_the_larger_part_keeps_the_id():
+    clusters, merged = regroup([[1, 2], [3, 4, 5]], a=("open", [1, 2, 3, 4, 5]))
+    assert (clusters.pop("a"), list(clusters.values()), merged) == ([3, 4, 5], [[1, 2]], {})
+
+
+def test_no_part_of_a_dismissed_finding_returns_under_a_new_id():
+    assert regroup([[1, 2, 7], [3, 4, 8]], a=("dismissed", [1, 2, 3, 4, 5])) == ({"a": [1, 2, 3, 4, 5, 7, 8]}, {})
+
+
+def test_a_merge_changes_no_status():
+    before = {"a": ("dismissed", [1, 2, 3]), "b": ("open", [4, 5, 6]), "c": ("accepted", [7, 8, 9])}
+    assert regroup([range(1, 10)], **before) == ({"a": [1, 2, 3], "b": [4, 5, 6], "c": [7, 8, 9]}, {})
+
+
+def test_a_stray_statement_joins_the_dismissed_rule_that_it_states():
+    assert regroup([[1, 2, 3, 4]], a=("dismissed", [1, 2, 3]), b=("open", [4])) == ({"a": [1, 2, 3, 4]}, {"b": "a"})
+
+
+def test_only_a_verdict_takes_evidence_from_a_decided_finding():
+    assert regroup([], retracted={2}, a=("accepted", [1, 2, 3]))[0] == {"a": [1, 3]}

@@ -1,0 +1,75 @@
+"""Adopting a fix, through the real commands."""
+
+import shlex
+import subprocess
+
+import pytest
+
+
+@pytest.fixture
+def finding(history, sminer):
+    history.correct(3)
+    sminer.start()
+    return sminer.findings()[0]["id"]
+
+
+def test_preview_changes_nothing(finding, repo, sminer):
+    assert (
+        "+- Say it my way." in sminer.run("finding", "accept", finding, "--preview", "--rule", "Say it my way.").stdout
+    )
+    shown = sminer.json("finding", "show", finding)
+    assert (shown["status"], "my way" in shown["rule"]) == ("open", False)
+    assert not (repo / "CLAUDE.md").exists()
+    assert not sminer.data.patches.exists()
+
+
+def test_accept_writes_a_patch_and_says_how_to_apply_it(finding, repo, sminer):
+    told = sminer.run("finding", "accept", finding).stdout
+    assert not (repo / "CLAUDE.md").exists()
+    subprocess.run(shlex.split(next(line for line in told.splitlines() if "patch -p1" in line)), check=True)
+    assert "table-driven" in (repo / "CLAUDE.md").read_text()
+    [accepted] = sminer.findings("--status", "accepted")
+    assert sminer.json("finding", "accept", finding)["findings"][0]["decided_at"] == accepted["decided_at"]
+
+
+def test_apply_twice_then_undo(finding, repo, sminer):
+    (repo / "CLAUDE.md").write_bytes(b"# Shop\r\n")
+    for _ in range(2):
+        sminer.run("finding", "accept", finding, "--apply", "--rule", "Write table-driven tests.")
+    assert (repo / "CLAUDE.md").read_bytes().count(b"- Write table-driven tests.\r\n") == 1
+    assert sminer.error("finding", "accept", finding, "--rule", "Other words.", expect=5)["code"] == "precondition"
+    sminer.run("finding", "undo", finding)
+    assert (repo / "CLAUDE.md").read_bytes() == b"# Shop\r\n"
+    assert [(one["status"], one["rule"]) for one in sminer.findings()] == [("open", "Write table-driven tests.")]
+
+
+def test_a_batch_with_an_unknown_id_does_nothing(finding, repo, sminer):
+    assert sminer.error("finding", "accept", finding, "zz", "--apply", expect=4)["code"] == "not_found"
+    sminer.run("finding", "dismiss", finding, "zz", expect=4)
+    assert [one["status"] for one in sminer.findings()] == ["open"]
+    assert not (repo / "CLAUDE.md").exists()
+
+
+def test_a_rule_that_the_user_writes_down_is_ignored_from_then_on(finding, repo, sminer):
+    (repo / "CLAUDE.md").write_text("- Don't use testify. Use table-driven tests.\n")
+    report = sminer.json("report")
+    assert (report["findings"], [one["id"] for one in report["ignored"]]) == ([], [finding])
+
+
+def test_a_line_that_is_not_working_is_offered_as_a_guard(history, repo, sminer):
+    def pip_again(days):
+        for day in days:
+            session = history.session(days_ago=day).bash("pip install httpx").says("No, use uv, not pip.")
+            session.replies("You're right.").bash("uv add httpx").says("Thanks.").says("Go on.")
+
+    pip_again(range(20, 30))
+    [finding] = sminer.findings()
+    sminer.run("finding", "accept", finding["id"], "--remedy", "claude_md", "--apply")
+    pip_again(range(-1, -21, -1))
+    [adopted] = sminer.json("finding", "trend", finding["id"])["findings"]
+    assert adopted["trend"]["verdict"] == "not_working"
+    assert "--remedy hook" in adopted["next_step"]
+    sminer.run("finding", "accept", finding["id"], "--remedy", "hook", "--apply")
+    assert (repo / ".claude/settings.json").exists()
+    sminer.run("finding", "undo", finding["id"])
+    assert sorted(path.name for path in repo.iterdir()) == [".git"]

@@ -1,0 +1,59 @@
+"""Ingest and detection on a real database, without a daemon around them."""
+
+import math
+import tempfile
+from pathlib import Path
+
+from sminerd.ingest.redact import Redactor
+from sminerd.ingest.repos import Exclusions, fingerprint, git_root
+from sminerd.ingest.scan import scan
+from sminerd.ingest.tail import read_slice
+from sminerd.store import evidence, files
+from sminerd.store.database import Database
+from sminerd.store.turns import StoredHistory
+from sminerd.workers import detection, intake
+from sminerd.workers.runtime import load_judge
+
+
+class Stages:
+    def __init__(self, root, folder):
+        self.root = root
+        folder = Path(tempfile.mkdtemp(dir=folder))
+        self.db = Database(folder / "sminer.db", folder)
+
+    def read(self, paths=None):
+        with self.db.write() as db:
+            for path in map(str, scan([str(self.root)]) if paths is None else paths):
+                read = None
+                while read is None or read.stamp is None:
+                    read = read_slice(path, files.bookmark(db, fingerprint(path)), Redactor())
+                    roots = {folder: git_root(folder) for folder in intake.folders_of(read)}
+                    intake.store(db, read, roots, Exclusions((), ()))
+            while detection.detect_next(db, load_judge("")):
+                pass
+        return self
+
+    def turns(self, kind=None):
+        with self.read().db.read() as db:
+            return [turn for stream in StoredHistory(db).streams() for turn in stream if kind in (None, turn.kind)]
+
+    def typed(self):
+        return [turn.text for turn in self.turns("message")]
+
+    def occurrences(self):
+        with self.read().db.read() as db:
+            return evidence.occurrences(db)
+
+    def signals(self):
+        return [(one.evidence.kind, one.evidence.excerpt) for one in self.occurrences()]
+
+    def keys(self):
+        return [one.key for one in self.occurrences()]
+
+    def blocks(self):
+        with self.read().db.read() as db:
+            return [block for block, _ in evidence.blocks(db, -math.inf, (), "")]
+
+    def notes(self):
+        with self.read().db.read() as db:
+            return files.parser_notes(db)
