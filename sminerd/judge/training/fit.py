@@ -41,6 +41,8 @@ def _held_out(data: Dataset) -> tuple[Floats, Floats]:
     """Both probabilities for each labelled row, from weights that were fitted without its fold."""
     predicted = np.zeros((2, len(data.history)))
     folds = _folds(data)
+    if (data.original & (data.pushback | data.lasting)).sum() < thresholds.FEWEST:
+        return predicted[0], predicted[1]  # every threshold takes its default
     for fold in np.unique(folds[folds != EXAMPLES]):
         held = folds == fold
         for head, (weights, bias) in enumerate(_fit_both(data, ~held)):

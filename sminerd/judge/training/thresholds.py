@@ -6,14 +6,14 @@ from sminerd.judge.training.regression import Bools, Floats
 
 _PRECISION = 0.86  # of confirmed pushback: the promise is 85%, and other people's messages differ
 _CANDIDATE_SHARE = 0.46  # of all messages: the promise is half
-_FEWEST = 20  # positives: a threshold chosen on fewer is noise
+FEWEST = 20  # positives: a threshold chosen on fewer is noise
 _EVEN = 0.5
 _WIDE = 0.1
 
 
 def precise(probabilities: Floats, truth: Bools) -> float:
     """The threshold that keeps precision at its target, and never one below even odds."""
-    if truth.sum() < _FEWEST:
+    if truth.sum() < FEWEST:
         return _EVEN
     ranked, right = _ranking(probabilities, truth)
     # Counting the ranks that meet the target is steadier than taking the last of them.
@@ -23,7 +23,7 @@ def precise(probabilities: Floats, truth: Bools) -> float:
 
 def balanced(probabilities: Floats, truth: Bools) -> float:
     """The threshold at half of the best F1, which is where calibrated probabilities reach it."""
-    if truth.sum() < _FEWEST:
+    if truth.sum() < FEWEST:
         return _EVEN
     _, right = _ranking(probabilities, truth)
     return float((right / (np.arange(1, len(right) + 1) + truth.sum())).max())
@@ -31,7 +31,7 @@ def balanced(probabilities: Floats, truth: Bools) -> float:
 
 def wide(pushback: Floats, is_pushback: Bools, lasting: Floats, is_lasting: Bools) -> tuple[float, float]:
     """Two thresholds of equal recall, as low as the share of messages that pass either allows."""
-    if min(is_pushback.sum(), is_lasting.sum()) < _FEWEST:
+    if min(is_pushback.sum(), is_lasting.sum()) < FEWEST:
         return _WIDE, _WIDE
     for missed in np.linspace(0.02, 0.5, 97):
         least = float(np.quantile(pushback[is_pushback], missed)), float(np.quantile(lasting[is_lasting], missed))
