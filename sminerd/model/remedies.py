@@ -34,7 +34,7 @@ class ReplaceLine(Struct, frozen=True, tag="replace_line"):
     """Put these lines, which may be none, in the place of an existing one."""
 
     path: str
-    old: str  # a wrapped list item spans several lines
+    old: str  # a wrapped list item spans several lines, here and in `new`
     new: tuple[str, ...]
 
 

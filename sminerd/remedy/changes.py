@@ -91,7 +91,7 @@ def _make(draft: Draft, edit: Edit) -> None:
         case AddLine():
             draft.write_text(path, line_edits.add_line(text, edit.line, edit.heading))
         case ReplaceLine():
-            replaced = line_edits.replace_lines(text, edit.old.split("\n"), edit.new)
+            replaced = line_edits.replace_item(text, edit.old, edit.new)
             if replaced is None:
                 raise PreconditionError(
                     f"The line to replace in {path} has changed, or another fix of this batch changes it too.",
@@ -137,7 +137,7 @@ def _unmake(draft: Draft, edit: Edit, earlier: str) -> None:
         case AddLine():
             draft.write_text(path, line_edits.remove_line(draft.text(path), edit.line, edit.heading))
         case ReplaceLine():
-            draft.write_text(path, line_edits.restore_lines(draft.text(path), edit.old.split("\n"), edit.new, earlier))
+            draft.write_text(path, line_edits.restore_item(draft.text(path), edit.old, edit.new, earlier))
         case WriteFile():
             if draft.text(path).replace("\r\n", "\n") == edit.content:  # git may have changed the line ends
                 draft.write(path, None)
@@ -177,6 +177,9 @@ def _warnings(edits: Iterable[Edit], draft: Draft) -> Iterator[str]:
             continue
         if Path(edit.path).is_symlink():
             yield f"{edit.path} is a link: the change goes to {path}."
+        is_new_claude_md = draft.original[path] is None and Path(path).name == "CLAUDE.md"
+        if is_new_claude_md and Path(path).with_name("AGENTS.md").exists():
+            yield f"Creating {path} stops Claude Code from loading the AGENTS.md beside it."
         length = len(draft.text(path).splitlines())
         if isinstance(edit, AddLine | ReplaceLine) and length > MAX_LINES:
             yield f"{path} will have {length} lines. Past {MAX_LINES}, Claude follows a file less well: prune it."

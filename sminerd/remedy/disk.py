@@ -8,6 +8,7 @@ MAX_BYTES = 256 << 10  # of one file; the rest isn't read
 MAX_ENTRIES = 500  # of one folder
 MAX_DEPTH = 3
 GIT_SECONDS = 3
+LATEST = 2.0**32  # a commit may claim any date
 
 
 class Disk:
@@ -72,7 +73,7 @@ class Disk:
         # Blaming HEAD, not the work tree, runs none of the repository's filters.
         for line in _git(top, "blame", "--line-porcelain", "--no-textconv", "-w", "-M", "HEAD", "--", str(path)):
             if line.startswith("author-time "):
-                time = float(line.split()[1])
+                time = min(float(line.split()[1]), LATEST)
             elif line.startswith("\t"):
                 times[line] = min(time, times.get(line, time))
         return times

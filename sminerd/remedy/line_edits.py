@@ -25,17 +25,18 @@ class Page:
         text = "".join(self.lines)
         return text.removesuffix("\n").removesuffix("\r") if self._unfinished else text
 
-    def find(self, wanted: Sequence[str]) -> int | None:
-        """Where these lines stand, outside code and comments. List markers and outer spaces may differ."""
-        keys = [_key(line) for line in wanted]
-        for block in blocks(self.lines):
-            here = self.lines[block.start : block.start + len(keys)]
-            if block.text and [_key(line) for line in here] == keys:
-                return block.start
-        return None
+    def find(self, line: str) -> int | None:
+        """Where a line stands, outside code and comments. List markers and outer spaces may differ."""
+        starts = (block.start for block in blocks(self.lines) if block.text)
+        return next((at for at in starts if _key(self.lines[at]) == _key(line)), None)
 
-    def splice(self, start: int, count: int, lines: Sequence[str]) -> None:
-        self.lines[start : start + count] = [line + self._ending for line in lines]
+    def copies(self, item: str) -> list[Block]:
+        """The list items and paragraphs that are this one, which may span lines."""
+        keys = [_key(line) for line in item.split("\n")]
+        return [b for b in blocks(self.lines) if b.text and list(map(_key, self.lines[b.start : b.end])) == keys]
+
+    def splice(self, start: int, count: int, items: Sequence[str]) -> None:
+        self.lines[start : start + count] = [line + self._ending for item in items for line in item.split("\n")]
 
     def is_blank(self, at: int) -> bool:
         """The places before the first line and after the last count as blank."""
@@ -45,7 +46,7 @@ class Page:
 def add_line(text: str, line: str, heading: str = "") -> str:
     """At the end of the file a line would fall under whatever topic comes last, so it goes into a fitting section."""
     page = Page(text)
-    if page.find([line]) is not None:
+    if page.find(line) is not None:
         return text
     outline = list(blocks(page.lines))
     end = outline.pop().start if outline and outline[-1].kind == "unclosed" else len(page.lines)
@@ -63,7 +64,7 @@ def add_line(text: str, line: str, heading: str = "") -> str:
 def remove_line(text: str, line: str, heading: str = "") -> str:
     """The blank line and the heading that came with a line go with the last line that needs them."""
     page = Page(text)
-    at = page.find([line])
+    at = page.find(line)
     if at is None:
         return text
     page.splice(at, 1, [])
@@ -78,33 +79,32 @@ def remove_line(text: str, line: str, heading: str = "") -> str:
     return page.text()
 
 
-def replace_lines(text: str, old: Sequence[str], new: Sequence[str]) -> str | None:
-    """None if neither the old lines nor the new ones are there."""
+def replace_item(text: str, old: str, new: Sequence[str]) -> str | None:
+    """None if neither the old item nor the new ones are there."""
     page = Page(text)
-    at = page.find(old)
-    if at is None:
-        return text if all(page.find([line]) is not None for line in new) else None
-    page.splice(at, len(old), new)
+    copies = page.copies(old)
+    if not copies:
+        return text if all(page.find(item.split("\n")[0]) is not None for item in new) else None
+    for block in reversed(copies):
+        page.splice(block.start, block.end - block.start, new)
     return page.text()
 
 
-def restore_lines(text: str, old: Sequence[str], new: Sequence[str], earlier: str) -> str:
-    """Take a replacement back. `earlier` is the text that it was made in, which tells where deleted lines stood."""
+def restore_item(text: str, old: str, new: Sequence[str], earlier: str) -> str:
+    """Take a replacement back. `earlier` is the text that it was made in, which tells where a deleted item stood."""
     page = Page(text)
-    if page.find(old) is not None:
-        return text
-    places = sorted({at for line in new if (at := page.find([line])) is not None})
-    if new and not places:
-        return text  # the user has since reworded it, and their words stay
-    for at in reversed(places):
-        page.splice(at, 1, [])
-    page.splice(places[0] if places else _former_place(page, Page(earlier), old), 0, old)
+    found = sorted({block for item in new for block in page.copies(item)[:1]}, key=lambda block: block.start)
+    if page.copies(old) or (new and not found):
+        return text  # the user has since put it back or reworded it, and their words stay
+    for block in reversed(found):
+        page.splice(block.start, block.end - block.start, [])
+    page.splice(found[0].start if found else _former_place(page, Page(earlier), old), 0, [old])
     return page.text()
 
 
-def _former_place(page: Page, earlier: Page, old: Sequence[str]) -> int:
+def _former_place(page: Page, earlier: Page, old: str) -> int:
     """Beside the nearest of its former neighbours that is still there."""
-    was = earlier.find(old) or 0
+    was = earlier.find(old.split("\n")[0]) or 0
     for neighbour in sorted(range(len(earlier.lines)), key=lambda at: abs(at - was)):
         if not earlier.is_blank(neighbour) and earlier.lines[neighbour] in page.lines:
             at = page.lines.index(earlier.lines[neighbour])

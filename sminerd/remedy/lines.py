@@ -62,11 +62,14 @@ def moved(sentence: str, match: Match, place: Place) -> Revision:
     is_spare = document.loading is Loading.ON_PATHS and document.editable and document.repo == place.repo
     if not (is_spare and line.editable and line.marker and len(line.clauses) == 1):
         return Revision(Action.ADD, edits, (f"It is repeated in {place.path}, which is loaded.",))
-    edits = (AddLine(str(place.path), f"- {_text(line)}"), ReplaceLine(str(document.path), line.source, ()))
-    return Revision(Action.EDIT, edits, (f"It moves to {place.path}, which is always loaded.",))
+    edits = (
+        AddLine(str(place.path), f"- {_text(line)}", place.heading),
+        ReplaceLine(str(document.path), line.source, ()),
+    )
+    return Revision(Action.EDIT, edits, (f"It moves to {place.path}, which is loaded.",))
 
 
-def sharpened(sentence: str, match: Match, place: Place) -> Revision | None:
+def sharpened(sentence: str, match: Match, place: Place, *, is_reworded: bool) -> Revision | None:
     """For a rule that Claude read and didn't follow. None if a line can do no more."""
     if not (match.document.editable and match.line.editable):
         if _STRESSED.search(match.clause) and _is_file(match, place):
@@ -74,16 +77,17 @@ def sharpened(sentence: str, match: Match, place: Place) -> Revision | None:
         edit = AddLine(str(place.path), f"- {STRESS}{sentence}", place.heading)
         return Revision(Action.ADD, (edit,), ("It gets a line of its own, with emphasis.",))
     is_incomplete = bool(claim(sentence).rejected - set(claim(match.line.source).terms))
+    is_incomplete |= is_reworded and sentence.rstrip(".").lower() not in match.line.source.lower()
     clause = _merged(match.clause, sentence) if is_incomplete else match.clause
     if match.line.is_bundle:
         note = "Its line bundles several rules, so each gets a line of its own."
         return Revision(Action.SPLIT, (_split(match, clause),), (note,))
     if is_incomplete:
-        return Revision(Action.EDIT, (_swap(match, clause),), ("The line gains what you keep ruling out.",))
+        return Revision(Action.EDIT, (_swap(match, clause),), ("The line gains the words that it lacks.",))
     if _STRESSED.search(match.line.source):
         return None
     marker = match.line.marker
-    stressed = tuple(f"{marker}{STRESS}{match.line.source[len(marker) :]}".split("\n"))
+    stressed = (f"{marker}{STRESS}{match.line.source[len(marker) :]}",)
     edit_in_place = ReplaceLine(str(match.document.path), match.line.source, stressed)
     return Revision(Action.EDIT, (edit_in_place,), ("The line gains emphasis.",))
 
@@ -113,7 +117,7 @@ def _swap(match: Match, sentence: str) -> ReplaceLine:
         new = line.source.replace(match.clause, sentence, 1)
     else:
         new = line.marker + " ".join(sentence if clause == match.clause else _whole(clause) for clause in line.clauses)
-    return ReplaceLine(str(match.document.path), line.source, tuple(new.split("\n")))
+    return ReplaceLine(str(match.document.path), line.source, (new,))
 
 
 def _split(match: Match, sentence: str) -> ReplaceLine:

@@ -10,7 +10,7 @@ from pathlib import Path, PureWindowsPath
 from msgspec.structs import replace
 
 from sminerd.model.cases import Case, History
-from sminerd.model.remedies import Proposal, Proposals, RemedyKind, WriteFile
+from sminerd.model.remedies import Action, Proposal, Proposals, RemedyKind, WriteFile
 from sminerd.remedy import lines, track_record
 from sminerd.remedy.changes import MAX_LINES
 from sminerd.remedy.defuse import defuse_for_skill, plain
@@ -94,13 +94,18 @@ class _Router:
         if proof.guard is None:
             return None
         repo = self._place(survey).repo if survey.case.target else survey.repo
+        edits = install.edits(survey.case.id, proof.guard, self._inventory.folder(repo), bool(repo))
+        place = Place(self._inventory.instruction_file(repo), repo)
+        revision = lines.new_rule(survey.rule.sentence, survey.matches, place)
+        if revision.action is Action.SUPERSEDE:  # or Claude would be told to do what the hook stops
+            bare, edits = replace(bare, action=revision.action, notes=revision.notes), (*edits, *revision.edits)
         return replace(
             bare,
             kind=RemedyKind.HOOK,
             rule=plain(survey.case.rule or proof.rule) or bare.rule,
             condition=lower_first(condition_of(proof.rule)) if proof.rule and not survey.case.rule else bare.condition,
             target=_shown(self._inventory.folder(repo) / "settings.json"),
-            edits=install.edits(survey.case.id, proof.guard, self._inventory.folder(repo), bool(repo)),
+            edits=edits,
             guard=proof.guard,
             backtest=proof.backtest,
             repo=repo,
@@ -189,7 +194,7 @@ class _Router:
             return lines.new_rule(sentence, survey.matches, place)
         document = cover.match.document
         if (document.path == place.path and place.exclusive) or (cover.was_loaded and not place.exclusive):
-            return lines.sharpened(sentence, cover.match, place)
+            return lines.sharpened(sentence, cover.match, place, is_reworded=bool(survey.case.rule))
         if document.path != place.path:
             return lines.moved(sentence, cover.match, place)
         # The right file, yet not loaded, as when it is untracked and the sessions ran in worktrees.

@@ -6,12 +6,15 @@ from msgspec import Struct
 
 from sminerd.model.cases import Case
 from sminerd.remedy.defuse import defuse, plain, short
-from sminerd.remedy.grammar import OPENERS, condition_of
+from sminerd.remedy.grammar import OPENERS, condition_of, is_directive
 from sminerd.remedy.moments import moment
 from sminerd.text.compare import similarity
 from sminerd.text.phrasing import as_instruction
+from sminerd.text.sentences import sentences
 
 MAX_RULE = 300
+_COMPLAINT = re.compile(r"You(?:'ve|'re)? (?:\w+ed|\w+ing|forgot|broke|didn't|did|keep|never|still)\b", re.I)
+_OMISSION = re.compile(r"^You(?:'ve| have)? (?:missed|forgot(?:ten)?|skipped|left out) ", re.I)
 _DANGLING = re.compile(r"(?:[Dd]on't )?(?!Keep |Make )\w+ (it|them|this(?= (?:in|to|with)\b|$))\b")
 
 
@@ -38,7 +41,7 @@ class Rule(Struct, frozen=True):
 
 def spoken_rule(case: Case) -> Rule:
     """The rule of a finding that the user put into words."""
-    text = plain(case.rule) or short(as_instruction(case.title), MAX_RULE)
+    text = plain(case.rule) or short(_imperative(as_instruction(case.title)), MAX_RULE)
     said = [evidence.sentence for evidence in case.evidence[-20:] if evidence.sentence]
     quote = max(reversed(said), key=lambda sentence: similarity(text, sentence), default="")
     condition = plain(case.condition).rstrip(".") or condition_of(text)
@@ -47,6 +50,15 @@ def spoken_rule(case: Case) -> Rule:
     pronoun = None if case.rule else _DANGLING.match(text)
     note = f'In a file, "{pronoun[1]}" refers to nothing: name it with `accept --rule`.' if pronoun else ""
     return Rule(text, lower_first(condition), short(quote, 200), note)
+
+
+def _imperative(text: str) -> str:
+    """Without the complaint that led up to it. A complaint that stands alone is turned into an order."""
+    parts = sentences(text)
+    orders = [part for part in parts if not _COMPLAINT.match(part)]
+    if len(orders) < len(parts) and any(map(is_directive, orders)):
+        return " ".join(orders).rstrip(".")
+    return _OMISSION.sub("Don't forget ", text)
 
 
 def finished(sentence: str) -> str:

@@ -29,7 +29,9 @@ class _Period(NamedTuple):
         return 100 * self.times / self.activity if self.activity else None
 
 
-def trend(occurrences: Sequence[float], activity: Mapping[int, int], adopted: float | None, now: float) -> Trend:
+def trend(
+    occurrences: Sequence[float], activity: Mapping[int, int], adopted: float | None, now: float, unit: str = "messages"
+) -> Trend:
     """`activity` maps a UTC day number to the typed messages, or for a guard the calls, that the rule could meet."""
     end = max(now, adopted or 0, *occurrences) + 1
     split = end if adopted is None else adopted
@@ -41,10 +43,10 @@ def trend(occurrences: Sequence[float], activity: Mapping[int, int], adopted: fl
         for n in _week_numbers(min([origin, *occurrences]) - origin, end - origin)
     )
     if adopted is None:
-        summary = f"Not adopted: it has come up {_times(before.times)}{_rate(before)}."
+        summary = f"Not adopted: it has come up {_times(before.times)}{_rate(before, unit)}."
         return Trend(weeks, Outcome.NOT_ADOPTED, summary, before.rate, count_before=before.times)
     after = _period(occurrences, activity, split, end, end)
-    verdict, summary = _verdict(before, after)
+    verdict, summary = _verdict(before, after, unit)
     return Trend(weeks, verdict, summary, before.rate, after.rate, before.times, after.times)
 
 
@@ -57,14 +59,15 @@ def is_quiet(occurrences: Sequence[float], activity: Mapping[int, int], now: flo
     return _has_dropped(before, _period((), activity, split, now, now))
 
 
-def _verdict(before: _Period, after: _Period) -> tuple[Outcome, str]:
-    record = f"{_times(after.times)} since adoption{_rate(after)}, against {_times(before.times)} before{_rate(before)}"
+def _verdict(before: _Period, after: _Period, unit: str) -> tuple[Outcome, str]:
+    record = f"{_times(after.times)}{_rate(after, unit)} since adoption, "
+    record += f"against {_times(before.times)}{_rate(before, unit)} before"
     halved = before.rate is not None and (after.rate or 0) <= before.rate / 2
     if halved and _has_dropped(before, after):
         return Outcome.WORKED, f"Worked: {record}."
     if after.times >= MIN_RELAPSES and not halved:
         return Outcome.NOT_WORKING, f"Not working: {record}."
-    if not after.activity:
+    if after.activity < 1:
         return Outcome.TOO_EARLY, "Too early to tell: there has been no work that it applies to since adoption."
     return Outcome.TOO_EARLY, f"Too early to tell: {record}, which could still be luck."
 
@@ -117,5 +120,5 @@ def _times(count: int) -> str:
     return {0: "not once", 1: "once", 2: "twice"}.get(count, f"{count} times")
 
 
-def _rate(period: _Period) -> str:
-    return f" in {round(period.activity):,} turns" if period.activity else ""
+def _rate(period: _Period, unit: str) -> str:
+    return f" in {round(period.activity):,} {unit}" if period.activity >= 2 else ""

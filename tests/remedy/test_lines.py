@@ -100,6 +100,12 @@ def test_each_action_changes_only_its_line(world, written, said, action, result)
     assert (repo / "CLAUDE.md").read_bytes().decode() == written
 
 
+def test_new_words_for_a_line_that_is_not_followed_reach_the_file(world):
+    repo = world.repo({"CLAUDE.md": f"- {LOGS}.\n"})
+    world.accept(world.proposal(world.says(LOGS, repos=[repo], rule=f"{LOGS}, even errors")))
+    assert (repo / "CLAUDE.md").read_text() == f"- {LOGS}, even errors.\n"
+
+
 def test_one_repository_never_supersedes_the_users_rule_for_all(world):
     write(world.claude, {"CLAUDE.md": "- Use npm, not pnpm.\n"})
     repo = world.repo()
@@ -221,14 +227,27 @@ def test_a_shadowed_agents_md_keeps_its_line_and_claude_md_gets_it_too(world):
     assert [edit.path for edit in proposal.edits] == [str(repo / "CLAUDE.md")]
 
 
-def test_a_line_that_is_not_followed_becomes_a_guard_where_one_is_proven(world):
-    repo = world.repo({"CLAUDE.md": f"- {RULE}\n"})
+def npm_was_corrected(world, repo):
     case = world.says(RULE, repos=[repo], action="Bash npm install")
     for one in case.evidence:
         world.turns += [
             Turn(50 + one.turn, TurnKind.CALL, one.scene, "", one.time - 1, "npm install", "Bash", ref=50 + one.turn),
             Turn(one.turn, TurnKind.MESSAGE, one.scene, "", one.time, RULE, "prompt"),
         ]
+    return case
+
+
+def test_a_hook_takes_the_opposite_line_with_it(world):
+    repo = world.repo({"CLAUDE.md": "- Use npm, not pnpm\n"})
+    proposal = world.proposal(npm_was_corrected(world, repo))
+    assert (proposal.kind, proposal.action) == (RemedyKind.HOOK, Action.SUPERSEDE)
+    world.accept(proposal)
+    assert (repo / "CLAUDE.md").read_text() == f"- {RULE}.\n"
+
+
+def test_a_line_that_is_not_followed_becomes_a_guard_where_one_is_proven(world):
+    repo = world.repo({"CLAUDE.md": f"- {RULE}\n"})
+    case = npm_was_corrected(world, repo)
     original = snapshot(repo)
     proposal = world.proposal(case)
     assert (proposal.kind, proposal.not_followed) == (RemedyKind.HOOK, True)

@@ -30,3 +30,14 @@ def test_a_request_gets_the_moment_at_which_it_was_made(world, rule, message, ac
 
 def test_a_rule_that_leans_on_its_context_says_so(world):
     assert '"it" refers to nothing' in world.proposal(world.says("Show it to the designer", repos=["/shop"])).notes[0]
+
+
+@pytest.mark.parametrize(
+    ("said", "rule"),
+    [
+        ("You missed the man page again", "Don't forget the man page"),
+        ("You skipped it again. Regenerate the man page", "Regenerate the man page"),
+    ],
+)
+def test_a_complaint_becomes_an_order(world, said, rule):
+    assert world.proposal(world.says(said, repos=["/shop"])).rule == rule
