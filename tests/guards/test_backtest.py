@@ -77,6 +77,20 @@ def test_a_subcommand_that_the_user_always_lets_pass_becomes_an_exception():
     assert (guard.stance, guard.exceptions) == ("deny", ("npm publish",))
 
 
+@pytest.mark.parametrize(
+    ("offence", "words", "usual", "exceptions"),
+    [
+        ("rm -rf src/old", "never use rm -rf", "rm -rf node_modules", ("rm node_modules",)),
+        ("git push -f", "never force push", "git push -f origin topic", ()),
+    ],
+)
+def test_an_exception_may_not_swallow_the_rule(offence, words, usual, exceptions):
+    story = thrice(offence, words)
+    for _ in range(4):
+        story.session().bash(usual)
+    assert story.proof().guard.exceptions == exceptions
+
+
 def test_a_checkout_counts_before_the_transcript_notes_the_new_branch():
     story = thrice("git commit -m x", "don't commit on main", branch="main")
     story.session("main").bash("git checkout -b fix").bash("git commit -m y")

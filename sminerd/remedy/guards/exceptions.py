@@ -52,7 +52,8 @@ def _ideas(guard: Guard, hit: Hit) -> Iterator[str]:
     elif guard.kind != "path":
         for command in (command for command in scanned(target) if is_any(command, guard.commands)):
             name, operands = name_of(command), arguments(command)[0]
-            longer = " ".join([command.program, *operands[: name.count(" ") + 1]])
+            # `rm -rf node_modules` is a special case. `git push origin` is just a push.
+            longer = name if " " in name else " ".join([name, *operands[:1]])
             yield from (
                 idea for idea in (name, longer) if " " in idea and is_plain(idea) and _excuses(guard, idea, hit)
             )
