@@ -9,7 +9,7 @@ from sminerd.cluster.rarity import Rarity
 from sminerd.cluster.routines import routines
 from sminerd.cluster.stated import lasting_part, stated
 from sminerd.cluster.swaps import join_by_swap
-from sminerd.cluster.templates import templates
+from sminerd.cluster.templates import scripted, templates
 from sminerd.cluster.titles import quotes, template_title, title
 from sminerd.model.signals import Group, Member, Statement
 from sminerd.text.claims import claim
@@ -20,7 +20,8 @@ from sminerd.text.sentences import sentences
 def group(statements: Sequence[Statement], embedder: Embedder, threshold: float | None = None) -> list[Group]:
     """The rules among all of a user's typed messages, the most often stated first. The input's order doesn't matter."""
     ordered = sorted(statements, key=lambda said: (said.time, said.session, said.message.text))
-    readings = {said.id: Reading(said) for said in ordered}
+    by_script = scripted(ordered)
+    readings = {said.id: Reading(said) for said in ordered if said.id not in by_script}
     rarity = Rarity(readings.values())
     left = [reading for reading in readings.values() if reading.said.lasting is not False]
 

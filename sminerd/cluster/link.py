@@ -11,7 +11,7 @@ from sminerd.model.signals import Statement
 
 SAMPLE = 5  # statements that stand for a cluster, which bounds the cost of comparing two
 # These are shares of the distance that the threshold allows, so that they suit any embedder.
-RULE_SLACK = 0.3  # a classifier's rules are all guidance and wordier than quotes, so less overlap means more
+RULE_SLACK = 0.25  # a classifier's rules are all guidance and wordier than quotes, so less overlap means more
 QUIET_SLACK = -0.3  # with neither pushback nor a verdict, a statement may well be a task, and must be closer
 VETO_SHARE = 0.25  # of the pairs between two clusters, so that one misread sentence can't keep them apart
 
@@ -80,7 +80,8 @@ class _Pairs:
 
     def belong(self, first: list[int], second: list[int]) -> bool:
         closest = [self._closest(a, b) for a in first for b in second]
-        if fmean(similarity for similarity, _, _ in closest) < self._threshold:
+        slack = fmean(max(min(self._slack[a], self._slack[b]), 0.0) for _, a, b in closest)
+        if fmean(similarity for similarity, _, _ in closest) < self._threshold - slack * (1 - self._threshold):
             return False
         return sum(vetoed(self._passages[a], self._passages[b]) for _, a, b in closest) < VETO_SHARE * len(closest)
 

@@ -10,7 +10,7 @@ from sminerd.text.compare import Vector, vector
 from sminerd.text.terms import prior_share
 
 PRIOR_REQUESTS = 300  # the prior counts for as much as this many of the user's own requests
-RAREST = 0.003  # a word used once must not outweigh the words of a rule that keeps coming back
+RAREST = 0.004  # a word used once must not outweigh the words of a rule that keeps coming back
 
 
 class Rarity:

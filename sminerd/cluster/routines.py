@@ -24,20 +24,21 @@ from sminerd.text.phrasing import is_standing, request_verb
 from sminerd.text.terms import CHORES, RARE, is_name, prior_share, terms_in
 
 MIN_SESSIONS = 3
-FLOOR = 0.03  # the chance of lasting guidance below which a request is left out
+FLOOR = 0.02  # the chance of lasting guidance below which a request is left out
 STANDING = 0.5  # the least chance for a request that says "always" or the like
-SALIENCE = 0.4  # the share of a step's weight that must be in the routine's core
-COINCIDENCE = 0.5  # divided by the number of steps and added to SALIENCE: a few loose matches happen by chance
+SALIENCE = 0.35  # the share of a step's weight that must be in the routine's core
+COINCIDENCE = 0.6  # divided by the number of steps and added to SALIENCE: a few loose matches happen by chance
 CHORE_WEIGHT = 0.5
 OVERLAP = 0.7  # of the smaller core, for two routines to be one
 # Evidence is the log of the mean chance of lasting guidance, plus these for a routine that is all of one sort.
 FOR_RIDERS = 1.5
 FOR_SALIENCE = 1.0
 FOR_TASKS = -1.5
-ENOUGH = -1.05
+ENOUGH = -1.0
 FOR_SIZE = 0.5  # times the log of its size, when routines compete for statements
 
 _PRACTICES = terms_in("practices")
+_QUALIFIERS = terms_in("qualifiers")
 _TASK_VERBS = lexicon.words("tasks")
 _MEANS_TERMS = 4
 _MEANS = re.compile(
@@ -101,7 +102,7 @@ def _by_anchor(requests: Sequence[Passage]) -> dict[Anchor, list[Passage]]:
 
 
 def _anchors(step: Passage) -> Iterator[Anchor]:
-    terms, rejected = step.claim.terms, step.claim.rejected
+    terms, rejected = [term for term in step.claim.terms if term not in _QUALIFIERS], step.claim.rejected
     for first, second in pairwise(terms):
         if first not in CHORES or second not in CHORES or is_standing(step.text):
             yield min(first, second), max(first, second), first in rejected and second in rejected

@@ -1,9 +1,10 @@
-"""Long prompts that come back: the person's own template, or an app's canned text."""
+"""Long prompts that come back: the person's own template, an app's canned text, or a script's."""
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Sequence
-from statistics import fmean
+from itertools import pairwise
+from statistics import fmean, median
 
 from msgspec import Struct
 
@@ -12,6 +13,7 @@ from sminerd.cluster.link import link
 from sminerd.cluster.passages import Passage, Reading, sessions
 from sminerd.cluster.rarity import Rarity
 from sminerd.cluster.routines import MIN_SESSIONS
+from sminerd.model.signals import Statement
 from sminerd.text.claims import Claim, claim
 from sminerd.text.phrasing import request_verb
 from sminerd.text.sentences import sentences, steps
@@ -20,6 +22,9 @@ FIXED_TERMS = 12  # in the shared steps; anything shorter is a routine
 ALIKE = 0.45
 LASTING = 0.15  # the least mean chance of lasting guidance
 CANNED = 250  # characters: a person who says this much again changes something in it
+SCRIPT_RUN = 8
+SCRIPT_GAP = 3 * 3600
+_NUMBER = re.compile(r"\d+")
 _ABOUT_THE_USER = re.compile(
     r"\bthe user (?:likes|wants|requested|asked|clicked|has (?:asked|requested))\b", re.IGNORECASE
 )
@@ -28,6 +33,25 @@ _ABOUT_THE_USER = re.compile(
 class Template(Struct, frozen=True):
     fixed: list[Passage]  # for each copy, from its first sentence that the others share to its last
     is_guidance: bool
+
+
+def scripted(statements: Sequence[Statement]) -> set[int]:
+    """Prompts that a script typed: one session after another, with nothing else said, and only a number changing.
+
+    `statements` are oldest first.
+    """
+    said_in = Counter(said.session for said in statements)
+    runs = defaultdict(list)
+    for said in statements:
+        if said_in[said.session] == 1 and not said.message.after_tool and not said.lasting:
+            runs[_NUMBER.sub("0", said.message.text)].append(said)
+    return {
+        said.id
+        for run in runs.values()
+        if len({said.message.text for said in run}) >= SCRIPT_RUN
+        and median(b.time - a.time for a, b in pairwise(run)) < SCRIPT_GAP
+        for said in run
+    }
 
 
 def templates(readings: Sequence[Reading], rarity: Rarity) -> list[Template]:

@@ -1,6 +1,7 @@
 """What is repeated with no pushback: guidance is found, and everything else that repeats is not."""
 
 import pytest
+from msgspec.structs import replace
 
 from sminerd.cluster.embed import BUILTIN
 from sminerd.cluster.gate import worth_grouping
@@ -96,6 +97,12 @@ def test_a_pasted_prompt_with_a_varying_part_is_one_group():
 
 def test_a_long_prompt_repeated_to_the_letter_is_canned():
     assert grouped([typed(PROCEDURE, chance=0.9) for _ in range(5)]) == []
+
+
+@pytest.mark.parametrize(("minutes", "groups"), [(20, 0), (24 * 60, 1)])
+def test_a_numbered_run_of_unattended_sessions_is_a_scripts(minutes, groups):
+    prompts = [typed(f"Handle ticket {n}. {PROCEDURE}", chance=0.6, after_tool=False) for n in range(10)]
+    assert len(grouped([replace(said, time=60.0 * minutes * n) for n, said in enumerate(prompts)])) == groups
 
 
 def test_a_prompt_that_speaks_of_the_user_is_an_apps():
