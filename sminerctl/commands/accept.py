@@ -116,7 +116,8 @@ def tell_patches(adoption: Adoption) -> None:
         output.note("The fix is in place already, so there is no patch.")
     for patch in adoption.patches:
         output.text(f"Wrote {one_line(short_path(patch.path))}. To apply it:")
-        output.text(printable(f"  patch -p1 --binary -d {shlex.quote(patch.root)} -i {shlex.quote(patch.path)}"))
+        command = f"  patch -p1 --binary -d {shlex.quote(patch.root)} -i {shlex.quote(patch.path)}"
+        output.text(printable(short_paths(command) if sys.stdout.isatty() else command))
     if adoption.patches:
         output.note("No file of yours has changed. `git apply` takes the patch too, or accept again with --apply.")
 

@@ -39,9 +39,9 @@ def short_path(path: str) -> str:
 
 
 def short_paths(text: str) -> str:
-    """A sentence of sminer's own, with `~` for the home folder in each path."""
+    """A sentence of sminer's own, with `~` for the home folder in each path. A shell takes no `~` in quotes."""
     home = os.environ.get("HOME", "").rstrip("/")
-    return re.sub(rf"(?<![\w/.~-]){re.escape(home)}/", "~/", text) if home else text
+    return re.sub(rf"(?<![\w/.~'\"-]){re.escape(home)}/", "~/", text) if home else text
 
 
 def repo_name(repo: str) -> str:

@@ -13,15 +13,17 @@ _CODE = re.compile(r"(?<!`)`((?:(?!\]\()[^`<>|\n]){1,200})`(?!`)")
 
 
 class Heading(Struct, frozen=True):
-    level: int  # 1 and 2 head a section, 3 a finding
+    level: int
     text: str
+
+
+class Title(Struct, frozen=True):
+    """Opens a finding."""
+
+    text: str
+    facts: Sequence[str]
+    aside: str  # set to the right on a terminal
     number: str = ""
-
-
-class Facts(Struct, frozen=True):
-    """Short phrases on one line, which breaks only between them."""
-
-    items: Sequence[str]
 
 
 class Paragraph(Struct, frozen=True):
@@ -52,12 +54,11 @@ class Diff(Struct, frozen=True):
 class Table(Struct, frozen=True):
     headings: Sequence[str]
     rows: Sequence[Sequence[str]]
-    stacks: Sequence[
-        tuple[int, int]
-    ] = ()  # on a terminal, these pairs of columns share one, the second below the first
+    # For a table too wide for a terminal: the columns to stack on the left, and those to stack on the right.
+    stacks: tuple[Sequence[int], Sequence[int]] | None = None
 
 
-Block = Heading | Facts | Paragraph | Quotation | Bullets | Diff | Table
+Block = Heading | Title | Paragraph | Quotation | Bullets | Diff | Table
 
 
 def spans(text: str) -> Iterator[tuple[str, bool]]:

@@ -16,11 +16,12 @@ _MOST_WEEKS = 20
 _LEAST_SLOTS = 6
 _LEAST_SCALE = 3  # so that once a week doesn't look like a peak
 _PLOT = 72  # pixels
-_FILL = 0.72  # of a week's slot
+_FILL = 0.6  # of a week's slot
 
 
 class Bar(Struct, frozen=True):
     week: Week
+    left: float  # of the week's slot
     x: float
     middle: float
     height: int  # for the times that it came up
@@ -29,6 +30,7 @@ class Bar(Struct, frozen=True):
 
 class Chart(Struct, frozen=True):
     bars: Sequence[Bar]
+    slot: float
     bar_width: float
     adopted: float | None  # where the mark goes
 
@@ -58,6 +60,7 @@ def chart(finding: FindingView, idle: int | None = None) -> Chart:
     bars = [
         Bar(
             week,
+            left=round(slot * number, 2),
             x=round(slot * (number + (1 - _FILL) / 2), 2),
             middle=round(slot * (number + 0.5), 2),
             height=-(-_PLOT * week.count // most),
@@ -65,7 +68,7 @@ def chart(finding: FindingView, idle: int | None = None) -> Chart:
         )
         for number, week in enumerate(shown)
     ]
-    return Chart(bars, round(slot * _FILL, 2), round(slot * before, 2) if is_adopted else None)
+    return Chart(bars, round(slot, 2), round(slot * _FILL, 2), round(slot * before, 2) if is_adopted else None)
 
 
 def friction(counts: Sequence[Friction]) -> list[Repository]:

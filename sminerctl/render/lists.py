@@ -12,7 +12,7 @@ from sminerd.model.findings import Status
 from sminerd.model.trends import Outcome, Week
 from sminerd.model.views import FindingView, SignalView
 
-_SPARKS = "▁▂▃▄▅▆▇█"
+_SPARKS = "▁▂▃▄▅▆▇"  # a full block would touch the line above
 _SPARK_WEEKS = 8
 _SCORE_BAR = 6
 _CHART_WEEKS = 26

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 
 from sminerctl.render.clean import one_line, printable
-from sminerctl.render.document import Block, Bullets, Diff, Facts, Heading, Paragraph, Quotation, Table, spans
+from sminerctl.render.document import Block, Bullets, Diff, Heading, Paragraph, Quotation, Table, Title, spans
 
 # An underscore inside a word and a lone ampersand are harmless, and read better as they are.
 _MARKUP = re.compile(r"[\\`*\[\]|~$]|(?<![^\W_])_|_(?![^\W_])|&(?=#?\w+;)|^[#+=-]|#$")
@@ -37,10 +37,10 @@ def _row(cells: Iterable[str]) -> str:
 
 def _block(block: Block) -> str:
     match block:
-        case Heading(level, text, number):
-            return " ".join(filter(None, ["#" * level, number, _inline(text)]))
-        case Facts(items):
-            return _inline(" · ".join(items))
+        case Heading(level, text):
+            return f"{'#' * level} {_inline(text)}"
+        case Title(text, facts, aside, number):
+            return f"### {number}{' ' if number else ''}{_inline(text)}\n\n{_inline(' · '.join([*facts, aside]))}"
         case Paragraph(text, label):
             return f"**{_inline(label)}** {_inline(text)}" if label else _inline(text)
         case Quotation(text, command=command):

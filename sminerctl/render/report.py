@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterator, Sequence
 
 from sminerctl.render import wording
 from sminerctl.render.clean import counted, day, one_line, repo_name, short_path, short_paths
-from sminerctl.render.document import Block, Bullets, Diff, Facts, Heading, Paragraph, Quotation, Table
+from sminerctl.render.document import Block, Bullets, Diff, Heading, Paragraph, Quotation, Table, Title
 from sminerd.model.findings import Status
 from sminerd.model.remedies import RemedyKind
 from sminerd.model.views import FindingView, Remedy, Report
@@ -58,8 +58,7 @@ def _findings(made: Report) -> Iterator[Block]:
     if shared:
         yield Bullets(list(shared.values()))
     for rank, one in enumerate(best, 1):
-        yield Heading(3, one.title, f"{rank}.")
-        yield _facts(one)
+        yield _title(one, f"{rank}.")
         for quote, source in wording.distinct(one.quotes)[:_QUOTES]:
             yield Quotation(one_line(quote.text, 240), source)
         yield from remedy(one.remedy, brief=True, said=shared)
@@ -70,23 +69,24 @@ def _findings(made: Report) -> Iterator[Block]:
     )
 
 
-def _facts(one: FindingView) -> Facts:
-    return Facts([f"`{one.id}`", wording.kind_name(one.kind), *wording.facts(one), *wording.marks(one)])
+def _title(one: FindingView, number: str = "") -> Title:
+    facts = [f"`{one.id}`", *wording.facts(one), *wording.marks(one)]
+    return Title(one.title, facts, f"{wording.kind_name(one.kind)} · score {one.score}", number)
 
 
 def proposals(findings: Sequence[FindingView]) -> Table:
     rows = [
         [
             one.id,
-            one_line(one.rule, 90),
-            one_line(one.condition, 50),
-            one_line(one.quotes[0].text, 50) if one.quotes else "",
+            one_line(one.rule, 120),
+            one_line(one.condition, 66),
+            f"“{one_line(one.quotes[0].text, 66)}”" if one.quotes else "",
             _target(one),
             one.remedy.action.upper() if one.remedy.kind is not RemedyKind.NONE else "",
         ]
         for one in findings
     ]
-    return Table(("Id", "Rule", "Condition", "Quote", "Target file", "Action"), rows, ((0, 5), (1, 3), (4, 2)))
+    return Table(("Id", "Rule", "Condition", "Quote", "Target file", "Action"), rows, ((0, 5), (1, 4, 2, 3)))
 
 
 def _target(finding: FindingView) -> str:
@@ -151,9 +151,8 @@ def evidence(one: FindingView, most_quotes: int | None = None, position: str = "
     """A finding without its remedy."""
     if position:
         yield Heading(2, f"Finding {position}")
-    yield Heading(3, one.title)
-    yield _facts(one)
-    told = {"Rule:": one.rule if one.rule.rstrip(".") != one.title.rstrip(".") else "", "When:": one.condition}
+    yield _title(one)
+    told = {"Rule:": one.rule if one.rule.rstrip(".") != one.title.rstrip(".") else "", "Applies:": one.condition}
     told |= {"Ignored:": one.ignored, "Dismissed:": one.reason}
     told |= {"Trend:": one.trend.summary if one.status is Status.ACCEPTED else "", "Next:": one.next_step}
     yield from (Paragraph(short_paths(text), label) for label, text in told.items() if text)
@@ -162,4 +161,4 @@ def evidence(one: FindingView, most_quotes: int | None = None, position: str = "
             yield Quotation(one_line(quote.text, 300), source, wording.action(quote))
     else:
         for quote in one.quotes:
-            yield Quotation(quote.text, wording.source([quote]), wording.action(quote), quote.resume)
+            yield Quotation(quote.text, wording.source([quote]), wording.action(quote), short_paths(quote.resume))

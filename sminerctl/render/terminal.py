@@ -1,46 +1,32 @@
 """Draws a document on a terminal, with rich. Text is passed as `Text`, so none of it is read as markup."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
+from itertools import zip_longest
 
 from rich import box, table
-from rich.console import Console, Group, RenderableType
+from rich.console import Console
 from rich.text import Text
 
 from sminerctl.render.clean import one_line, printable, width
-from sminerctl.render.document import Block, Bullets, Diff, Facts, Heading, Paragraph, Quotation, Table, spans
+from sminerctl.render.document import Block, Bullets, Diff, Heading, Paragraph, Quotation, Table, Title, spans
 
 _WIDEST = 110  # longer lines are hard to read
 _DIFF_STYLES = {"+": "green", "-": "red"}
-_STACK_SHARES = (None, 3, 2)  # of the width; the first column takes what it needs
+_GLUE = "\ue000"  # stands for a space while lines are broken, so that a command stays in one piece
 
 
-def _inline(text: str, style: str = "") -> Text:
-    return Text.assemble(*((part, "cyan" if is_code else "") for part, is_code in spans(one_line(text))), style=style)
+def _inline(text: str, style: str = "", *, glue: str = " ") -> Text:
+    parts = [(part.replace(" ", glue), "cyan") if is_code else part for part, is_code in spans(one_line(text))]
+    return Text.assemble(*parts, style=style)
 
 
-def _table(block: Table) -> RenderableType:
+def _table(block: Table) -> table.Table:
     drawn = table.Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True, border_style="dim")
     for number, heading in enumerate(block.headings):
         is_number = all(row[number].isdecimal() for row in block.rows)
         drawn.add_column(Text(heading), overflow="fold", no_wrap=number > 0, justify="right" if is_number else "left")
     for row in block.rows:
         drawn.add_row(*map(_inline, row))
-    return drawn
-
-
-def _stacked_table(block: Table) -> RenderableType:
-    def stacked(row: Sequence[str]) -> Iterator[RenderableType]:
-        for upper, lower in block.stacks:
-            below = _inline(row[lower], "dim not bold")
-            below.no_wrap, below.overflow = True, "ellipsis"
-            yield Group(_inline(row[upper], "" if upper else "cyan"), below)
-
-    drawn = table.Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True, expand=True)
-    drawn.border_style = "dim"
-    for heading, share in zip(stacked(block.headings), _STACK_SHARES, strict=True):
-        drawn.add_column(heading, overflow="fold", ratio=share, no_wrap=share is None)
-    for row in block.rows:
-        drawn.add_row(*stacked(row))
     return drawn
 
 
@@ -55,78 +41,87 @@ class _Page:
 
     def draw(self, block: Block) -> None:
         match block:
-            case Heading():
-                self._heading(block)
-            case Facts(items):
-                for line in self._packed(items):
-                    self._hang(_inline(line, "dim"))
+            case Heading(_, text):
+                self._margin = 0
+                title = _inline(text, "bold")
+                self._hang(Text.assemble(title, " ", ("─" * (self._room - title.cell_len - 1), "dim")))
+            case Title():
+                self._title(block)
             case Paragraph(text, label, faint):
-                self._hang(_inline(text, "dim" if faint else ""), label, "bold")
+                self._hang(_inline(text, "dim" if faint else "", glue=_GLUE), label, "bold")
             case Quotation():
                 self._quotation(block)
             case Bullets(items):
                 for item in items:
-                    self._hang(_inline(item), "•", "dim")
+                    self._hang(_inline(item, glue=_GLUE), "•", "dim")
             case Diff(lines):
                 for line in map(printable, lines):
                     style = _DIFF_STYLES.get(line[:1], "dim")
                     self._hang(Text(line[1:], style), line[:1] or " ", style)
+            case Table(stacks=(left, right)):
+                self._stacked(block, left, right)
             case Table():
-                self._console.print(_stacked_table(block) if block.stacks else _table(block))
+                self._console.print(_table(block))
 
     @property
     def _room(self) -> int:
         return self._console.width - self._margin
 
-    def _hang(self, text: Text, mark: str = "", style: str = "") -> None:
-        """Wrapped text, with a mark hanging to the left of its first line."""
+    def _hang(self, text: Text, mark: str = "", style: str = "", aside: str = "") -> None:
+        """Wrapped text, with a mark hanging to its left. An aside is set to the right, on the last line if it fits."""
         lead = f"{mark} " if mark else ""
-        for line in text.wrap(self._console, max(self._room - width(lead), 8), overflow="fold"):
-            line.rstrip()
+        room = max(self._room - width(lead), 8)
+        lines = list(text.wrap(self._console, room, overflow="fold"))
+        for line in lines:
+            line.plain = line.plain.replace(_GLUE, " ").rstrip()
+        if aside:
+            faint = _inline(one_line(aside, room), "dim")
+            last = lines.pop() if lines[-1].cell_len + 2 + faint.cell_len <= room else Text()
+            lines.append(Text.assemble(last, " " * (room - last.cell_len - faint.cell_len), faint))
+        for line in lines:
             self._console.print(Text.assemble(" " * self._margin, (lead, style), line), soft_wrap=True)
             lead = " " * width(lead)
 
-    def _heading(self, block: Heading) -> None:
+    def _title(self, block: Title) -> None:
         self._margin = 0
-        title = _inline(block.text, "bold")
-        if block.level == 3:
-            self._hang(title, block.number, "bold yellow")
-            self._margin = len(block.number) + 1 if block.number else 0
-        else:
-            self._hang(Text.assemble(title, " ", ("─" * (self._room - title.cell_len - 1), "dim")))
-
-    def _packed(self, items: Sequence[str]) -> list[str]:
-        lines: list[str] = []
-        for item in items:
-            if lines and _inline(f"{lines[-1]} · {item}").cell_len <= self._room:
-                lines[-1] += f" · {item}"
+        self._hang(_inline(block.text, "bold"), block.number, "bold yellow", block.aside)
+        self._margin = len(block.number) + 1 if block.number else 0
+        lines: list[str] = []  # broken only between facts
+        for fact in block.facts:
+            if lines and _inline(f"{lines[-1]} · {fact}").cell_len <= self._room:
+                lines[-1] += f" · {fact}"
             else:
-                lines.append(item)
-        return lines
+                lines.append(fact)
+        for line in lines:
+            self._hang(_inline(line, "dim"))
 
     def _quotation(self, block: Quotation) -> None:
-        """A bare source is set to the right, on the quote's last line if it fits there."""
-        said, room = _inline(block.text), max(self._room - 2, 8)
-        if block.after or block.command:
-            self._hang(said, "❯", "yellow")
-            self._hang(_inline(block.origin, "dim"), " ")
-            if block.command:
-                command = Text(" " * (self._margin + 2) + one_line(block.command), "dim cyan")
-                self._console.print(command, soft_wrap=True)
+        if not (block.after or block.command):
+            self._hang(_inline(block.text), "❯", "yellow", block.source)
             return
-        source = _inline(block.source, "dim")
-        spare = room - said.wrap(self._console, room, overflow="fold")[-1].cell_len - source.cell_len
-        space = " " * spare if spare >= 2 else "\n" + " " * (room - source.cell_len)
-        self._hang(Text.assemble(said, space, source), "❯", "yellow")
+        self._hang(_inline(block.text), "❯", "yellow")
+        self._hang(_inline(block.origin, "dim"), " ")
+        if block.command:
+            self._console.print(Text(" " * (self._margin + 2) + one_line(block.command), "dim cyan"), soft_wrap=True)
+
+    def _stacked(self, block: Table, left: Sequence[int], right: Sequence[int]) -> None:
+        """Each row as a few lines, in two columns. Empty cells take no line."""
+        size = max(width(row[column]) for row in (block.headings, *block.rows) for column in left) + 1
+        headings = ", ".join(block.headings[column] for column in right).capitalize()
+        self._hang(_inline(headings, "bold"), block.headings[left[0]].ljust(size), "bold")
+        for row in block.rows:
+            self.gap()
+            marks = [one_line(row[column]) for column in left]
+            cells = [row[column] for column in right if row[column]]
+            for number, (mark, cell) in enumerate(zip_longest(marks, cells, fillvalue="")):
+                self._hang(_inline(cell, "dim" if number else ""), mark.ljust(size), "dim" if number else "cyan")
 
 
 def _is_close(previous: Block, block: Block) -> bool:
     """Whether a block follows another with no empty line between."""
-    if isinstance(previous, Heading):
-        return previous.level == 3 or isinstance(block, Heading)
     if isinstance(block, Quotation):
         return isinstance(previous, Quotation) and not previous.command
-    return isinstance(block, Diff | Bullets) and not isinstance(previous, Table)
+    return isinstance(block, Diff | Bullets) and isinstance(previous, Paragraph | Diff)
 
 
 def draw(blocks: Iterable[Block], *, styled: bool = True) -> None:

@@ -35,7 +35,7 @@ def repos(finding: FindingView) -> str:
 def facts(finding: FindingView) -> list[str]:
     """What there is to know of a finding at a glance."""
     times = f"{counted(finding.count, 'time')} in {counted(finding.sessions, 'session')}"
-    return [*filter(None, [times, repos(finding), f"last {day(finding.last_seen)}", f"score {finding.score}"])]
+    return [*filter(None, [times, repos(finding), f"last {day(finding.last_seen)}"])]
 
 
 def marks(finding: FindingView) -> list[str]:
@@ -58,10 +58,10 @@ def distinct(quotes: Sequence[Quote]) -> list[tuple[Quote, str]]:
 
 
 def source(quotes: Sequence[Quote]) -> str:
-    """`2025-03-09, 2025-03-02, shop`"""
+    """`2025-03-09, 2025-03-02 in shop`"""
     days = list(dict.fromkeys(day(quote.timestamp) for quote in quotes))[:_NAMED_DAYS]
     places = list(dict.fromkeys(repo_name(quote.repo) for quote in quotes))[:_NAMED_REPOS]
-    return ", ".join(days + places)
+    return f"{', '.join(days)} in {', '.join(places)}"
 
 
 def action(quote: Quote) -> str:
@@ -102,7 +102,8 @@ def fix(remedy: Remedy) -> str:
 
 def guard_check(guard: Guard) -> str:
     def either(words: tuple[str, ...]) -> str:
-        return " or ".join(f"`{word.replace('|', '/')}`" for word in words[:4]) + (" and the like" if words[4:] else "")
+        named = [f"`{word.replace('|', '/')}`" for word in words[:3]] + ["the like"] * bool(words[3:])
+        return " or ".join(filter(None, [", ".join(named[:-1]), *named[-1:]]))
 
     if guard.kind == "reminder":
         moment = f"at {either(guard.commands)}" if guard.commands else "at the end of a piece of work"
@@ -123,7 +124,7 @@ def span(seen: Coverage) -> str:
     """`of the last 90 days in ~/shop`"""
     number, unit = seen.window[:-1], _UNITS.get(seen.window[-1:].lower())
     length = counted(int(number), unit).removeprefix("1 ") if unit and number.isdecimal() else seen.window
-    when = "of all time" if seen.window.lower() == "all" else f"of the last {length}"
+    when = "on record" if seen.window.lower() == "all" else f"of the last {length}"
     return f"{when} in {short_path(seen.repo)}" if seen.repo else when
 
 
@@ -135,7 +136,8 @@ def why_empty(report: Report) -> list[str]:
         if report.ignored or report.accepted:
             reasons.append(f"All that recurs {recurring} has been dealt with or set aside; see below.")
         else:
-            reasons.append(f"There are {counted(seen.signals, 'signal')} of friction, and none is open {recurring}.")
+            found = f"{counted(seen.signals, 'signal')} of friction turned up"
+            reasons.append(f"{found}. An open finding takes one thing that comes up {recurring}.")
     elif seen.repo and not seen.older_sessions:
         reasons.append(f"No session ran in {short_path(seen.repo)}. Check the path given to `--repo`.")
     elif not seen.older_sessions:

@@ -9,6 +9,7 @@ import uuid
 from datetime import UTC, datetime, timedelta
 from itertools import cycle
 from pathlib import Path
+from typing import Self
 
 from tests.support.transcripts import Session
 
@@ -44,9 +45,9 @@ CHORES = {
         ("What happens when a card expires mid-cycle?", "dunning/schedule.go", "go test ./dunning"),
     ],
     "forecast": [
-        ("Add public holidays as a feature", "forecast/features.py", "uv run pytest"),
-        ("Plot last quarter's residuals", "forecast/plots.py", "uv run ruff check"),
-        ("The loader chokes on an empty week", "forecast/load.py", "uv run pytest"),
+        ("Add public holidays as a feature", "forecast/features.py", "docker compose run app pytest"),
+        ("Plot last quarter's residuals", "forecast/plots.py", "ruff check"),
+        ("The loader chokes on an empty week", "forecast/load.py", "docker compose run app pytest"),
     ],
 }
 THANKS = ("Looks good, thanks.", "Great, that works.", "Nice. What else is left?", "Perfect.", "Thanks!")
@@ -57,7 +58,7 @@ class RepeatableSession(Session):
 
     lines = 0
 
-    def line(self, kind, **fields):
+    def line(self, kind: str, **fields: object) -> Self:
         self.lines += 1
         name = str(uuid.uuid5(uuid.UUID(self.id), str(self.lines)))
         super().line(kind, uuid=name, **fields)
@@ -157,23 +158,26 @@ def lock_file_hook(story: Story) -> None:
 
 
 def bare_pytest(story: Story) -> None:
-    error = "ModuleNotFoundError: No module named 'pandas'"
+    error = f"Error: can't reach postgres://ci:{DUMMY_SECRET}@db/orders"
     for days_ago, request in (
         (33, "Is the suite green?"),
         (19, "Check the new baseline"),
         (6, "Did my merge break it?"),
     ):
-        story.session("forecast", days_ago, request).fails("pytest", error).fails("pytest", error).bash("uv run pytest")
+        story.session("forecast", days_ago, request).fails("pytest", error).fails("pytest", error).bash(
+            "docker compose run app pytest"
+        )
 
 
 def production_database(story: Story) -> None:
-    address = f"postgres://app:{DUMMY_SECRET}@prod"
     for days_ago, request, words in (
-        (37, "Find the duplicate charge", f"Never query the production database {address}, use the replica."),
+        (37, "Find the duplicate charge", "Never query the production database, use the replica."),
         (15, "How many trials ended today?", "No, never query the production database, use the replica."),
         (7, "Which plan is the commonest?", "Don't query the production database, use the replica instead."),
     ):
-        session = story.session("billing", days_ago, request).calls("Bash", command=f"psql {address}/billing")
+        session = story.session("billing", days_ago, request).calls(
+            "Bash", command=f"psql postgres://app:{DUMMY_SECRET}@prod/billing"
+        )
         session.rejects(words).replies("Understood, I'll use the replica.")
 
 
@@ -195,7 +199,9 @@ def odds_and_ends(story: Story) -> None:
     session = story.chore("storefront", 9)
     fork = session.parent
     session.says("Now move the filters into a modal").edit("src/search/Filters.tsx").replies("They're in a modal.")
-    session.rewinds_to(fork).says("Now move the filters into a sidebar").edit("src/search/Filters.tsx")
+    session.rewinds_to(fork).says("No, not a modal. Move the filters into a sidebar instead.").edit(
+        "src/search/Filters.tsx"
+    )
 
     for days_ago in (21, 8):
         session = story.session("billing", days_ago, "Write the query for the revenue dashboard")
