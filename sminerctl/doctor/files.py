@@ -1,0 +1,107 @@
+"""Checks of the transcripts' folders and of the data directory."""
+
+import os
+import shlex
+import shutil
+from collections.abc import Iterator
+from functools import cache
+from pathlib import Path
+from typing import NamedTuple
+
+from sminerctl.doctor.check import Facts, Result, fail, off, ok, warn
+from sminerctl.render.clean import counted
+
+WATCH_LIMIT = Path("/proc/sys/fs/inotify/max_user_watches")
+_LEAST_FREE = 100 << 20
+_ELSEWHERE = "If Claude Code keeps them elsewhere, set CLAUDE_CONFIG_DIR, or `roots` in `sminerctl config path`."
+
+
+class _Survey(NamedTuple):
+    folders: int
+    transcripts: int
+    unreadable: list[str]
+
+
+@cache
+def _survey(root: str) -> _Survey:
+    """Links are followed, as the daemon follows them, and each folder is entered once."""
+    entered: set[str] = set()
+    unreadable: list[str] = []
+    transcripts: list[str] = []
+    for folder, below, names in os.walk(root, onerror=lambda e: unreadable.append(e.filename), followlinks=True):
+        if (real := os.path.realpath(folder)) in entered:
+            below.clear()
+            continue
+        entered.add(real)
+        transcripts += (f"{folder}/{name}" for name in names if name.lower().endswith(".jsonl"))
+    unreadable += (path for path in transcripts if not os.access(path, os.R_OK) and os.access(path, os.F_OK))
+    return _Survey(len(entered), len(transcripts), unreadable)
+
+
+def _roots(facts: Facts) -> tuple[str, ...]:
+    return facts.settings.roots if facts.settings else facts.daemon.roots
+
+
+def roots(facts: Facts) -> Iterator[Result]:
+    if not _roots(facts):
+        yield (
+            warn("No root is set.", _ELSEWHERE) if facts.settings else off("Not checked until the settings are valid.")
+        )
+    followed = set(map(os.path.realpath, facts.daemon.roots))
+    for root in _roots(facts):
+        yield _root(root)
+        if facts.checkup and not any(Path(os.path.realpath(root)).is_relative_to(one) for one in followed):
+            yield warn(
+                f"The daemon follows {', '.join(facts.daemon.roots)}, and not {root}.",
+                "Run `sminerctl service install` from this shell, or restart `sminerd` in it.",
+            )
+
+
+def _root(root: str) -> Result:
+    if not Path(root).exists():
+        return warn(f"{root} doesn't exist yet.", f"Transcripts appear with your first session. {_ELSEWHERE}")
+    if not Path(root).is_dir():
+        return fail(f"{root} is not a folder.", "Name the folder that holds the transcripts in `roots`.")
+    survey = _survey(root)
+    if survey.unreadable:
+        return fail(
+            f"{counted(len(survey.unreadable), 'file or folder', 'files or folders')} can't be read, such as "
+            f"{survey.unreadable[0]}.",
+            f"Make them yours to read: `chmod -R u+rX {shlex.quote(root)}`, or `chown` if another user wrote them.",
+        )
+    if not survey.transcripts:
+        return warn(f"{root} holds no transcripts.", f"They appear with your next session. {_ELSEWHERE}")
+    return ok(f"{root} holds {counted(survey.transcripts, 'transcript')}.")
+
+
+def permissions(facts: Facts) -> Iterator[Result]:
+    data, quoted = facts.data, shlex.quote(str(facts.data.root))
+    nearest = next(path for path in (data.root, *data.root.parents) if os.path.lexists(path))
+    if not nearest.is_dir() or not os.access(nearest, os.W_OK | os.X_OK):
+        yield fail(f"{nearest} is not a folder that you can write in.", "Mend that, or set XDG_DATA_HOME to another.")
+        return
+    private = [path for path in (data.root, data.database, data.labels, data.key) if path.exists()]
+    if foreign := [path for path in private if path.stat().st_uid != os.geteuid()]:
+        yield fail(f"{foreign[0]} belongs to another user.", f'Run `sudo chown -R "$USER" {quoted}`.')
+    elif exposed := [path for path in private if path.stat().st_mode & 0o077]:
+        yield warn(f"{exposed[0]} is open to other users.", f"Run `chmod -R go-rwx {quoted}`.")
+    else:
+        yield ok(f"{data.root} {'is yours alone' if private else 'can be created'}.")
+    if (free := shutil.disk_usage(nearest).free) < _LEAST_FREE:
+        yield warn(f"Its disk has {free >> 20} MB free.", "Free some space. On a full disk, sminer waits.")
+
+
+def watches(facts: Facts) -> Iterator[Result]:
+    """The limit is shared with editors and other programs. A watch that failed is among the daemon's problems."""
+    if not WATCH_LIMIT.exists():
+        yield off("This system has no inotify limit.")
+        return
+    limit, needed = int(WATCH_LIMIT.read_text()), sum(_survey(root).folders for root in _roots(facts))
+    usage = f"The roots take {needed:,} of your {limit:,} inotify watches."
+    if 2 * needed <= limit:
+        yield ok(usage)
+    else:
+        yield warn(
+            f"{usage} Past the limit, new lines take up to a minute to show.",
+            f"Raise it: `sudo sysctl fs.inotify.max_user_watches={max(524_288, 4 * needed)}`.",
+        )

@@ -1,0 +1,1 @@
+"""Keeps the daemon on, as a systemd user unit or a launchd agent."""

@@ -1,0 +1,58 @@
+"""How a service starts the daemon, so that it sees what this shell sees."""
+
+import json
+import os
+import sys
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from msgspec import Struct
+
+from sminerd import config
+from sminerd.model.errors import UsageError
+from sminerd.paths import claude_dir, config_file
+
+PLACES = ("CLAUDE_CONFIG_DIR", "XDG_CONFIG_HOME", "XDG_DATA_HOME")
+
+
+class Launch(Struct, frozen=True):
+    command: tuple[str, ...]
+    environment: dict[str, str]
+
+
+def from_here(flags: Mapping[str, Any]) -> Launch:
+    """For this installation. Raises UsageError for a bad setting."""
+    launch = Launch(program(), places() | _settings(flags))
+    for text in (*launch.command, *launch.environment.values()):
+        if any(c < " " or "\ud800" <= c <= "\udfff" for c in text):
+            raise UsageError(f"A service file can't hold {text!r}.", "Use a name in UTF-8, with no control character.")
+    return launch
+
+
+def program() -> tuple[str, ...]:
+    script = Path(sys.executable).with_name("sminerd")
+    return (str(script),) if script.is_file() else (sys.executable, "-P", "-m", "sminerd.main")
+
+
+def places() -> dict[str, str]:
+    """A shell's variables don't reach a service."""
+    given = {name: os.environ.get(name, "") for name in PLACES}
+    if given["CLAUDE_CONFIG_DIR"]:
+        given["CLAUDE_CONFIG_DIR"] = str(claude_dir())
+    return {name: place for name, place in given.items() if Path(place).is_absolute()}
+
+
+def _settings(flags: Mapping[str, Any]) -> dict[str, str]:
+    """Those from flags and variables. To drop `offline` or an exclusion would be to do what the user forbade."""
+    given = {
+        config.variable(key): setting.value
+        for key, setting in config.explain(flags).items()
+        if key in flags or setting.source == config.variable(key)
+    }
+    if (patterns := config.variable("redact.patterns")) in given:
+        raise UsageError(
+            f"{patterns} is set. A pattern can spell out a secret, and others can read a service's environment.",
+            f"Set redact.patterns in {config_file()} instead, and unset the variable.",
+        )
+    return {name: value if isinstance(value, str) else json.dumps(value) for name, value in given.items()}

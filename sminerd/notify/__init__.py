@@ -1,0 +1,1 @@
+"""Desktop notifications: when to send one, what it says, and how it gets there."""
