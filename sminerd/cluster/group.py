@@ -46,8 +46,10 @@ def same_rule(a: str, b: str, embedder: Embedder, threshold: float | None = None
 def _rules(readings: Sequence[Reading], embedder: Embedder, rarity: Rarity, threshold: float) -> list[list[Passage]]:
     found = routines([reading for reading in readings if not reading.said.rule], rarity)
     in_routine = {step.said.id for steps in found for step in steps}
-    others = (stated(reading) for reading in readings if reading.said.id not in in_routine)
-    seeds = [[[step] for step in steps] for steps in found] + [[wordings] for wordings in others if wordings]
+    # A correction is about one thing, so all of its passages speak for it. Other messages hold tasks as well.
+    wordings = {r.said.id: stated(r) for r in readings if r.said.judgement.is_pushback or r.said.id not in in_routine}
+    seeds = [[[step, *wordings.pop(step.said.id, ())] for step in steps] for steps in found]
+    seeds += [[passages] for passages in wordings.values() if passages]
     clusters = map(lasting_part, join_by_swap(link(seeds, embedder, rarity, threshold)))
     return [cluster for cluster in clusters if len(cluster) > 1 or (cluster and cluster[0].said.kind)]
 

@@ -1,5 +1,6 @@
 """Agglomerative clustering that a veto can stop."""
 
+from collections import Counter
 from collections.abc import Sequence
 from functools import lru_cache
 from statistics import fmean
@@ -11,11 +12,12 @@ from sminerd.model.signals import Statement
 
 SAMPLE = 5  # statements that stand for a cluster, which bounds the cost of comparing two
 # These are shares of the distance that the threshold allows, so that they suit any embedder.
-RULE_SLACK = 0.25  # a classifier's rules are all guidance and wordier than quotes, so less overlap means more
+RULE_SLACK = 0.3  # a classifier's rules are all guidance and wordier than quotes, so less overlap means more
 QUIET_SLACK = -0.3  # with neither pushback nor a verdict, a statement may well be a task, and must be closer
+SETTLED = 3  # copies of a classifier's rule
 VETO_SHARE = 0.25  # of the pairs between two clusters, so that one misread sentence can't keep them apart
 
-Wordings = Sequence[Passage]  # of one statement, the fullest first
+Wordings = Sequence[Passage]  # of one statement, the likeliest first
 
 
 def link(
@@ -49,7 +51,7 @@ def link(
         clusters[large] += clusters.pop(small)
         samples[large] = _sample(samples[large] + samples.pop(small), nodes)
     return [
-        [pairs.typical(node, samples[number]) if len(nodes[node]) > 1 else nodes[node][0] for node in members]
+        [pairs.typical(node, samples[number]) or nodes[node][0] for node in members]
         for number, members in clusters.items()
     ]
 
@@ -62,7 +64,8 @@ class _Pairs:
         owned = [(passage, node) for node, wordings in nodes.items() for passage in wordings]
         owned.sort(key=lambda pair: sorted(pair[0].claim.terms))  # like next to like, where the index looks
         self._passages = [passage for passage, _ in owned]
-        self._slack = [_slack(passage.said) for passage in self._passages]
+        rules = Counter(passage.said.rule for passage in self._passages)
+        self._slack = [_slack(passage.said, rules) for passage in self._passages]
         self._owners = [node for _, node in owned]
         place = {passage: at for at, passage in enumerate(self._passages)}
         self._places = {node: [place[passage] for passage in wordings] for node, wordings in nodes.items()}
@@ -85,8 +88,10 @@ class _Pairs:
             return False
         return sum(vetoed(self._passages[a], self._passages[b]) for _, a, b in closest) < VETO_SHARE * len(closest)
 
-    def typical(self, node: int, sample: list[int]) -> Passage:
-        """The statement's passage that is closest to the rest of its cluster."""
+    def typical(self, node: int, sample: list[int]) -> Passage | None:
+        """The statement's passage that is closest to the rest of its cluster, where there is a choice."""
+        if len(self._places.get(node, ())) < 2:
+            return None
         others = [self._places[other] for other in sample if other != node]
 
         def closeness(place: int) -> float:
@@ -102,15 +107,16 @@ class _Pairs:
         return max(pairs, key=lambda pair: round(pair[0], 6))
 
 
-def _slack(said: Statement) -> float:
+def _slack(said: Statement, rules: Counter[str]) -> float:
     if said.rule:
-        return RULE_SLACK
+        # A classifier that keeps to one wording would not have chosen another for the same rule.
+        return RULE_SLACK if rules[said.rule] < SETTLED else 0.0
     return 0.0 if said.lasting or said.judgement.is_pushback else QUIET_SLACK
 
 
 def _sample(members: list[int], nodes: Sequence[Wordings]) -> list[int]:
     """Distinct wordings only, so that many vague statements can't hide the one that names an object."""
-    distinct = list({nodes[node][0].claim: node for node in members}.values())
+    distinct = list({tuple(passage.claim for passage in nodes[node]): node for node in members}.values())
     if len(distinct) <= SAMPLE:
         return distinct
     return [distinct[at * (len(distinct) - 1) // (SAMPLE - 1)] for at in range(SAMPLE)]

@@ -7,9 +7,10 @@ from collections.abc import Iterable
 from sminerd.cluster.passages import Reading
 from sminerd.text.claims import Claim
 from sminerd.text.compare import Vector, vector
-from sminerd.text.terms import prior_share
+from sminerd.text.terms import CHORES, prior_share
 
 PRIOR_REQUESTS = 300  # the prior counts for as much as this many of the user's own requests
+CHORE_WEIGHT = 0.6  # "commit" and "push" are in rules of every kind, however seldom this user has typed them
 RAREST = 0.004  # a word used once must not outweigh the words of a rule that keeps coming back
 
 
@@ -25,7 +26,7 @@ class Rarity:
     def weight(self, term: str) -> float:
         if term not in self._weights:
             share = (self._counts[term] + PRIOR_REQUESTS * prior_share(term)) / self._total
-            self._weights[term] = -math.log(min(max(share, RAREST), 0.5))
+            self._weights[term] = -math.log(min(max(share, RAREST), 0.5)) * (CHORE_WEIGHT if term in CHORES else 1)
         return self._weights[term]
 
     def mass(self, terms: Iterable[str]) -> float:

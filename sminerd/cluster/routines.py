@@ -8,7 +8,7 @@ import heapq
 import math
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from itertools import islice, pairwise
 from statistics import fmean
 
@@ -25,11 +25,11 @@ from sminerd.text.terms import CHORES, RARE, is_name, prior_share, terms_in
 
 MIN_SESSIONS = 3
 FLOOR = 0.02  # the chance of lasting guidance below which a request is left out
+EXPECTED = 0.55  # the least sum of its steps' chances for a routine
 STANDING = 0.5  # the least chance for a request that says "always" or the like
 SALIENCE = 0.35  # the share of a step's weight that must be in the routine's core
 COINCIDENCE = 0.6  # divided by the number of steps and added to SALIENCE: a few loose matches happen by chance
-CHORE_WEIGHT = 0.5
-OVERLAP = 0.7  # of the smaller core, for two routines to be one
+OVERLAP = 0.6  # of the smaller core, for two routines to be one
 # Evidence is the log of the mean chance of lasting guidance, plus these for a routine that is all of one sort.
 FOR_RIDERS = 1.5
 FOR_SALIENCE = 1.0
@@ -136,11 +136,11 @@ def _routine(steps: list[Passage], rarity: Rarity) -> _Routine | None:
     counts = Counter(term for step in steps for term in step.claim.terms)
     core = frozenset(term for term, count in counts.items() if 2 * count > len(steps))
     salience = {
-        step: _mass(core.intersection(step.claim.terms), rarity) / _mass(step.claim.terms, rarity) for step in steps
+        step: rarity.mass(core.intersection(step.claim.terms)) / rarity.mass(step.claim.terms) for step in steps
     }
     ranked = sorted((step for step in steps if salience[step] >= SALIENCE), key=lambda step: -salience[step])
     kept = one_each(_compatible([], ranked))
-    if sessions(kept) < MIN_SESSIONS:
+    if sessions(kept) < MIN_SESSIONS or sum(map(_lasting, kept)) < EXPECTED:
         return None
     mean_salience = fmean(salience[step] for step in kept)
     if mean_salience < SALIENCE + COINCIDENCE / len(kept):
@@ -165,10 +165,6 @@ def _is_task(step: Passage) -> bool:
     return is_bare_run or verb in _TASK_VERBS
 
 
-def _mass(terms: Iterable[str], rarity: Rarity) -> float:
-    return math.fsum(rarity.weight(term) * (CHORE_WEIGHT if term in CHORES else 1) for term in terms)
-
-
 def _lasting(step: Passage) -> float:
     if step.said.lasting:
         return 1.0
@@ -177,8 +173,8 @@ def _lasting(step: Passage) -> float:
 
 def _reworded(first: _Routine, second: _Routine, rarity: Rarity) -> bool:
     shared = first.core & second.core
-    masses = _mass(first.core, rarity), _mass(second.core, rarity)
-    alike = _mass(shared, rarity) >= OVERLAP * (min(masses) if len(shared) > 1 else math.sqrt(math.prod(masses)))
+    masses = rarity.mass(first.core), rarity.mass(second.core)
+    alike = rarity.mass(shared) >= OVERLAP * (min(masses) if len(shared) > 1 else math.sqrt(math.prod(masses)))
     return alike and len(_compatible(first.steps, second.steps)) > len(second.steps) / 2
 
 

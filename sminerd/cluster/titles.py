@@ -4,6 +4,7 @@ import math
 import re
 from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
+from statistics import fmean
 
 from sminerd.cluster.passages import Passage, Reading
 from sminerd.cluster.rarity import Rarity
@@ -45,8 +46,15 @@ def title(members: Sequence[Passage], rarity: Rarity) -> str:
     shares = _shares([claim(text).terms for text in texts])
     if rules:
         return " ".join(max(rules, key=lambda rule: _fit(rule, shares, rarity)).split()).rstrip(".")
-    best = max(dict.fromkeys(texts), key=lambda text: _fit(text, shares, rarity) * _clarity(text))
-    words = _cut(as_instruction(best))
+    worded = {text: as_instruction(text) for text in texts}
+    usage = _shares([set(worded[text].lower().split()) for text in texts])
+
+    def merit(text: str) -> float:
+        # Wording that the others use too is free of slips and typos.
+        usual = fmean([usage[word] for word in worded[text].lower().split()] or [0.0])
+        return _fit(text, shares, rarity) * _clarity(text, worded[text]) * (1 + usual / 4)
+
+    words = _cut(worded[max(worded, key=merit)])
     swap = shared_swap(members)
     if swap and not swap.named_in(words):
         return f"Use `{swap.replacement}` instead of `{swap.rejected}`"
@@ -81,15 +89,14 @@ def _fit(text: str, shares: Mapping[str, float], rarity: Rarity) -> float:
     return shared / math.pow(1 + rarity.mass(terms), 0.5)
 
 
-def _clarity(quote: str) -> float:
-    text = as_instruction(quote)
+def _clarity(quote: str, text: str) -> float:
     return (
         (1.0 if request_verb(quote) else 0.6)
         * (1.0 if len(text) <= LONGEST else 0.5)
         * (1.2 if _GENERAL.search(text) else 1.0)
         * (0.9 if quote.endswith("?") else 1.0)
-        * 0.85 ** len(_OF_THE_MOMENT.findall(text))
-        * (1 + 0.06 * min(len(text.split()), 6))
+        * 0.8 ** len(_OF_THE_MOMENT.findall(text))
+        * (1 + 0.08 * min(len(text.split()), 6))
     )
 
 

@@ -35,6 +35,8 @@ def steps(sentence: str) -> list[str]:
     found, start = [], 0
     for joint in _JOINT.finditer(sentence):
         step = sentence[start : joint.start()]
+        if step.count('"') % 2 or step.count("`") % 2 or step.count("(") > step.count(")"):
+            continue
         if joint["soft"] and (joint["next"].lower() not in VERBS or _CONDITION.match(step)):
             continue
         found.append(step)

@@ -122,6 +122,17 @@ def test_a_classifiers_rule_stands_for_the_words_and_gives_the_title():
     assert len(found.members) == 3
 
 
+def test_two_rules_that_a_classifier_keeps_apart_stay_apart():
+    rules = ["Keep log messages on one line", "Write log messages in lower case"]
+    statements = [corrected("no", lasting=True, rule=rule) for rule in rules for _ in range(3)]
+    assert grouped(statements) == [[0, 1, 2], [3, 4, 5]]
+
+
+def test_two_settled_wordings_of_one_correction_are_one_group():
+    texts = ["No, don't print, use the logger"] * 3 + ["No, use the logger instead of print"] * 3
+    assert grouped([corrected(text, chance=0.8) for text in texts]) == [list(range(6))]
+
+
 def swapped(text, action="npm install left-pad", next_action="pnpm add left-pad"):
     return corrected(text, action=f"Bash {action}", next_action=f"Bash {next_action}")
 

@@ -53,6 +53,7 @@ def test_sentences_keep_names_and_abbreviations_whole():
 def test_steps_part_at_a_new_verb_only():
     assert steps("lint the api and web, then update the docs") == ["lint the api and web", "update the docs"]
     assert steps("Before pushing, run the tests") == ["Before pushing, run the tests"]
+    assert steps('list it under "Build and run"') == ['list it under "Build and run"']
 
 
 @given(st.lists(st.sampled_from([*"ab .,;?\n-。", "and ", "run ", "no", "can you "])).map("".join) | st.text())
