@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 from functools import lru_cache
-from statistics import fmean
+from itertools import product
 
 from sminerd.cluster.embed import Embedder
 from sminerd.cluster.passages import Passage, vetoed
@@ -82,11 +82,16 @@ class _Pairs:
         return list(dict.fromkeys((a, b) for _, a, b in sorted(edge for edge in edges if -edge[0] >= self._threshold)))
 
     def belong(self, first: list[int], second: list[int]) -> bool:
-        closest = [self._closest(a, b) for a in first for b in second]
-        slack = fmean(max(min(self._slack[a], self._slack[b]), 0.0) for _, a, b in closest)
-        if fmean(similarity for similarity, _, _ in closest) < self._threshold - slack * (1 - self._threshold):
-            return False
-        return sum(vetoed(self._passages[a], self._passages[b]) for _, a, b in closest) < VETO_SHARE * len(closest)
+        count = len(first) * len(second)
+        vetoes, margin = 0, 0.0
+        for pair in product(first, second):
+            similarity, a, b = self._closest(*pair)
+            vetoes += vetoed(self._passages[a], self._passages[b])
+            if vetoes >= VETO_SHARE * count:
+                return False
+            slack = max(min(self._slack[a], self._slack[b]), 0.0)  # paraphrases scatter, so it counts again on average
+            margin += similarity - self._threshold + slack * (1 - self._threshold)
+        return margin >= 0
 
     def typical(self, node: int, sample: list[int]) -> Passage | None:
         """The statement's passage that is closest to the rest of its cluster, where there is a choice."""

@@ -10,7 +10,7 @@ from sminerd.text.compare import Vector, vector
 from sminerd.text.terms import CHORES, prior_share
 
 PRIOR_REQUESTS = 300  # the prior counts for as much as this many of the user's own requests
-CHORE_WEIGHT = 0.6  # "commit" and "push" are in rules of every kind, however seldom this user has typed them
+CHORE_WEIGHT = 0.8  # "commit" and "push" are in rules of every kind, however seldom this user has typed them
 RAREST = 0.004  # a word used once must not outweigh the words of a rule that keeps coming back
 
 

@@ -25,7 +25,7 @@ from sminerd.text.terms import CHORES, RARE, is_name, prior_share, terms_in
 
 MIN_SESSIONS = 3
 FLOOR = 0.02  # the chance of lasting guidance below which a request is left out
-EXPECTED = 0.55  # the least sum of its steps' chances for a routine
+EXPECTED = 0.45  # the least sum of its steps' chances for a routine
 STANDING = 0.5  # the least chance for a request that says "always" or the like
 SALIENCE = 0.35  # the share of a step's weight that must be in the routine's core
 COINCIDENCE = 0.6  # divided by the number of steps and added to SALIENCE: a few loose matches happen by chance
