@@ -90,7 +90,7 @@ def undo(options: Options, ids: tuple[str, ...]) -> None:
         output.text("\n".join(lists.decided(one, "Undone") for one in adoption.findings))
 
 
-def show_plan(plan: Plan, *, quiet: bool = False, whole: bool = False, more: str = "`| less` shows them") -> None:
+def show_plan(plan: Plan, *, quiet: bool = False, whole: bool = False, more: str = "shown when piped") -> None:
     """On a terminal, sminer's long guard script is folded unless `whole` is set. `more` says how to see it."""
     if quiet:
         return
@@ -119,7 +119,8 @@ def tell_patches(adoption: Adoption) -> None:
         command = f"  patch -p1 --binary -d {shlex.quote(patch.root)} -i {shlex.quote(patch.path)}"
         output.text(printable(short_paths(command) if sys.stdout.isatty() else command))
     if adoption.patches:
-        output.note("No file of yours has changed. `git apply` takes the patch too, or accept again with --apply.")
+        again = f"sminerctl finding accept {' '.join(one.id for one in adoption.findings)} --apply"
+        output.note(f"No file of yours has changed. `git apply` takes the patch too, and\n`{again}` does it for you.")
 
 
 def _as_json(adoption: Adoption, *, applied: bool) -> None:

@@ -13,7 +13,7 @@ from sminerctl.client import Client
 from sminerctl.commands.accept import show_plan, tell_applied, tell_patches
 from sminerctl.keys import read_key, read_line
 from sminerctl.options import Options, complete_finding, with_options
-from sminerctl.render import lists, page, report, wording
+from sminerctl.render import ink, lists, page, report, wording
 from sminerctl.render.clean import day, one_line, short_path, short_paths
 from sminerd.model.errors import NotFoundError, PreconditionError, SminerError, UsageError
 from sminerd.model.findings import Choice, Status
@@ -67,6 +67,9 @@ def review(options: Options, ids: tuple[str, ...]) -> None:
     with options.client() as client, redirect_stdout(sys.stderr if options.json else sys.stdout):
         waiting = _named(client, ids) if ids else list(client.findings().findings)
         decisions = _walk(client, waiting)
+        if not waiting:
+            why = wording.out_of_window(client.report().coverage) or ["`sminerctl report` says why."]
+            output.note(ink.wrapped(f"No open findings. {why[0]}"))
     decided = {kind.value: [name for name, made in decisions.items() if made is kind] for kind in Decision}
     if options.json:
         output.json(decided)
@@ -74,8 +77,6 @@ def review(options: Options, ids: tuple[str, ...]) -> None:
         tally = {kind: len(names) for kind, names in decided.items() if kind != Decision.SKIPPED}
         tally["left open"] = len(waiting) - sum(tally.values())
         output.text("\n" + ", ".join(f"{count} {kind}" for kind, count in tally.items() if count) + ".")
-    else:
-        output.note("No open findings. `sminerctl report` says why.")
 
 
 def _named(client: Client, ids: tuple[str, ...]) -> list[FindingView]:
@@ -136,9 +137,9 @@ class _Step:
             _warn(f"{error.message} Press t for another file, e to reword it, or d to dismiss it.")
             return
         self._finding = preview.findings[0]
-        page.show(report.reasons(self._finding.remedy))
-        output.text("")
         show_plan(preview.plan, whole=whole, more="v shows them")
+        output.text("")
+        page.show(report.reasons(self._finding.remedy))  # last, so that a long diff can't push it off the screen
         self._shown = preview.plan
 
     def _ask(self) -> str:

@@ -37,6 +37,7 @@ class Quotation(Struct, frozen=True):
     source: str
     after: str = ""  # what Claude had just done
     command: str = ""  # to be copied, so it is never broken over lines
+    compact: bool = False  # on a terminal, its source is set to the right
 
     @property
     def origin(self) -> str:

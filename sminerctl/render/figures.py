@@ -7,6 +7,7 @@ from itertools import accumulate
 from msgspec import Struct
 
 from sminerctl.render import weeks
+from sminerctl.render.clean import repo_name, short_path
 from sminerd.model.findings import Status
 from sminerd.model.signals import SignalKind
 from sminerd.model.trends import Week
@@ -14,7 +15,6 @@ from sminerd.model.views import FindingView, Friction
 
 _MOST_WEEKS = 20
 _LEAST_SLOTS = 6
-_LEAST_SCALE = 3  # so that once a week doesn't look like a peak
 _PLOT = 72  # pixels
 _FILL = 0.6  # of a week's slot
 
@@ -43,7 +43,7 @@ class Share(Struct, frozen=True):
 
 
 class Repository(Struct, frozen=True):
-    path: str
+    name: str  # its path, if another has the same name
     total: int
     shares: Sequence[Share]
 
@@ -55,7 +55,7 @@ def chart(finding: FindingView, idle: int | None = None) -> Chart:
     before = sum(not week.after_adoption for week in shown)
     is_adopted = finding.status is Status.ACCEPTED
     slot = 100 / max(len(shown) + (is_adopted and before == len(shown)), _LEAST_SLOTS)
-    most = max([_LEAST_SCALE, *(week.count for week in shown)])
+    most = max([weeks.LEAST_PEAK, *(week.count for week in shown)])
     busiest = max([1, *(week.activity for week in shown)])
     bars = [
         Bar(
@@ -77,18 +77,24 @@ def friction(counts: Sequence[Friction]) -> list[Repository]:
     for one in counts:
         by_repo.setdefault(one.repo, Counter())[one.kind] += one.count
     longest = max((kinds.total() for kinds in by_repo.values()), default=0)
-    rows = [Repository(repo, kinds.total(), _shares(kinds, longest)) for repo, kinds in by_repo.items()]
-    return sorted(rows, key=lambda row: (-row.total, row.path))
+    names = Counter(map(repo_name, by_repo))
+    rows = [
+        Repository(
+            short_path(repo) if names[repo_name(repo)] > 1 else repo_name(repo), kinds.total(), _shares(kinds, longest)
+        )
+        for repo, kinds in by_repo.items()
+    ]
+    return sorted(rows, key=lambda row: (-row.total, row.name))
 
 
 def _shares(counts: Counter[SignalKind], longest: int) -> list[Share]:
     kinds = [kind for kind in SignalKind if counts[kind]]
     starts = accumulate((counts[kind] for kind in kinds), initial=0)
     return [
-        Share(kind, counts[kind], percent(start, longest), percent(counts[kind], longest))
+        Share(kind, counts[kind], _percent(start, longest), _percent(counts[kind], longest))
         for kind, start in zip(kinds, starts, strict=False)
     ]
 
 
-def percent(part: int, whole: int) -> float:
-    return round(100 * part / whole, 2) if whole else 0
+def _percent(part: int, whole: int) -> float:
+    return round(100 * part / whole, 2)

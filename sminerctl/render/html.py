@@ -44,7 +44,7 @@ def _environment() -> Environment:
         lstrip_blocks=True,
     )
     environment.globals |= {"wording": wording, "figures": figures}
-    helpers = (clean.counted, clean.day, clean.one_line, clean.repo_name, clean.short_path, clean.short_paths, spans)
+    helpers = (clean.counted, clean.day, clean.one_line, clean.repo_name, clean.short_paths, spans)
     environment.filters |= {helper.__name__: helper for helper in helpers}
     return environment
 

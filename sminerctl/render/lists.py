@@ -1,5 +1,6 @@
 """Lists, charts and single lines for the terminal. They fit 80 columns, and are plain when piped."""
 
+import math
 import sys
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import groupby
@@ -13,7 +14,8 @@ from sminerd.model.trends import Outcome, Week
 from sminerd.model.views import FindingView, SignalView
 
 _SPARKS = "▁▂▃▄▅▆▇"  # a full block would touch the line above
-_SPARK_WEEKS = 8
+_SPARK_CELLS = 8
+_SPARK_WEEKS = 96
 _SCORE_BAR = 6
 _CHART_WEEKS = 26
 _CHART_BAR = 36
@@ -25,11 +27,19 @@ def _bar(value: float, most: float, size: int) -> str:
     return (("━" if output.is_fancy() else "#") * filled).ljust(size)
 
 
-def _sparkline(shown: Sequence[Week]) -> str:
-    """One scale for all but the busiest findings, so that once a week doesn't look like a peak."""
-    most = max([3, *(week.count for week in shown)])
-    marks = (_SPARKS[week.count * (len(_SPARKS) - 1) // most] if week.count else "·" for week in shown)
-    return "".join(marks).rjust(_SPARK_WEEKS, "·")
+def _sparklines(listed: Sequence[FindingView]) -> tuple[list[str], int]:
+    """One for each finding, and the weeks that they all span. A cell takes as many weeks as the oldest one needs."""
+    idle = weeks.idle_since(listed)
+    series = [[week.count for week in weeks.latest(one, _SPARK_WEEKS, idle)] for one in listed]
+    step = max(math.ceil(max(map(len, series)) / _SPARK_CELLS), 1)
+    padded = ([0] * (step * _SPARK_CELLS - len(counts)) + counts for counts in series)
+    cells = ([sum(counts[at : at + step]) for at in range(0, len(counts), step)] for counts in padded)
+    return [_sparkline(counts) for counts in cells], step * _SPARK_CELLS
+
+
+def _sparkline(counts: Sequence[int]) -> str:
+    most = max(weeks.LEAST_PEAK, *counts)
+    return "".join(_SPARKS[count * (len(_SPARKS) - 1) // most] if count else "·" for count in counts)
 
 
 def _mark(one: FindingView) -> str:
@@ -39,15 +49,15 @@ def _mark(one: FindingView) -> str:
 
 
 def findings(listed: Sequence[FindingView]) -> str:
-    fancy, top, idle = output.is_fancy(), max(one.score for one in listed), weeks.idle_since(listed)
+    fancy, top = output.is_fancy(), max(one.score for one in listed)
+    sparks, span = _sparklines(listed)
     heading = f"{'ID':8} {'SCORE':>5} "
-    heading += f"{'':{_SCORE_BAR}} COUNT {f'{_SPARK_WEEKS} WEEKS':{_SPARK_WEEKS}} " if fancy else f"COUNT {'LAST':10} "
+    heading += f"{'':{_SCORE_BAR}} COUNT {f'{span} WEEKS':{_SPARK_CELLS}} " if fancy else f"COUNT {'LAST':10} "
     lines = [styled(heading + "RULE", dim=True)]
-    for one in listed:
+    for one, spark in zip(listed, sparks, strict=True):
         mark = _mark(one)
         title = one_line(f"[{mark}] {one.title}" if mark else one.title, columns() - len(heading))
         if fancy:
-            spark = _sparkline(weeks.latest(one, _SPARK_WEEKS, idle))
             middle = f"{styled(_bar(one.score, top, _SCORE_BAR), 'yellow')} {one.count:5} {styled(spark, 'blue')}"
         else:
             middle = f"{one.count:5} {day(one.last_seen):10}"

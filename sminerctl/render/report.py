@@ -15,11 +15,12 @@ _QUOTES = 3
 _DIFF_LINES = 8
 _FALSE_ALARMS = 1  # the backtest counts them all, and `finding show` lists more
 _LISTED = 15
+_LINE = 68  # what is left of 80 columns beside a mark and a label
 
 
 def report(made: Report) -> Iterator[Block]:
     yield Heading(1, "sminer report")
-    yield from (Paragraph(short_paths(notice), "Note:") for notice in made.notices)
+    yield from (Paragraph(wording.with_paths(notice), "Note:") for notice in made.notices)
     if made.findings:
         yield from _findings(made)
     else:
@@ -29,18 +30,21 @@ def report(made: Report) -> Iterator[Block]:
             yield Bullets([f"{one_line(one.title, 150)} ({counted(one.count, 'time')})" for one in made.nearly])
     if made.accepted:
         yield Heading(2, "Adopted fixes")
-        yield Bullets([f"{_named(one)}. {one.trend.summary} {short_paths(one.next_step)}" for one in made.accepted])
+        yield Bullets(
+            [f"{_named(one)}. {one.trend.summary} {wording.with_paths(one.next_step)}" for one in made.accepted]
+        )
     yield from _guardrails(made)
     if made.ignored:
         yield Heading(2, "Ignored findings")
         yield Bullets(
             [
-                f"{_named(one)} ({counted(one.count, 'time')}): {short_paths(one.ignored)}"
+                f"{_named(one)} ({counted(one.count, 'time')}): {wording.with_paths(one.ignored)}"
                 for one in made.ignored[:_LISTED]
             ]
         )
         if made.ignored[_LISTED:]:
-            yield Paragraph(f"{len(made.ignored) - _LISTED} more are in `sminerctl finding list --status all`.")
+            command = f"sminerctl finding list --status all{wording.same_view(made.coverage)}"
+            yield Paragraph(f"{len(made.ignored) - _LISTED} more are in `{command}`.")
     yield Heading(2, "Parser notes")
     notes = wording.parser_notes(made.parser)
     yield Bullets(notes) if notes else Paragraph("Every line was understood.", faint=True)
@@ -52,7 +56,8 @@ def _named(finding: FindingView) -> str:
 
 def _findings(made: Report) -> Iterator[Block]:
     best, more = made.findings[:BEST], len(made.findings) - BEST
-    rest = f" These are the {BEST} best; `sminerctl finding list` has {more} more." if more > 0 else ""
+    flags = wording.same_view(made.coverage)
+    rest = f" These are the {BEST} best; `sminerctl finding list{flags}` has {more} more." if more > 0 else ""
     yield Paragraph(wording.coverage(made) + rest)
     shared = wording.shared_notes(best)
     if shared:
@@ -60,13 +65,12 @@ def _findings(made: Report) -> Iterator[Block]:
     for rank, one in enumerate(best, 1):
         yield _title(one, f"{rank}.")
         for quote, source in wording.distinct(one.quotes)[:_QUOTES]:
-            yield Quotation(one_line(quote.text, 240), source)
+            yield Quotation(one_line(quote.text, 240), source, compact=True)
         yield from remedy(one.remedy, brief=True, said=shared)
     yield Heading(2, "Proposals")
     yield proposals(best)
-    yield Paragraph(
-        f"Go through them with `sminerctl review`, or adopt one: `sminerctl finding accept {best[0].id} --apply`."
-    )
+    adopt = f"sminerctl finding accept {best[0].id} --apply"
+    yield Paragraph(f"Go through them with `sminerctl review{flags}`, or adopt one: `{adopt}`.")
 
 
 def _title(one: FindingView, number: str = "") -> Title:
@@ -81,7 +85,7 @@ def proposals(findings: Sequence[FindingView]) -> Table:
             one_line(one.rule, 120),
             one_line(one.condition, 66),
             f"“{one_line(one.quotes[0].text, 66)}”" if one.quotes else "",
-            _target(one),
+            f"`{_target(one)}`" if one.remedy.target else "",
             one.remedy.action.upper() if one.remedy.kind is not RemedyKind.NONE else "",
         ]
         for one in findings
@@ -106,9 +110,9 @@ def remedy(proposed: Remedy, *, brief: bool = False, said: Collection[str] = ())
 
 
 def reasons(proposed: Remedy) -> Iterator[Block]:
-    """A remedy without its lines, for a reader who is about to see the whole diff."""
+    """A remedy without its lines, for a reader who sees the whole diff."""
     yield _fix(proposed)
-    yield from _notes(proposed, None, ())
+    yield from _notes(proposed, _QUOTES, ())
 
 
 def _fix(proposed: Remedy) -> Paragraph:
@@ -119,10 +123,13 @@ def _notes(proposed: Remedy, most_alarms: int | None, said: Collection[str]) -> 
     notes = [f"It says: {proposed.guard.reason}"] if proposed.guard else []
     if backtest := proposed.backtest:
         notes.append(f"Backtest: {backtest.summary}")
-        notes += (f"False alarm: {one_line(call, 120)}" for call in backtest.false_alarms[:most_alarms])
+        notes += (
+            f"False alarm: {one_line(call, _LINE - 7 if most_alarms else 200)}"
+            for call in backtest.false_alarms[:most_alarms]
+        )
     notes += (note for note in proposed.notes if note not in said)
     if notes:
-        yield Bullets([*map(short_paths, notes)])
+        yield Bullets([*map(wording.with_paths, notes)])
 
 
 def _guardrails(made: Report) -> Iterator[Block]:
@@ -155,10 +162,12 @@ def evidence(one: FindingView, most_quotes: int | None = None, position: str = "
     told = {"Rule:": one.rule if one.rule.rstrip(".") != one.title.rstrip(".") else "", "Applies:": one.condition}
     told |= {"Ignored:": one.ignored, "Dismissed:": one.reason}
     told |= {"Trend:": one.trend.summary if one.status is Status.ACCEPTED else "", "Next:": one.next_step}
-    yield from (Paragraph(short_paths(text), label) for label, text in told.items() if text)
+    yield from (Paragraph(wording.with_paths(text), label) for label, text in told.items() if text)
     if most_quotes:
         for quote, source in wording.distinct(one.quotes)[:most_quotes]:
-            yield Quotation(one_line(quote.text, 300), source, wording.action(quote))
+            yield Quotation(
+                one_line(quote.text, 300), source, one_line(wording.action(quote), max(_LINE - len(source), 20))
+            )
     else:
         for quote in one.quotes:
             yield Quotation(quote.text, wording.source([quote]), wording.action(quote), short_paths(quote.resume))

@@ -1,5 +1,7 @@
 """Draws a document on a terminal, with rich. Text is passed as `Text`, so none of it is read as markup."""
 
+import io
+import sys
 from collections.abc import Iterable, Sequence
 from itertools import zip_longest
 
@@ -96,7 +98,7 @@ class _Page:
             self._hang(_inline(line, "dim"))
 
     def _quotation(self, block: Quotation) -> None:
-        if not (block.after or block.command):
+        if block.compact:
             self._hang(_inline(block.text), "❯", "yellow", block.source)
             return
         self._hang(_inline(block.text), "❯", "yellow")
@@ -125,6 +127,8 @@ def _is_close(previous: Block, block: Block) -> bool:
 
 
 def draw(blocks: Iterable[Block], *, styled: bool = True) -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")  # not every terminal's encoding has every character
     page = _Page(styled=styled)
     previous: Block | None = None
     for block in blocks:

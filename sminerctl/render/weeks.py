@@ -6,6 +6,8 @@ from itertools import takewhile
 from sminerd.model.trends import Week
 from sminerd.model.views import FindingView
 
+LEAST_PEAK = 3  # a chart's scale goes at least this high, so that a single time doesn't look like a peak
+
 
 def is_idle(week: Week) -> bool:
     return not (week.activity or week.count)

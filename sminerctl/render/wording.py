@@ -1,11 +1,14 @@
 """The phrases that every view of a report shares."""
 
+import re
 from collections.abc import Sequence
 
 from sminerctl.render.clean import counted, day, one_line, repo_name, short_path, short_paths
+from sminerctl.render.document import spans
 from sminerd.model.findings import Status
 from sminerd.model.guards import Guard
 from sminerd.model.remedies import Action, RemedyKind
+from sminerd.model.settings import Settings
 from sminerd.model.views import Coverage, FindingView, Guardrail, ParserNotes, Quote, Remedy, Report
 
 REMEDIES = {RemedyKind.HOOK: "hook", RemedyKind.CLAUDE_MD: "line", RemedyKind.SKILL: "skill", RemedyKind.NONE: "no fix"}
@@ -16,10 +19,17 @@ _ACTIONS = {
     Action.SPLIT: "split a line in",
 }
 _STANCES = {"deny": "denies", "ask": "asks you before", "advise": "advises Claude on"}
+_PATH = re.compile(r"(?<!\S)(?:~/|/[\w.-]+/|[A-Z]:\\)[^\s`<>|]*[\w/]")
 _UNITS = {"h": "hour", "d": "day", "w": "week"}
 _NAMED_REPOS = 3
 _NAMED_DAYS = 3
 _SHARED_BY = 3  # findings under which a note must stand to be said once instead
+
+
+def with_paths(sentence: str) -> str:
+    """A sentence from the daemon, with its paths shortened and made code, which Markdown leaves as they are."""
+    parts = spans(short_paths(sentence))
+    return "".join(f"`{part}`" if is_code else _PATH.sub(r"`\g<0>`", part) for part, is_code in parts)
 
 
 def kind_name(kind: str) -> str:
@@ -27,9 +37,10 @@ def kind_name(kind: str) -> str:
 
 
 def repos(finding: FindingView) -> str:
-    if len(finding.repos) > _NAMED_REPOS:
-        return counted(len(finding.repos), "repository", "repositories")
-    return ", ".join(map(repo_name, finding.repos))
+    names = [repo_name(repo) for repo in finding.repos]
+    if len(names) > _NAMED_REPOS or len(set(names)) < len(names):
+        return counted(len(names), "repository", "repositories")
+    return ", ".join(names)
 
 
 def facts(finding: FindingView) -> list[str]:
@@ -76,7 +87,7 @@ def shared_notes(findings: Sequence[FindingView]) -> dict[str, str]:
         for note in dict.fromkeys(finding.remedy.notes):
             ranks.setdefault(note, []).append(rank)
     return {
-        note: f"For {'all' if len(under) == len(findings) else _runs(under)}: {short_paths(note)}"
+        note: f"For {'all' if len(under) == len(findings) else _runs(under)}: {with_paths(note)}"
         for note, under in ranks.items()
         if len(under) >= _SHARED_BY
     }
@@ -125,7 +136,7 @@ def span(seen: Coverage) -> str:
     number, unit = seen.window[:-1], _UNITS.get(seen.window[-1:].lower())
     length = counted(int(number), unit).removeprefix("1 ") if unit and number.isdecimal() else seen.window
     when = "on record" if seen.window.lower() == "all" else f"of the last {length}"
-    return f"{when} in {short_path(seen.repo)}" if seen.repo else when
+    return f"{when} in `{short_path(seen.repo)}`" if seen.repo else when
 
 
 def why_empty(report: Report) -> list[str]:
@@ -137,22 +148,34 @@ def why_empty(report: Report) -> list[str]:
             reasons.append(f"All that recurs {recurring} has been dealt with or set aside; see below.")
         else:
             found = f"{counted(seen.signals, 'signal')} of friction turned up"
-            reasons.append(f"{found}. An open finding takes one thing that comes up {recurring}.")
+            reasons.append(f"{found}, but nothing that is still open recurs {recurring}.")
     elif seen.repo and not seen.older_sessions:
-        reasons.append(f"No session ran in {short_path(seen.repo)}. Check the path given to `--repo`.")
+        reasons.append(f"No session ran in `{seen.repo}`. Check the path given to `--repo`.")
     elif not seen.older_sessions:
         reasons.append(
-            f"There are no transcripts in {', '.join(map(short_path, seen.roots))}, or all are excluded. "
+            f"There are no transcripts in {', '.join(f'`{root}`' for root in seen.roots)}, or all are excluded. "
             "Use Claude Code for a while, or name another folder with `--root DIR`."
         )
-    if seen.older_sessions:
-        older = f"{counted(seen.older_sessions, 'session')} older than the window of {seen.window}"
-        reasons.append(f"There {'is' if seen.older_sessions == 1 else 'are'} {older}. `--since all` takes them in.")
+    reasons += out_of_window(seen)
     if report.nearly:
         reasons.append(
             f"These nearly reached min-count; `--min-count {min(one.count for one in report.nearly)}` lists them:"
         )
     return reasons
+
+
+def out_of_window(seen: Coverage) -> list[str]:
+    if not seen.older_sessions:
+        return []
+    older = f"{counted(seen.older_sessions, 'session')} older than the window of {seen.window}"
+    return [f"There {'is' if seen.older_sessions == 1 else 'are'} {older}. `--since all` takes them in."]
+
+
+def same_view(seen: Coverage) -> str:
+    """The flags that another command needs to see the same findings as this report, each after a space."""
+    usual = Settings()
+    since = f" --since {seen.window}" if seen.window != usual.window else ""
+    return since + (f" --min-count {seen.min_count}" if seen.min_count != usual.min_count else "")
 
 
 def guardrail_warnings(rail: Guardrail) -> list[str]:
@@ -165,4 +188,4 @@ def guardrail_warnings(rail: Guardrail) -> list[str]:
 def parser_notes(notes: ParserNotes) -> list[str]:
     lines = [f"{counted(notes.malformed, 'malformed line')} skipped."] if notes.malformed else []
     lines += [f"Unknown event type {name}: {counted(count, 'line')}." for name, count in notes.unknown_types.items()]
-    return lines + [f"{short_path(file.path)}: {file.reason}." for file in notes.unreadable]
+    return lines + [f"`{short_path(file.path)}`: {file.reason}." for file in notes.unreadable]

@@ -42,6 +42,8 @@ def main(arguments: list[str]) -> int:
     if arguments[0] not in COMMANDS:
         print(f"The demo has no `{arguments[0]}`. Try {', '.join(COMMANDS)}.", file=sys.stderr)
         return 2
+    if sys.stdout.isatty() and arguments[0] == "report":
+        print("This history is made up. `make demo ARGS=review` lets you try its fixes.\n", file=sys.stderr)
     with tempfile.TemporaryDirectory(prefix="sminer-demo-") as scratch:
         home = Path(scratch).resolve()
         kept = {name: os.environ[name] for name in KEPT if name in os.environ}

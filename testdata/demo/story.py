@@ -133,8 +133,8 @@ def assertion_library(story: Story) -> None:
     said = cycle(
         ("No, don't use testify. We write table-driven tests.", "Don't use testify, write table-driven tests instead.")
     )
-    packages = ("refund", "invoice", "webhook", "export", "dunning", "plan", "provider")
-    for days_ago, package in zip((57, 53, 47, 43, 41, 35, 29), packages, strict=True):
+    packages = ("refund", "invoice", "webhook", "export", "dunning", "plan", "provider", "ledger")
+    for days_ago, package in zip((57, 53, 47, 43, 39, 35, 33, 29), packages, strict=True):
         session = story.session("billing", days_ago, f"The {package} package has no coverage")
         session.edit(f"{package}/{package}_test.go").says(next(said)).replies("Understood, I'll rewrite them.")
 

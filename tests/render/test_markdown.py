@@ -70,10 +70,17 @@ def test_the_same_words_are_quoted_once_with_their_dates():
     assert "2025-01-09, 2025-01-02 in shop" in text
 
 
+def test_the_next_command_sees_the_same_findings():
+    made = samples.report(samples.finding())
+    wider = replace(made, coverage=replace(made.coverage, window="all", min_count=2))
+    assert "`sminerctl review`" in drawn(made)
+    assert "`sminerctl review --since all --min-count 2`" in drawn(wider)
+
+
 def test_the_home_folder_is_a_tilde_except_where_a_shell_would_not_take_it(home):
     finding = samples.finding(notes=(f"See {home}/CLAUDE.md, not /mnt{home}/CLAUDE.md.",))
     quotes = tuple(replace(finding.quotes[0], resume=f"cd {folder}") for folder in (f"{home}/a", f"'{home}/a b'"))
     text = markdown.draw(report.finding(replace(finding, quotes=quotes)))
-    assert "See \\~/CLAUDE.md, not /mnt/" in text
+    assert f"See `~/CLAUDE.md`, not `/mnt{home}/CLAUDE.md`." in text
     assert "`cd ~/a`" in text
     assert f"`cd '{home}/a b'`" in text

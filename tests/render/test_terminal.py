@@ -54,6 +54,10 @@ def test_every_view_is_plain_when_piped_or_under_no_color(sminer, finding):
         assert set(piped + plain).isdisjoint("━▁▂▃▄▅▆▇")
 
 
+def test_a_terminal_without_utf_8_still_gets_its_report(sminer, finding):
+    assert "testify" in Terminal(sminer, "report", env={"PYTHONIOENCODING": "latin-1"}).ends().text
+
+
 def test_watch_and_review_are_harmless(sminer, history, finding):
     assert_harmless(Terminal(sminer, "review").expect("Apply this fix?").types("q").ends())
     watch = Terminal(sminer, "watch").expect("watching")
@@ -96,6 +100,13 @@ def test_a_list_has_score_bars_and_sparklines_that_end_with_the_work(monkeypatch
         "0a1b2c3d    30 ━━━━━━     3 ·····▇·▄ Use tabs",
         "0a1b2c3d    10 ━━         3 ······▃· Use tabs",
     ]
+
+
+def test_a_sparkline_reaches_back_to_the_oldest_finding(monkeypatch):
+    monkeypatch.setattr(output, "is_fancy", lambda _=None: True)
+    drawn = lists.findings([samples.finding(counts=(1, 2, *[0] * 21, 1))])
+    assert "24 WEEKS" in drawn
+    assert "▇······▃" in drawn
 
 
 def test_a_trend_is_split_at_adoption_and_folds_weeks_without_work():
