@@ -11,6 +11,7 @@ from sminerctl.render.clean import counted, one_line, printable, short_path
 from sminerctl.service import launch, lifecycle
 from sminerctl.service import logs as log
 from sminerd.model.findings import Status
+from sminerd.model.health import Checkup
 from sminerd.model.status import DaemonStatus
 from sminerd.model.views import FindingView
 from sminerd.paths import DataDir
@@ -49,21 +50,25 @@ def install(options: Options, only_print: bool, name: str | None) -> None:
         content = manager.render(wanted)
         _say(options, place | {"content": content}, content.rstrip("\n"))
         return
+    dropped = lifecycle.dropped(manager, wanted)
     pid = lifecycle.install(manager, wanted).pid
+    if dropped:
+        output.note(f"The service no longer has {', '.join(dropped)}. A setting in the config file would stay.")
     if not options.json:  # now, since reading a long history takes a while, and Ctrl-C does the service no harm
         _print(f"sminerd is running (pid {pid}), and starts at each login: {short_path(str(manager.file))}")
         if wanted.environment:
             _print(f"It keeps these until the next install: {', '.join(wanted.environment)}")
-    state, found = _first_results(options)
+    state, found, checkup = _first_results(options)
     facts = {"installed": True, "running": state.running, "pid": pid, "sessions": state.sessions}
-    _say(options, place | facts | {"findings": len(found)}, "\n".join(_found(state, found)))
+    _say(options, place | facts | {"findings": len(found)}, "\n".join([*_found(state, found), _prospect(checkup)]))
 
 
-def _first_results(options: Options) -> tuple[DaemonStatus, list[FindingView]]:
+def _first_results(options: Options) -> tuple[DaemonStatus, list[FindingView], Checkup]:
     with output.progress(quiet=options.json) as progress, Client(progress=progress) as client:
         client.findings("dismissed")  # which waits for the backfill, and leaves the open findings new
         known = client.known_findings().findings
-        return client.status(), [one for one in known if one.status is Status.OPEN and not one.ignored]
+        found = [one for one in known if one.status is Status.OPEN and not one.ignored]
+        return client.status(), found, client.check()
 
 
 def _found(state: DaemonStatus, found: Sequence[FindingView]) -> Iterator[str]:
@@ -71,12 +76,19 @@ def _found(state: DaemonStatus, found: Sequence[FindingView]) -> Iterator[str]:
     if not state.sessions:
         yield f"No recent sessions in {', '.join(map(short_path, state.roots))} yet. New ones are read as they come."
     elif not found:
-        yield f"Nothing recurs in {sessions} so far. You will be notified when something does."
+        yield f"Nothing recurs in {sessions} so far."
     else:
         yield f"\n{counted(len(found), 'finding')} in {sessions}:"
         yield from (f"  {one.id}  {one.count:3}×  {one_line(one.title, 60)}" for one in found[:_SHOWN])
         yield "\n`sminerctl report` shows the findings, each with a fix."
-    yield "`sminerctl doctor --notify` checks that notifications reach you."
+
+
+def _prospect(checkup: Checkup) -> str:
+    if not checkup.notifications_enabled:
+        return "Notifications are turned off by `notifications.enabled`."
+    if not checkup.desktop.delivered:
+        return f"{checkup.desktop.message} `sminerctl doctor` says more."
+    return "You will be notified of each new finding. `sminerctl doctor --notify` sends a test."
 
 
 @service.command()

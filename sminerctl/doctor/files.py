@@ -13,7 +13,7 @@ from sminerctl.render.clean import counted
 
 WATCH_LIMIT = Path("/proc/sys/fs/inotify/max_user_watches")
 _LEAST_FREE = 100 << 20
-_ELSEWHERE = "If Claude Code keeps them elsewhere, set CLAUDE_CONFIG_DIR, or `roots` in `sminerctl config path`."
+_ELSEWHERE = "If Claude Code keeps them elsewhere, set CLAUDE_CONFIG_DIR, or `roots` in the config file."
 
 
 class _Survey(NamedTuple):

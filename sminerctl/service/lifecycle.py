@@ -48,6 +48,15 @@ def install(manager: Manager, wanted: Launch) -> DaemonStatus:
     return _bring_up(manager, manager.restart)
 
 
+def dropped(manager: Manager, wanted: Launch) -> list[str]:
+    """The settings that the installed service has, and would lose."""
+    try:
+        had = manager.read().environment
+    except (ValueError, OSError):
+        return []
+    return [name for name in had if name not in wanted.environment and name != "PATH"]
+
+
 def _write(manager: Manager, content: bytes) -> bool:
     """False if the file is like that already. One that differs is kept among the backups."""
     if manager.file.is_file():

@@ -13,7 +13,7 @@ _SERVER = "org.freedesktop.Notifications"
 _ANSWER_SECONDS = 8  # less than a daemon that is stopping waits for a worker
 _MARKUP = str.maketrans({"&": "&amp;", "<": "&lt;", ">": "&gt;"})
 _WITHOUT = "With no desktop, `sminerctl status --line` shows new findings in a prompt or status line."
-_NO_BUS = f"Start sminerd from your desktop session, or with `sminerctl service install`. {_WITHOUT}"
+_NO_BUS = f"It needs DBUS_SESSION_BUS_ADDRESS, which a desktop session sets. {_WITHOUT}"
 _NO_SERVER = f"Log in to a desktop, or run a notification server such as dunst or mako. {_WITHOUT}"
 
 
