@@ -10,6 +10,7 @@ from msgspec.structs import asdict
 from sminerctl.connection import Connection, DaemonGoneError
 from sminerd.model.classifier import Export, Imported, Preview, Skill
 from sminerd.model.findings import Choice
+from sminerd.model.health import Checkup, Delivery
 from sminerd.model.labels import Evaluation, LabelSample
 from sminerd.model.requests import Query, Upload
 from sminerd.model.signals import SignalKind
@@ -83,6 +84,12 @@ class Client:
         except DaemonGoneError:
             self._disconnect()
         return DaemonStatus(running=False)
+
+    def check(self) -> Checkup:
+        return self._call("daemon.check", Checkup)
+
+    def test_notification(self) -> Delivery:
+        return self._call("notification.test", Delivery)
 
     def ingest(self) -> Totals:
         return self._call("ingest", Totals)

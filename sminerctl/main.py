@@ -15,10 +15,13 @@ from sminerd.model.errors import SminerError, UsageError
 # Each command's module, which is imported only when the command runs. The order is that of `--help`.
 COMMANDS = {
     "report": "report",
+    "review": "review",
     "finding": "finding",
     "signal": "signal",
     "watch": "watch",
     "status": "status",
+    "doctor": "doctor",
+    "service": "service",
     "run": "report",
     "ingest": "stages",
     "analyze": "stages",

@@ -38,13 +38,19 @@ class Daemon:
 
     def __init__(self, runtime: Runtime) -> None:
         self.runtime = runtime
-        self.analyst = Analyst(runtime, self._analysed)
-        self.ingester = Ingester(runtime, self.analyst.soon)
+        self.analyst = Analyst(runtime, self._at_rest)
+        self.ingester = Ingester(runtime, self.analyst.soon, self._at_rest)
         self.classifier = Classifier(runtime, lambda scope: self.refresh(scope, _quietly))
         self.upkeep = Upkeep(runtime, self.ingester.reach)
         self.watcher: Watcher | None = None
         self.schedule: Schedule | None = None
         self.workers: list[Worker] = [self.ingester, self.analyst, self.classifier]
+        self._notifier: Worker | None = None
+        if not runtime.temporary:
+            from sminerd.workers.notifier import Notifier
+
+            self._notifier = Notifier(runtime, self.caught_up)
+            self.workers.append(self._notifier)
         self._lock = threading.Lock()
 
     def start(self) -> None:
@@ -99,6 +105,9 @@ class Daemon:
         self.ingest(scope, report)
         self.analyst.refresh(scope.min_count, report, offline=scope.offline, force=force)
 
+    def caught_up(self) -> bool:
+        return self.ingester.at_rest and self.analyst.at_rest
+
     def decided(self) -> None:
         if self.schedule:
             self.schedule.now("backup")
@@ -139,5 +148,6 @@ class Daemon:
             self.analyst.refresh(self.runtime.settings.min_count, _quietly, offline=False)
             log.info("nightly backup, pruning and re-cluster took %.1f s", time.monotonic() - started)
 
-    def _analysed(self) -> None:
-        pass
+    def _at_rest(self) -> None:
+        if self._notifier:
+            self._notifier.wake()

@@ -6,7 +6,7 @@ from hypothesis import HealthCheck, settings
 from tests.support.messages_api import MessagesApi, draft, verdict
 from tests.support.product import Product, git_repository
 from tests.support.stages import Stages
-from tests.support.transcripts import History
+from tests.support.transcripts import IDS, History
 
 settings.register_profile(
     "quick", derandomize=True, max_examples=100, deadline=None, database=None, suppress_health_check=list(HealthCheck)
@@ -15,10 +15,11 @@ settings.load_profile("quick")
 
 
 @pytest.fixture(autouse=True)
-def home(tmp_path, monkeypatch):
+def home(tmp_path, monkeypatch, request):
     """Every test gets an empty HOME and an environment with nothing of the developer's in it."""
     folder = tmp_path / "home"
     folder.mkdir()
+    IDS.seed(request.node.name)
     for name in os.environ.keys() - {"PATH", "PYTEST_CURRENT_TEST"}:
         monkeypatch.delenv(name)
     monkeypatch.setenv("HOME", str(folder))

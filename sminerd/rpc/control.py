@@ -83,7 +83,7 @@ def status(call: Call, request: Query) -> DaemonStatus:
             sessions=evidence.sessions(db, scope.since, scope.roots)[0],
             version=__version__,
             temporary=call.runtime.temporary,
-            caught_up=daemon.ingester.last_sweep is not None and not behind and not daemon.analyst.busy,
+            caught_up=daemon.caught_up() and not behind,
             files_behind=behind,
             roots=tuple(daemon.ingester.reach.roots),
             jobs=_jobs(db, daemon),

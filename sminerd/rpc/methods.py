@@ -7,7 +7,7 @@ from typing import Any, get_type_hints
 import msgspec
 
 from sminerd.model.errors import UsageError
-from sminerd.rpc import adoption, classifying, control, feedback, labelling, privacy, reading, watching
+from sminerd.rpc import adoption, classifying, control, feedback, health, labelling, privacy, reading, watching
 from sminerd.rpc.call import Call
 
 GOODBYE = "daemon.goodbye"  # the server's own, as it is about the connection
@@ -17,6 +17,8 @@ METHODS: dict[str, Callable[[Call, Any], object]] = {
     "daemon.hello": control.hello,
     "daemon.status": control.status,
     "daemon.stop": control.stop,
+    "daemon.check": health.check,
+    "notification.test": health.test_notification,
     "ingest": control.ingest,
     "analyze": control.analyze,
     "report": reading.report,

@@ -54,7 +54,8 @@ def copy(db: Connection, target: Path) -> None:
     """Write a whole, checked copy in one step."""
     target.parent.mkdir(mode=0o700, exist_ok=True)
     draft = target.with_name(f".{target.name}.draft")
-    draft.unlink(missing_ok=True)
+    for leftover in draft.parent.glob(f"{draft.name}*"):
+        leftover.unlink()
     try:
         with closing(_connect(draft, "rwc")) as other:
             db.backup(other)

@@ -23,7 +23,9 @@ def bookmark(db: Connection, key: bytes) -> Bookmark:
 def advance(db: Connection, key: bytes, read: Slice, *, partial: bool) -> tuple[int, bool]:
     """Record a slice as read. Gives the file's id, and whether its problem is news."""
     if read.restarted:
-        db.execute("UPDATE files SET key = NULL, state = x'', problem = '' WHERE key = ?", (key,))
+        _retire(db, key)
+    elif read.turns:
+        _renumber_if_overtaken(db, key)
     columns = "id, unknown_types, problem"
     rows = db.execute(f"SELECT {columns} FROM files WHERE key = ?", (key,)).fetchall()
     [(file, unknown, problem)] = rows or db.execute(f"INSERT INTO files (key) VALUES (?) RETURNING {columns}", (key,))
@@ -50,6 +52,22 @@ def advance(db: Connection, key: bytes, read: Slice, *, partial: bool) -> tuple[
         ),
     )
     return file, bool(now) and now != problem
+
+
+def _retire(db: Connection, key: bytes) -> None:
+    db.execute("UPDATE files SET key = NULL, state = x'', problem = '' WHERE key = ?", (key,))
+
+
+def _renumber_if_overtaken(db: Connection, key: bytes) -> None:
+    """Turns are in the order of their files' ids, so a file that was moved away and back needs a new one."""
+    overtaken = db.execute(
+        """SELECT path, partial, malformed, unknown_types FROM files AS this WHERE key = ? AND offset
+           AND EXISTS (SELECT 1 FROM files WHERE stream = this.stream AND id > this.id)""",
+        (key,),
+    ).fetchone()
+    if overtaken:
+        _retire(db, key)
+        db.execute("INSERT INTO files (key, path, partial, malformed, unknown_types) VALUES (?, ?, ?, ?, ?)", (key, *overtaken))
 
 
 def reread_partial(db: Connection) -> None:

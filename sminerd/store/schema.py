@@ -20,6 +20,7 @@ CREATE TABLE files (
     unknown_types TEXT NOT NULL DEFAULT '{}',
     problem TEXT NOT NULL DEFAULT ''
 );
+CREATE INDEX files_stream ON files (stream);
 
 -- One conversation, in whatever file it lies.
 CREATE TABLE streams (

@@ -24,7 +24,7 @@ _SETTLE = 0.3  # a message's reply and next action often follow at once
 class Analyst(Worker):
     def __init__(self, runtime: Runtime, analysed: Callable[[], None]) -> None:
         super().__init__("analysis", runtime)
-        self.busy = False
+        self._busy = False
         self.unasked = not runtime.temporary  # whether it runs with no client waiting
         self._analysed = analysed
         self._lock = threading.Lock()
@@ -34,6 +34,11 @@ class Analyst(Worker):
         self._asked = self._answered = 0
         self._force = self._offline = False
         self._lowest_count: int | None = None
+
+    @property
+    def at_rest(self) -> bool:
+        with self._lock:
+            return not self._busy and self._due is None
 
     def soon(self) -> None:
         """Analyse shortly, leaving as long a rest after the last run as that took."""
@@ -66,13 +71,13 @@ class Analyst(Worker):
             asked, force, offline, due = self._asked, self._force, self._offline, self._due
             if asked == self._answered and (due is None or due > time.monotonic()):
                 return None if due is None else max(due - time.monotonic(), 0.01)
-            self._due = None
-        self.busy, started, done = True, time.monotonic(), False
+            self._busy, self._due = True, None
+        started, done = time.monotonic(), False
         try:
             done = (not force and self._is_current()) or self._analyse(offline)
         finally:
-            self.busy, self._rested = False, 2 * time.monotonic() - started
             with self._lock:
+                self._busy, self._rested = False, 2 * time.monotonic() - started
                 if not done:
                     self._due = started
                 elif asked == self._asked:

@@ -61,7 +61,7 @@ class Classifier(Worker):
             return
         scope = Scope.of(Query(), settings)
         with self.runtime.db.read() as db:
-            if line.idle_because(db, self.runtime) or meta.get(db, meta.REVISION) == self._finished_revision:
+            if line.idle_because(db, self.runtime) or meta.get(db, meta.REVISION, 0) == self._finished_revision:
                 return
             full = len(pending.candidates(db, scope, settings)) >= batches.BATCH_SIZES[0]
         if full or abs(time.time() - (self.last_call or 0)) >= _LINGER:
@@ -105,7 +105,7 @@ class Classifier(Worker):
             self._refresh(run.scope)  # which can make signals, and so candidates, of further messages
         with self.runtime.db.read() as db:
             waiting = pending.undrafted(db, run.scope, self.runtime.settings)
-            revision = meta.get(db, meta.REVISION)
+            revision = meta.get(db, meta.REVISION, 0)
         for done, undrafted in enumerate(waiting):
             run.progress = Progress("classifying", done, len(waiting))
             if not run.abandoned and self._may_send(undrafted.quoted):

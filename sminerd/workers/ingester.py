@@ -29,14 +29,16 @@ _IN_FLIGHT = 3 * readers.CHILDREN
 
 
 class Ingester(Worker):
-    def __init__(self, runtime: Runtime, changed: Callable[[], None]) -> None:
-        """`changed` is called when what was read may have changed a finding."""
+    def __init__(self, runtime: Runtime, changed: Callable[[], None], rested: Callable[[], None]) -> None:
+        """`changed` is called when what was read may have changed a finding, and `rested` when all has been read."""
         super().__init__("ingest", runtime)
         self.reach = Reach(runtime)
         self.backlog = Backlog()
         self.unreadable: dict[str, str] = {}  # path -> reason; tried again at each sweep
         self.last_sweep: float | None = None
+        self.at_rest = False
         self._changed = changed
+        self._rested = rested
         self._resolver = Resolver(runtime.db, self._resolved)
         self._readers: Readers | None = None
         self._read_to_end: dict[bytes, Stamp] | None = None
@@ -72,6 +74,7 @@ class Ingester(Worker):
         self._close_readers()
 
     def step(self) -> float | None:
+        self.at_rest = False
         if self._sweep_wanted or self._tickets:
             self._sweep()
         if self._unpark_wanted:
@@ -196,6 +199,8 @@ class Ingester(Worker):
         if self._matters:
             self._matters = False
             self._changed()
+        self.at_rest = self.last_sweep is not None
+        self._rested()
 
     def _close_readers(self) -> None:
         if self._readers:

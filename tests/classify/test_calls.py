@@ -38,17 +38,18 @@ def test_a_finding_that_is_not_one_rule_is_ignored(classifier, history, sminer):
     assert (report["findings"], "one rule" in report["ignored"][0]["ignored"]) == ([], True)
 
 
-@pytest.mark.parametrize(("command", "remedy"), [("frobnicate", "hook"), ("ls", "claude_md")])
-def test_a_drafted_guard_must_pass_the_backtest(classifier, history, sminer, command, remedy):
+@pytest.mark.parametrize(("command", "passes"), [("frobnicate", True), ("terraform apply", False)])
+def test_a_drafted_guard_must_pass_the_backtest(classifier, history, sminer, command, passes):
     for _ in range(3):
-        history.session().bash("ls").calls("Bash", command="frobnicate all").rejects("No, that wrecks things.")
+        history.session().calls("Bash", command="frobnicate all").rejects("No, that wrecks things.")
     rule = "Leave the shared state alone."
     guard = {"kind": "command", "stance": "deny", "reason": rule, "commands": [command]}
     classifier.judge, classifier.draft = (
         lambda item: verdict(item, rule),
         lambda _: draft(rule, remedy="hook", guard=guard),
     )
-    assert sminer.json("run")["findings"][0]["remedy"]["kind"] == remedy
+    proposed = sminer.json("run")["findings"][0]["remedy"]["guard"] or {}
+    assert (proposed.get("reason") == rule) is passes
 
 
 def test_a_bad_key_stops_the_calls_until_it_changes(classifier, history, sminer):

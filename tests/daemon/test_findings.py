@@ -89,7 +89,9 @@ def test_widening_the_window_reads_older_files(history, sminer):
 
 
 def test_an_empty_report_names_the_path(home, sminer):
-    assert f"no transcripts in {home}/.claude/projects" in sminer.run("report").stdout.replace("\\", "")
+    report = sminer.run("report").stdout
+    assert "no transcripts in" in report
+    assert f"{home}/.claude/projects" in report
 
 
 def test_root_and_repo_limit_the_results(history, repo, sminer, tmp_path):

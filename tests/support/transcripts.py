@@ -4,6 +4,7 @@ history.session().bash("npm install").says("no, we use pnpm")
 """
 
 import json
+import random
 import uuid
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
@@ -12,6 +13,11 @@ REJECTED = (
     "The user doesn't want to proceed with this tool use. The tool use was rejected (eg. if it was a file edit, "
     "the new_string was NOT written to the file)."
 )
+IDS = random.Random(0)  # seeded afresh for each test, so that a failure can be repeated
+
+
+def new_id():
+    return str(uuid.UUID(int=IDS.getrandbits(128), version=4))
 
 
 class Session:
@@ -19,7 +25,7 @@ class Session:
 
     def __init__(self, root, cwd, *, start=None, name=None, **fields):
         """`fields` go on every line, as `entrypoint="sdk-cli"` or `gitBranch="main"`."""
-        self.id = name or str(uuid.uuid4())
+        self.id = name or new_id()
         self.cwd = str(cwd)
         self.path = Path(root) / "".join(c if c.isalnum() else "-" for c in self.cwd)[-100:] / f"{self.id}.jsonl"
         self.path.parent.mkdir(parents=True, exist_ok=True)
@@ -36,7 +42,7 @@ class Session:
     def line(self, kind, **fields):
         self.clock += timedelta(seconds=1)
         timestamp = self.clock.isoformat(timespec="milliseconds").replace("+00:00", "Z")
-        own = {"parentUuid": self.parent, "type": kind, "uuid": str(uuid.uuid4()), "timestamp": timestamp}
+        own = {"parentUuid": self.parent, "type": kind, "uuid": new_id(), "timestamp": timestamp}
         self.parent = own["uuid"]
         return self.raw(own | {"sessionId": self.id, "cwd": self.cwd} | self.fields | fields)
 
@@ -52,7 +58,7 @@ class Session:
 
     def calls(self, tool, **arguments):
         """A call whose result has not come."""
-        self.last_call = f"toolu_{uuid.uuid4().hex[:24]}"
+        self.last_call = f"toolu_{new_id()}"
         return self._assistant({"type": "tool_use", "id": self.last_call, "name": tool, "input": arguments})
 
     def result(self, content, *, error=False, **fields):

@@ -1,0 +1,193 @@
+"""`make bench`: measures sminer against baselines from the same run. docs/performance.md explains each figure."""
+
+import argparse
+import os
+import platform
+import shutil
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+from tests.benchmarks import processes
+from tests.benchmarks.generate import Author, generate
+from tests.support.product import Product, until
+from tests.support.transcripts import History
+
+JSON_LOOP = """
+import json, pathlib, sys
+for path in pathlib.Path(sys.argv[1]).rglob("*.jsonl"):
+    for line in path.open("rb"):
+        try:
+            json.loads(line)
+        except ValueError:
+            pass
+"""
+IDLE_SECONDS = 130  # two sweeps
+
+
+def seconds(action):
+    start = time.perf_counter()
+    action()
+    return time.perf_counter() - start
+
+
+def python(*arguments):
+    subprocess.run([sys.executable, *map(str, arguments)], check=True)
+
+
+def side_by_side(one, other, runs):
+    """The median times of two actions, taken in turn so that both meet the same noise."""
+    times = [(seconds(one), seconds(other)) for _ in range(runs)]
+    return tuple(map(statistics.median, zip(*times, strict=True)))
+
+
+def show(measure, figure, target, detail=""):
+    print(f"{measure:44}{figure:>12}   target {target:10}{detail}", flush=True)
+
+
+class Bench:
+    def __init__(self, scratch, root):
+        self.scratch, self.root = scratch, root
+        self.live = History(scratch / "live", "/work/live")
+        self.sminer = Product(scratch)
+        self.follow(root)
+
+    def follow(self, root):
+        os.environ["SMINER_ROOTS"] = f"{root}{os.pathsep}{self.live.root}"
+
+    def first_report(self):
+        shutil.rmtree(self.sminer.data.root, ignore_errors=True)
+        self.sminer.run("report")
+
+    def speed(self):
+        first, loop = side_by_side(self.first_report, lambda: python("-c", JSON_LOOP, self.root), 5)
+        show("First report / json.loads loop", f"{first / loop:.2f}", "1.5", f"{first:.2f} s / {loop:.2f} s")
+        size, stored = (
+            sum(path.stat().st_size for path in self.root.rglob("*.jsonl")),
+            self.sminer.data.database.stat().st_size,
+        )
+        show("Database / transcripts", f"{stored / size:.1%}", "8%", f"{stored / 1e6:.1f} MB / {size / 1e6:.0f} MB")
+        with processes.PeakMemory() as peak:
+            self.first_report()
+        show("Peak memory in a backfill, all processes", f"{peak.mb:.0f} MB", "300 MB")
+        self.sminer.start()
+        self.sminer.run("report")
+        again = statistics.median(seconds(lambda: self.sminer.run("report")) for _ in range(15))
+        show("Report again / first report", f"{again / first:.1%}", "5%", f"{again * 1e3:.0f} ms")
+        listing, imports = side_by_side(
+            lambda: self.sminer.run("finding", "list"), lambda: python("-c", "import click, msgpack, socket"), 15
+        )
+        show(
+            "finding list / imports",
+            f"{listing / imports:.2f}",
+            "2",
+            f"{listing * 1e3:.0f} ms / {imports * 1e3:.0f} ms",
+        )
+        self.sminer.stop()
+
+    def idle(self):
+        shutil.rmtree(self.sminer.data.root, ignore_errors=True)
+        pid = self.sminer.start().pid
+        self.sminer.run("report")
+        until(lambda: all(job.last_run for job in self.sminer.status().jobs) and not processes.descendants(pid))
+        os.sync()  # a write to a page that is still dirty wouldn't be counted
+        cpu, written = processes.cpu_seconds(pid), processes.written_bytes(pid)
+        time.sleep(IDLE_SECONDS)
+        show(
+            "Idle: resident",
+            f"{processes.resident_mb(pid):.1f} MB",
+            "50 MB",
+            f"{len(processes.descendants(pid))} children",
+        )
+        show("Idle: share of a core", f"{(processes.cpu_seconds(pid) - cpu) / IDLE_SECONDS:.3%}", "0.2%")
+        show("Idle: bytes written", f"{processes.written_bytes(pid) - written}", "0")
+        self.sminer.stop()
+
+    def signal_delay(self, watch, session):
+        session.bash("pip install httpx")
+        start = time.perf_counter()
+        session.says(f"No, don't do that. Undo step {start}.")
+        while watch.next("signal")["session"] != session.id:
+            pass
+        delay = time.perf_counter() - start
+        time.sleep(0.05)
+        return delay
+
+    def show_delays(self, when, delays):
+        slow = statistics.quantiles(delays, n=20, method="inclusive")[-1]
+        show(f"Line to signal, 95th percentile: {when}", f"{slow * 1e3:.0f} ms", "250 ms", f"{len(delays)} lines")
+
+    def latency(self):
+        large = Author(1).session(self.live, exchanges=700)
+        self.sminer.start()
+        watch = self.sminer.watch()
+        self.show_delays("quiet", [self.signal_delay(watch, self.live.session()) for _ in range(60)])
+        self.show_delays(
+            f"{large.path.stat().st_size / 1e6:.0f} MB", [self.signal_delay(watch, large) for _ in range(60)]
+        )
+        waits = []
+        for tool, other in (("wombat", "quokka"), ("ferret", "marten"), ("osprey", "kestrel")):
+            self.live.correct(2, words := f"No, never use {tool}. We always use {other}.")
+            start = time.perf_counter()
+            self.live.correct(1, words)
+            while tool not in str(watch.next("finding")["quotes"]):
+                pass
+            waits.append(time.perf_counter() - start)
+        show("Third occurrence to finding, worst of 3", f"{max(waits):.1f} s", "5 s")
+        watch.process.kill()
+        self.sminer.stop()
+        large.path.unlink()
+        self.latency_in_backfill()
+
+    def latency_in_backfill(self):
+        """The history is added to the roots of a daemon that is already being watched."""
+        shutil.rmtree(self.sminer.data.root)
+        roots = os.environ.pop("SMINER_ROOTS").split(os.pathsep)
+        self.sminer.configure(f"roots = {roots[1:]}")
+        self.sminer.start()
+        watch, session, delays = self.sminer.watch(), self.live.session(), []
+        self.sminer.configure(f"roots = {roots}")
+        until(lambda: self.sminer.status().files_behind)
+        while len(delays) < 2 or len(processes.descendants(self.sminer.daemon.pid)) > 1:
+            delays.append(self.signal_delay(watch, session))
+        self.show_delays("backfill", delays)
+        watch.process.kill()
+        self.sminer.stop()
+        self.follow(self.root)
+
+    def scaling(self):
+        shutil.rmtree(self.live.root)
+        self.follow(generate(self.scratch / "small", 500, seed=2))
+        small = statistics.median(seconds(self.first_report) for _ in range(3))
+        self.follow(generate(self.scratch / "large", 5_000, seed=3))
+        large = statistics.median(seconds(self.first_report) for _ in range(3))
+        show("5,000 sessions / 500 sessions", f"{large / small:.1f}", "12", f"{large:.1f} s / {small:.1f} s")
+        with processes.PeakMemory() as peak:
+            self.first_report()
+        show("Peak memory at 5,000 sessions", f"{peak.mb:.0f} MB", "300 MB")
+
+
+def main():
+    parts = ["speed", "latency", "idle", "scaling"]
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("folder", nargs="?", type=Path, help="transcripts to measure on; by default, made-up ones")
+    parser.add_argument("--only", choices=parts, action="append", help="`scaling` needs 4 GB of disk")
+    arguments = parser.parse_args()
+    with tempfile.TemporaryDirectory(prefix="bench") as folder:
+        scratch, path = Path(folder), os.environ["PATH"]
+        os.environ.clear()
+        os.environ.update(HOME=str(scratch), PATH=path, LANG="C.UTF-8", SMINER_WINDOW="all")
+        bench = Bench(scratch, arguments.folder.resolve() if arguments.folder else generate(scratch / "made-up", 500))
+        print(f"Python {platform.python_version()}, {os.cpu_count()} cores, load {os.getloadavg()[0]:.1f}")
+        try:
+            for part in arguments.only or parts:
+                getattr(bench, part)()
+        finally:
+            bench.sminer.close()
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,57 @@
+"""A program written against a release keeps working in every later one."""
+
+import re
+from pathlib import Path
+
+from sminerd.config import DEFAULTS
+from sminerd.rpc.methods import GOODBYE, METHODS
+from tests.support import interface
+from tests.support.reference import reference, walk
+
+ROOT = Path(__file__).parents[2]
+
+
+def test_nothing_that_was_released_has_disappeared():
+    assert sorted(interface.released() - interface.current()) == []
+
+
+def test_the_snapshot_has_all_that_is_new():
+    assert sorted(interface.current() - interface.released()) == [], "run `python -m tests.support.interface`"
+
+
+def test_the_json_that_commands_put_together_themselves(history, sminer):
+    history.correct(3)
+    sminer.start()
+    [finding] = sminer.findings()
+    adoption = {"findings", "applied", "files", "diffs", "patches", "warnings"}
+    assert adoption <= sminer.json("finding", "accept", finding["id"]).keys()
+    assert adoption <= sminer.json("finding", "undo", finding["id"]).keys()
+    assert {"path", "settings"} <= sminer.json("config", "show").keys()
+    assert {"labelled", "path"} <= sminer.json("label").keys()
+    assert {"code", "message", "hint"} <= sminer.error("finding", "show", "zz", expect=4).keys()
+
+
+def test_the_command_reference_is_current():
+    assert (ROOT / "docs/commands.md").read_text() == reference(), "run `make reference`"
+
+
+def test_every_help_has_an_example():
+    assert [context.command_path for command, context in walk() if "Example:" not in command.help] == []
+
+
+def test_the_docs_name_every_method_and_setting():
+    methods, settings = ((ROOT / "docs" / page).read_text() for page in ("socket-api.md", "configuration.md"))
+    assert [name for name in (*METHODS, GOODBYE) if f"`{name}`" not in methods] == []
+    assert [key for key in DEFAULTS if f"`{key}`" not in settings] == []
+
+
+def test_the_docs_links_lead_somewhere():
+    for page in (ROOT / "README.md", *ROOT.glob("docs/*.md")):
+        targets = re.findall(r"\]\((?!https?:|#)([^)#]+)", page.read_text())
+        assert [target for target in targets if not (page.parent / target).exists()] == [], page
+
+
+def test_a_client_tells_of_an_older_daemon(history, sminer, tmp_path):
+    (tmp_path / "sitecustomize.py").write_text("import sminerd\nsminerd.__version__ = '0.9.0'\n")
+    sminer.start(env={"PYTHONPATH": f"{tmp_path}:{ROOT}"})
+    assert "sminerctl service restart" in sminer.run("report").stderr
