@@ -79,7 +79,7 @@ def _found(state: DaemonStatus, found: Sequence[FindingView]) -> Iterator[str]:
         yield f"Nothing recurs in {sessions} so far."
     else:
         yield f"\n{counted(len(found), 'finding')} in {sessions}:"
-        yield from (f"  {one.id}  {one.count:3}×  {one_line(one.title, 60)}" for one in found[:_SHOWN])
+        yield from (f"  {one.id}  {one.count:3}×  {one_line(one.rule, 62)}" for one in found[:_SHOWN])
         yield "\n`sminerctl report` shows the findings, each with a fix."
 
 

@@ -66,6 +66,7 @@ def start_unit():
                     return 0
             except TimeoutError:
                 continue
+    PID.unlink()
     return "Job for sminerd.service failed because the control process exited with error code."
 
 

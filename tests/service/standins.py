@@ -42,6 +42,7 @@ class Managers:
         command = shlex.join([sys.executable, "-IS", str(Path(__file__).with_name("manager_standin.py")), str(folder)])
         for name in ("systemctl", "journalctl", "launchctl"):
             program(folder, name, f'exec {command} {name} "$@"')
+        program(folder, "osascript", "exit 1")
 
     def calls(self):
         path = self.folder / "calls"
