@@ -1,8 +1,10 @@
 """Which guard comes of which words and actions."""
 
 import pytest
+from msgspec.structs import replace
 
 from sminerd.model.signals import SignalKind
+from sminerd.remedy.guards.prove import prove
 from tests.guards.story import Story, thrice
 
 UV = "Use `uv`, not `pip`."
@@ -180,6 +182,15 @@ def test_what_the_user_keeps_asking_for_becomes_a_reminder(words, after, rule):
     proof = thrice("Edit app.py", words, after).proof()
     assert (proof.guard.kind, proof.guard.commands) == ("reminder", ())
     assert proof.rule.endswith(rule)
+
+
+def test_the_moment_may_be_named_outside_the_rules_own_sentence():
+    story = Story()
+    for _ in range(3):
+        story.session().edit("app.py").asks("Push it. Bump the version first.").edit("VERSION").bash("git push")
+    case = story.case()
+    case = replace(case, evidence=tuple(replace(one, sentence="Bump the version first.") for one in case.evidence))
+    assert prove([case], story)["f1"].guard.commands == ("git push",)
 
 
 def test_a_reminder_comes_at_the_commit_if_that_is_when_the_user_asks():

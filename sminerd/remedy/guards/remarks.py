@@ -54,6 +54,7 @@ class Remark(Struct, frozen=True):
     """One piece of evidence."""
 
     words: str  # in lower case; empty for a silent refusal
+    message: str  # likewise, with what was said around them
     objects: bool  # it pushes back on what Claude had just done
     scene: Scene
     before: tuple[Command, ...]  # the commands of the call before it
@@ -115,7 +116,9 @@ def _remark(evidence: Evidence, case: Case) -> Remark:
     before, edited = _parts(evidence.action)
     after, edited_after = _parts(evidence.next_action)
     words = f"{said}\n{case.rule[:_MAX_WORDS]}".strip().lower().replace("’", "'")
-    return Remark(words, evidence.confirmed or bool(case.key), evidence.scene, before, after, edited, edited_after)
+    message = "" if case.key else evidence.excerpt[:_MAX_WORDS].lower()
+    objects = evidence.confirmed or bool(case.key)
+    return Remark(words, message, objects, evidence.scene, before, after, edited, edited_after)
 
 
 def _parts(action: str) -> tuple[tuple[Command, ...], str]:

@@ -7,14 +7,13 @@ commit, at a pull request or when it stops. The backtest picks the moment, unles
 import posixpath
 import re
 from collections.abc import Iterator, Sequence
-from functools import partial
 
 from msgspec import Struct
 
 from sminerd.model.guards import Guard
 from sminerd.remedy.guards.kinds.command import is_plain
 from sminerd.remedy.guards.matcher import is_any, is_source, is_under
-from sminerd.remedy.guards.remarks import Candidate, Remark, agreed, listed, mostly
+from sminerd.remedy.guards.remarks import Candidate, Remark, agreed, listed
 from sminerd.shell import name_of
 
 
@@ -93,15 +92,19 @@ def derive(remarks: Sequence[Remark]) -> Iterator[Candidate]:
 
 def _moments(remarks: Sequence[Remark]) -> list[tuple[str, tuple[str, ...], str]]:
     """The one that the user named; or else a stop, and any command around which they tend to ask."""
-    for words, commands, when in _MOMENTS:
-        if mostly(remarks, partial(Remark.says, pattern=words)):
-            return [(words, commands, when)]
+    if named := agreed(remarks, _named_moments):
+        return named[:1]
     around = [[*remark.before, *remark.after] for remark in remarks]
     return [
         moment
         for moment in _MOMENTS
         if not moment[1] or 4 * sum(any(is_any(one, moment[1]) for one in near) for near in around) >= len(remarks)
     ]
+
+
+def _named_moments(remark: Remark) -> Iterator[tuple[str, tuple[str, ...], str]]:
+    """Anywhere in the message: "commit this, and update the changelog" names one outside the rule's own words."""
+    return (moment for moment in _MOMENTS if re.search(moment[0], f"{remark.words}\n{remark.message}"))
 
 
 def _to_update(companions: Sequence[_Companion], commands: tuple[str, ...], when: str) -> Candidate:
