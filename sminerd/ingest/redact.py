@@ -63,19 +63,24 @@ RULES = (
     _rule("password for curl", "curl", r"""(?P<keep>\s(?:-u|--user)[ =]["']?[^\s:]{1,100}:)[^\s"']+"""),
     _rule(
         "assignment",
-        "passw passphrase secret token credential key",
+        "passw passphrase secret token credential _key -key apikey accesskey privatekey accountkey",
         rf"""(?i)(?P<keep>{_SECRET_NAME}(?:_\w{{1,20}})?\\?["']?[ \t]{{0,3}}(?::=|=>|=(?!=)|:(?!:))[ \t]{{0,3}})"""
         rf"(?!\[REDACTED|\$[{{(A-Z]){_VALUE}",
     ),
-    _rule("short assignment", "pass pwd _auth", rf"(?i)(?P<keep>(?:{_START}pass|_pwd|_auth)=)(?!\[REDACTED){_VALUE}"),
+    _rule(
+        "short assignment", "pass= _pwd= _auth=", rf"(?i)(?P<keep>(?:{_START}pass|_pwd|_auth)=)(?!\[REDACTED){_VALUE}"
+    ),
     _rule(
         "flag",
         "--passw --token --api --secret",
         rf"(?i)(?P<keep>--(?:password|token|api-?key|secret) )(?![-$]|\[REDACTED){_VALUE}",
     ),
 )
-_BY_HINT = tuple((hint, rule) for rule in RULES for hint in rule.hints)
-_ANY_HINT = re.compile("|".join(re.escape(hint) for hint, _ in _BY_HINT))
+# Most text lacks a hint's rarest character, which is far quicker to look for than the hint.
+_BY_RAREST: dict[str, list[tuple[str, int]]] = {}
+for _number, _kind in enumerate(RULES):
+    for _hint in _kind.hints:
+        _BY_RAREST.setdefault(max(_hint, key=" etsoairn/cldpmh.ugf-_bykvw:x=z1jq8".find), []).append((_hint, _number))
 _UNSTORABLE = re.compile("[\ud800-\udfff\x00]")  # JavaScript can write half of a surrogate pair
 
 
@@ -111,9 +116,15 @@ class Redactor:
     def _redact(self, text: str) -> str:
         text = storable(text)
         lowered = text.lower()
-        if _ANY_HINT.search(lowered):
-            for rule in dict.fromkeys(rule for hint, rule in _BY_HINT if hint in lowered):
-                text = rule.pattern.sub(_replace, text)
+        hinted = {
+            number
+            for rarest, hints in _BY_RAREST.items()
+            if rarest in lowered
+            for hint, number in hints
+            if hint in lowered
+        }
+        for number in sorted(hinted):
+            text = RULES[number].pattern.sub(_replace, text)
         return self._redact_own(text) if self._own and text else text
 
     def _redact_own(self, text: str) -> str:

@@ -67,7 +67,9 @@ def _renumber_if_overtaken(db: Connection, key: bytes) -> None:
     ).fetchone()
     if overtaken:
         _retire(db, key)
-        db.execute("INSERT INTO files (key, path, partial, malformed, unknown_types) VALUES (?, ?, ?, ?, ?)", (key, *overtaken))
+        db.execute(
+            "INSERT INTO files (key, path, partial, malformed, unknown_types) VALUES (?, ?, ?, ?, ?)", (key, *overtaken)
+        )
 
 
 def reread_partial(db: Connection) -> None:

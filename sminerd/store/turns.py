@@ -74,7 +74,7 @@ def _add_to_stream(db: Connection, stream: int, name: str, turns: dict[int, Turn
         copy = owner is not None and owner[1] <= [turn.scene.session, name]
         if owner and not copy:
             displaced.append((owner[0],))
-        rows.append((position, turn.id, stream, copy, scenes[turn.scene], turn.kind.value, *astuple(turn)[3:]))
+        rows.append((position, turn.id, stream, copy, scenes[turn.scene], str(turn.kind), *astuple(turn)[3:]))
     if rows:
         db.executemany("UPDATE turns SET copy = 1 WHERE position = ?", displaced)
         db.executemany("INSERT OR IGNORE INTO turns VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", rows)

@@ -1,13 +1,13 @@
 """The ingest thread: sweeps, reads what is new, and has the detectors go over it.
 
 A file that an event names is read at once, in this thread. A large backlog goes to child processes, a slice at a
-time and newest first, and each step takes one slice, so a backfill can't starve a live session.
+time and newest first, and each step takes only a few slices, so a backfill can't starve a live session.
 """
 
 import logging
 import time
 from collections import deque
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 from sminerd.ingest.repos import fingerprint
 from sminerd.ingest.scan import stamp_at
@@ -25,7 +25,8 @@ from sminerd.workers.worker import Worker
 log = logging.getLogger(__name__)
 
 _INLINE_BYTES = 2 << 20  # reading this much takes about as long as a child's first import
-_IN_FLIGHT = 3 * readers.CHILDREN
+_IN_FLIGHT = 8 * readers.CHILDREN
+_COMMIT_TURNS = 1_000  # many small files share a commit, which costs as much as storing a few hundred turns
 
 
 class Ingester(Worker):
@@ -119,42 +120,44 @@ class Ingester(Worker):
         self.backlog.add(path, _unread(stamp, was))
         if path not in self.backlog.reading and _unread(stamp, was) <= _INLINE_BYTES:
             job = self._job(self.backlog.take(path))
-            self._take(job, readers.read(job), live=True)
+            self._take([(job, readers.read(job))], live=True)
 
     def _work_off_backlog(self) -> bool:
-        """Store one slice, if one is ready. True if so."""
+        """Store a few slices, if any are ready. True if so."""
         if self._readers is None and self.backlog.exceeds(_INLINE_BYTES):
             self._readers = Readers(self.wake)
         if self._readers is None:
             if not self.backlog.waiting:
                 return False
             job = self._job(self.backlog.take())
-            self._take(job, readers.read(job), live=False)
+            self._take([(job, readers.read(job))], live=False)
             return True
         while self.backlog.waiting and len(self.backlog.reading) < _IN_FLIGHT:
             self._readers.submit(self._job(self.backlog.take()))
-        if self._readers.results.empty():
-            return False
-        self._take(*self._readers.results.get(), live=False)
-        return True
+        ready = self._readers.ready(_COMMIT_TURNS)
+        self._take(ready, live=False)
+        return bool(ready)
 
     def _job(self, path: str) -> ReadJob:
         with self.runtime.db.peek() as db:
             return ReadJob(path, files.bookmark(db, fingerprint(path)), self.runtime.settings.redact.patterns)
 
-    def _take(self, job: ReadJob, read: Read, *, live: bool) -> None:
-        if read.slice is None:
-            self._give_up(job.path, read.problem)
-            return
+    def _take(self, reads: list[tuple[ReadJob, Read]], *, live: bool) -> None:
+        slices = [(job, read.slice) for job, read in reads if read.slice]
+        for job, read in reads:
+            if read.slice is None:
+                self._give_up(job.path, read.problem)
         try:
-            stored = self._store(job, read.slice)
+            stored = self._store(slices) if slices else []
         except BaseException:
-            self.backlog.put_back(job.path, 0)
+            for job, _ in slices:
+                self.backlog.put_back(job.path, 0)
             raise
-        if stored:
-            self.unreadable.pop(job.path, None)
-            while self._detect(read.slice.stream, live=live):
-                pass
+        for read_slice in stored:
+            self._advance(read_slice)
+        streams = [read_slice.stream for read_slice in stored if read_slice.turns]
+        while streams and self._detect(streams, live=live):
+            pass
 
     def _give_up(self, path: str, problem: str) -> None:
         if problem and self.unreadable.get(path) != problem:
@@ -162,35 +165,42 @@ class Ingester(Worker):
             self.unreadable = self.unreadable | {path: problem}
         self.backlog.finish(path)
 
-    def _store(self, job: ReadJob, read: Slice) -> bool:
-        roots = self._resolver.roots(intake.folders_of(read))
-        if roots is None:
-            self.backlog.park(job.path)
-            return False
+    def _store(self, slices: list[tuple[ReadJob, Slice]]) -> list[Slice]:
+        """Gives those that were stored. The others go back to wait."""
+        placed = [(job, read, self._resolver.roots(intake.folders_of(read))) for job, read in slices]
+        stored = []
         with self.runtime.db.write() as db:
-            current = self._job(job.path) == job  # not so after a `forget`, or a change of settings
-            if current:
-                intake.store(db, read, roots, self.reach.exclusions(db))
-        if current and read.stamp:
-            if self._read_to_end is not None:
-                self._read_to_end[fingerprint(job.path)] = read.stamp
-            self.backlog.finish(job.path)
-        else:
-            self.backlog.put_back(job.path, _INLINE_BYTES + 1 if current else 0)
-        return current
+            for job, read, roots in placed:
+                if roots is None:
+                    self.backlog.park(job.path)
+                elif self._job(job.path) != job:  # a `forget` or a change of settings came between
+                    self.backlog.put_back(job.path, 0)
+                else:
+                    intake.store(db, read, roots, self.reach.exclusions(db))
+                    stored.append(read)
+        return stored
 
-    def _detect(self, stream: str | None = None, *, live: bool) -> bool:
-        """Go over one stretch of pending turns. False if there was none."""
+    def _advance(self, read: Slice) -> None:
+        self.unreadable.pop(read.path, None)
+        if read.stamp is None:
+            self.backlog.put_back(read.path, _INLINE_BYTES + 1)
+            return
+        if self._read_to_end is not None:
+            self._read_to_end[fingerprint(read.path)] = read.stamp
+        self.backlog.finish(read.path)
+
+    def _detect(self, streams: Sequence[str | None] = (None,), *, live: bool) -> bool:
+        """Go over one stretch of pending turns in each stream, or in any one. False if there was none."""
+        judge = load_judge(self.runtime.settings.judge.weights)
         with self.runtime.db.write() as db:
-            detected = detection.detect_next(db, load_judge(self.runtime.settings.judge.weights), stream)
-        if detected is None:
-            return False
-        if detected.new_signals:
-            self.runtime.events.publish(Event(detected.new_signals, live))
-        if detected.matters and live:
+            found = [detected for stream in streams if (detected := detection.detect_next(db, judge, stream))]
+        if new := frozenset[int]().union(*(detected.new_signals for detected in found)):
+            self.runtime.events.publish(Event(new, live))
+        matters = any(detected.matters for detected in found)
+        if matters and live:
             self._changed()
-        self._matters |= detected.matters and not live  # a backfill is analysed once, at its end
-        return True
+        self._matters |= matters and not live  # a backfill is analysed once, at its end
+        return bool(found)
 
     def _rest(self) -> None:
         self._close_readers()

@@ -46,7 +46,7 @@ class Readers:
     """A pool of children. It exists only while there is a backfill."""
 
     def __init__(self, finished: Callable[[], None]) -> None:
-        self.results: queue.SimpleQueue[tuple[ReadJob, Read]] = queue.SimpleQueue()
+        self._results: queue.SimpleQueue[tuple[ReadJob, Read]] = queue.SimpleQueue()
         self._jobs: queue.SimpleQueue[ReadJob | None] = queue.SimpleQueue()
         self._finished = finished
         self._closing = False
@@ -58,6 +58,15 @@ class Readers:
     def submit(self, job: ReadJob) -> None:
         self._jobs.put(job)
 
+    def ready(self, turns: int) -> list[tuple[ReadJob, Read]]:
+        """What has been read, up to about this many turns."""
+        found = []
+        while turns > 0 and not self._results.empty():
+            job, done = self._results.get()
+            found.append((job, done))
+            turns -= len(done.slice.turns) if done.slice else 0
+        return found
+
     def close(self) -> None:
         self._closing = True
         for child in self._children:
@@ -68,7 +77,7 @@ class Readers:
 
     def _serve(self, number: int) -> None:
         while (job := self._jobs.get()) and not self._closing:
-            self.results.put((job, self._read(number, job)))
+            self._results.put((job, self._read(number, job)))
             self._finished()
         self._children[number].close()
 

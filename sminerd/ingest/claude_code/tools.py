@@ -1,7 +1,7 @@
 """What is kept of a tool's call and its result: a target, an error's first line, a digest. Never its output."""
 
 import re
-from hashlib import blake2b
+from zlib import crc32
 
 from sminerd.ingest.claude_code.lines import ToolInput, ToolResult, text_of
 
@@ -15,6 +15,7 @@ _NEVER_RAN = re.compile(
 _SOUNDS_LIKE_ERROR = re.compile(
     r"(?i)error|fail|fatal|panic|exception|not found|no such|cannot|can't|denied|unknown|invalid|missing|undefined"
 )
+_WHITESPACE = b" \t\r\n\f\v"
 _LINE_NUMBER = re.compile(r"(?m)^ *\d+[\t→]")
 
 
@@ -58,7 +59,7 @@ def error_line(output: str) -> str:
 
 def digest(content: str) -> str:
     """The same for contents that differ in whitespace alone."""
-    return blake2b(content.encode(errors="replace").translate(None, b" \t\r\n\f\v"), digest_size=6).hexdigest()
+    return f"{crc32(content.encode(errors='replace').translate(None, _WHITESPACE)):08x}"
 
 
 def digest_of_snippet(numbered: str) -> str:

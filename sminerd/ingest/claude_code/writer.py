@@ -1,6 +1,7 @@
 """Makes turns: gives each its id, scene and time, and redacts its text."""
 
 from datetime import UTC, datetime
+from functools import cache
 from hashlib import blake2b
 
 from sminerd.ingest.claude_code import state as states
@@ -35,6 +36,7 @@ class TurnWriter:
         self.subagent = False
         self._said: str | None = None  # not yet redacted: most of Claude's texts are replaced before anyone needs them
         self._scenes: dict[tuple[str, str, str, str, bool], Scene] = {}
+        self._clean = cache(redactor.clean)  # the same paths and commands come again and again
         self._uuid = ""
         self._offset = 0
         self._count = 0
@@ -63,7 +65,7 @@ class TurnWriter:
 
     def add(self, kind: TurnKind, text: str = "", name: str = "", detail: str = "", ref: str = "") -> None:
         """Add a turn. Only `text` is redacted here; a `detail` that holds free text must be clean already."""
-        self._append(kind, text and self.redactor.clean(text), name[:_NAME_LIMIT], detail, ref, self.state.timestamp)
+        self._append(kind, text and self._clean(text), name[:_NAME_LIMIT], detail, ref, self.state.timestamp)
 
     def add_message(self, words: str, channel: Channel, parent: str = "", timestamp: str = "") -> None:
         state = self.state
@@ -93,7 +95,7 @@ class TurnWriter:
             identity = f"{source} {self._count}" if self._count else source
             self._count += 1
         else:
-            identity = f"{source} {kind.value} {ref or text}"
+            identity = f"{source} {kind!s} {ref or text}"
         turn = Turn(
             short_hash(identity),
             kind,
