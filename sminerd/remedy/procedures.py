@@ -92,6 +92,8 @@ def _with_arguments(model: str, others: Sequence[str]) -> tuple[str, list[str]]:
                 dropped.update(range(start, end) if tag == "delete" else ())
     # Other words may be just another wording, so they must differ every time; a value need only differ now and then.
     varying = [n for n in sorted(replaced) if _VALUE.search(words[n]) or (replaced[n] == len(others) >= 2 and n)]
+    if is_imperative(" ".join(words[1:3])):
+        varying = [n for n in varying if n]  # what comes before the order is a preamble, not its object
     examples: list[str] = []
     spans = []
     for first, last in _runs([n for n in varying if dropped[n] <= replaced[n]]):

@@ -30,6 +30,13 @@ def test_a_pasted_prompt_becomes_a_skill_with_its_varying_part_as_the_argument(w
     assert len(body) == 5
 
 
+def test_a_preamble_is_no_argument(world):
+    prompt = PROMPT.replace("Triage", "Fix")
+    messages = [f"{lead} {prompt.format(n)}" for n, lead in enumerate(["ok", "now", "@NOTES.md"])]
+    _, body = skill(world, world.says(*messages, repos=[world.repo()]))
+    assert body[0] == "- `@NOTES.md` Fix ticket $ARGUMENTS."
+
+
 def test_steps_that_keep_being_spelled_out_become_a_numbered_skill(world):
     messages = [
         f"ok, bump the version to {v}, update the changelog, then tag and push" for v in ("1.2.0", "1.3.0", "2.0.0")
