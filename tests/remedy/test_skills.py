@@ -32,7 +32,7 @@ def test_a_pasted_prompt_becomes_a_skill_with_its_varying_part_as_the_argument(w
 
 def test_a_preamble_is_no_argument(world):
     prompt = PROMPT.replace("Triage", "Fix")
-    messages = [f"{lead} {prompt.format(n)}" for n, lead in enumerate(["ok", "now", "@NOTES.md"])]
+    messages = [f"@{name}.md {prompt.format(n)}" for n, name in enumerate(["NOTES", "NOTES", "PLAN", "NOTES"])]
     _, body = skill(world, world.says(*messages, repos=[world.repo()]))
     assert body[0] == "- `@NOTES.md` Fix ticket $ARGUMENTS."
 
