@@ -11,7 +11,7 @@ from sminerd.model.views import Progress
 from sminerd.workers import labels
 from sminerd.workers.analyst import Analyst
 from sminerd.workers.classifier import Classifier
-from sminerd.workers.ingester import Ingester
+from sminerd.workers.ingester import Ingester, Listener
 from sminerd.workers.results import Scope
 from sminerd.workers.runtime import Ending, Runtime
 from sminerd.workers.upkeep import Upkeep
@@ -39,7 +39,7 @@ class Daemon:
     def __init__(self, runtime: Runtime) -> None:
         self.runtime = runtime
         self.analyst = Analyst(runtime, self._at_rest)
-        self.ingester = Ingester(runtime, self.analyst.soon, self._at_rest)
+        self.ingester = Ingester(runtime, Listener(self.analyst.warm_up, self.analyst.soon, self._at_rest))
         self.classifier = Classifier(runtime, lambda scope: self.refresh(scope, _quietly))
         self.upkeep = Upkeep(runtime, self.ingester.reach)
         self.watcher: Watcher | None = None

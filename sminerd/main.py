@@ -1,6 +1,7 @@
 """The `sminerd` command."""
 
 import argparse
+import gc
 import json
 import logging
 import os
@@ -48,6 +49,8 @@ def main() -> NoReturn:
     arguments = _arguments()
     flags = {key: value for key, value in (("roots", arguments.root), ("offline", arguments.offline)) if value}
     os.umask(0o077)
+    gc.freeze()  # the modules are here to stay, and a backfill makes many small records but next to no cycles
+    gc.set_threshold(20_000)
     data, code = DataDir(), 0
     try:
         _start_logging(data, to_file=arguments.temporary or arguments.launchd)

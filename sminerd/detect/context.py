@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from itertools import takewhile
 
 from sminerd.detect.window import Window
-from sminerd.model.signals import FEEDBACK_SKILL, Message
+from sminerd.model.signals import Message
 from sminerd.model.turns import EDIT_TOOLS, SHELL_TOOLS, Channel, Turn, TurnKind
 
 STOPS = (TurnKind.REJECTION, TurnKind.INTERRUPT)
@@ -13,11 +13,7 @@ _ACTING_TOOLS = SHELL_TOOLS | EDIT_TOOLS
 
 def messages(window: Window) -> dict[int, Message]:
     """The window's own typed messages, by index."""
-    return {
-        index: _in_context(window, index)
-        for index in window.owned(TurnKind.MESSAGE)
-        if window.turns[index].scene.command != FEEDBACK_SKILL
-    }
+    return {index: _in_context(window, index) for index in window.owned(TurnKind.MESSAGE)}
 
 
 def _in_context(window: Window, index: int) -> Message:

@@ -29,7 +29,7 @@ def prune(db: Connection, before: float) -> int:
     )
     db.execute(
         f"""INSERT INTO activity SELECT repo, CAST(time / {DAY} AS INTEGER), count(*)
-            FROM messages CROSS JOIN shown ON shown.id = turn WHERE time < ? GROUP BY 1, 2
+            FROM shown WHERE kind = 'message' AND time < ? GROUP BY 1, 2
             ON CONFLICT DO UPDATE SET count = excluded.count WHERE excluded.count > count""",
         (before,),
     )

@@ -74,7 +74,7 @@ def activity(db: Connection) -> dict[str, Counter[int]]:
     rows = db.execute(
         f"""SELECT repo, day, max(count) FROM (
                 SELECT repo, CAST(time / {DAY} AS INTEGER) AS day, count(*) AS count
-                FROM messages CROSS JOIN shown ON shown.id = turn GROUP BY 1, 2
+                FROM shown WHERE kind = 'message' GROUP BY 1, 2
                 UNION ALL SELECT repo, day, count FROM activity
             ) GROUP BY 1, 2"""
     )

@@ -67,6 +67,7 @@ CREATE TABLE turns (
 CREATE INDEX turns_id ON turns (id);
 CREATE INDEX turns_stream ON turns (stream);
 CREATE INDEX turns_prompts ON turns (ref) WHERE kind = 'message';
+CREATE INDEX turns_typed ON turns (scene, time, copy, kind) WHERE kind = 'message';
 CREATE INDEX turns_instructions ON turns (scene) WHERE kind = 'instructions';
 
 -- Each turn once, with its scene.

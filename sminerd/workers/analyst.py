@@ -29,6 +29,7 @@ class Analyst(Worker):
         self._analysed = analysed
         self._lock = threading.Lock()
         self._child: Child | None = None
+        self._spare: Child | None = None
         self._due: float | None = None
         self._rested = 0.0
         self._asked = self._answered = 0
@@ -47,6 +48,16 @@ class Analyst(Worker):
                 self._due = self._due or max(time.monotonic() + _SETTLE, self._rested)
             self.wake()
 
+    def warm_up(self) -> None:
+        """Start the next child now, while a backfill leaves a core idle."""
+        with self._lock:
+            self._spare = self._spare or Child("analyse")
+
+    def _take_spare(self) -> Child | None:
+        with self._lock:
+            spare, self._spare = self._spare, None
+        return spare
+
     def refresh(
         self, min_count: int, report: Callable[[Progress], None], *, offline: bool, force: bool = False
     ) -> None:
@@ -63,7 +74,7 @@ class Analyst(Worker):
         self.wait_until(lambda: self._answered >= ticket, lambda: report(Progress("analysing")))
 
     def abort(self) -> None:
-        if child := self._child:
+        for child in filter(None, (self._child, self._take_spare())):
             child.kill()
 
     def step(self) -> float | None:
@@ -76,6 +87,8 @@ class Analyst(Worker):
         try:
             done = (not force and self._is_current()) or self._analyse(offline)
         finally:
+            if unused := self._take_spare():
+                unused.close()
             with self._lock:
                 self._busy, self._rested = False, 2 * time.monotonic() - started
                 if not done:
@@ -115,7 +128,7 @@ class Analyst(Worker):
             "min_count": job.min_count,
             "time": job.now,
         }
-        with Child() as self._child:
+        with self._take_spare() or Child() as self._child:
             analysis = self._child.call("analyse", job, Analysis, DEADLINE)
         with self.runtime.db.write() as db:
             if meta.get(db, meta.DECISIONS, 0) != analysis.decisions:

@@ -75,9 +75,16 @@ class Backlog:
             ticket.total = len(ticket.owed)
             self.tickets.append(ticket)
 
+    def _stuck(self) -> set[str]:
+        return {path for path, since in self.parked.items() if time.monotonic() - since > _PATIENCE}
+
+    def awaits_repository(self) -> bool:
+        """Whether a look-up is under way that is still worth waiting for."""
+        return len(self.parked) > len(self._stuck())
+
     def settle(self) -> None:
         """Call this when no turn awaits the detectors."""
-        stuck = {path for path, since in self.parked.items() if time.monotonic() - since > _PATIENCE}
+        stuck = self._stuck()
         for ticket in self.tickets:
             ticket.done = ticket.owed <= stuck
         self.tickets = [ticket for ticket in self.tickets if not ticket.done]

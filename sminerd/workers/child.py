@@ -25,10 +25,11 @@ class ChildError(SminerError):
 
 
 class Child:
-    def __init__(self) -> None:
+    def __init__(self, *jobs: str) -> None:
+        """The child imports what the named jobs need at once, so that it is ready when they come."""
         environment = {name: value for name, value in os.environ.items() if not name.startswith("ANTHROPIC_")}
         self._process = subprocess.Popen(
-            [sys.executable, "-P", "-m", "sminerd.workers.child_main"],
+            [sys.executable, "-P", "-m", "sminerd.workers.child_main", *jobs],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             bufsize=0,

@@ -86,6 +86,8 @@ def main() -> None:
     requests: queue.SimpleQueue[bytes] = queue.SimpleQueue()
     threading.Thread(target=_listen, args=(requests,), daemon=True).start()
     threading.Thread(target=_beat, args=(pipe, lock), daemon=True).start()
+    for job in sys.argv[1:]:
+        importlib.import_module(JOBS[job])
     while True:
         _send(pipe, lock, msgspec.msgpack.encode(_answer(requests.get())))
 

@@ -8,6 +8,7 @@ import logging
 import time
 from collections import deque
 from collections.abc import Callable, Sequence
+from typing import NamedTuple
 
 from sminerd.ingest.repos import fingerprint
 from sminerd.ingest.scan import stamp_at
@@ -29,17 +30,21 @@ _IN_FLIGHT = 8 * readers.CHILDREN
 _COMMIT_TURNS = 1_000  # many small files share a commit, which costs as much as storing a few hundred turns
 
 
+class Listener(NamedTuple):
+    backfilling: Callable[[], None]  # a large backlog has nearly been read
+    changed: Callable[[], None]  # what was read may have changed a finding
+    rested: Callable[[], None]  # all has been read
+
+
 class Ingester(Worker):
-    def __init__(self, runtime: Runtime, changed: Callable[[], None], rested: Callable[[], None]) -> None:
-        """`changed` is called when what was read may have changed a finding, and `rested` when all has been read."""
+    def __init__(self, runtime: Runtime, listener: Listener) -> None:
         super().__init__("ingest", runtime)
         self.reach = Reach(runtime)
         self.backlog = Backlog()
         self.unreadable: dict[str, str] = {}  # path -> reason; tried again at each sweep
         self.last_sweep: float | None = None
         self.at_rest = False
-        self._changed = changed
-        self._rested = rested
+        self._listener = listener
         self._resolver = Resolver(runtime.db, self._resolved)
         self._readers: Readers | None = None
         self._read_to_end: dict[bytes, Stamp] | None = None
@@ -90,7 +95,7 @@ class Ingester(Worker):
         if worked or self.backlog.reading:
             return 0 if worked else None
         self._rest()
-        return 1 if self.backlog.tickets else None
+        return 1 if self.backlog.tickets or self.backlog.awaits_repository() else None
 
     def _sweep(self) -> None:
         self._sweep_wanted = False
@@ -134,6 +139,9 @@ class Ingester(Worker):
             return True
         while self.backlog.waiting and len(self.backlog.reading) < _IN_FLIGHT:
             self._readers.submit(self._job(self.backlog.take()))
+        if not self.backlog.waiting:
+            self._listener.backfilling()
+            self._matters = True
         ready = self._readers.ready(_COMMIT_TURNS)
         self._take(ready, live=False)
         return bool(ready)
@@ -198,7 +206,7 @@ class Ingester(Worker):
             self.runtime.events.publish(Event(new, live))
         matters = any(detected.matters for detected in found)
         if matters and live:
-            self._changed()
+            self._listener.changed()
         self._matters |= matters and not live  # a backfill is analysed once, at its end
         return bool(found)
 
@@ -208,9 +216,9 @@ class Ingester(Worker):
             self._resolver.reset()
         if self._matters:
             self._matters = False
-            self._changed()
-        self.at_rest = self.last_sweep is not None
-        self._rested()
+            self._listener.changed()
+        self.at_rest = self.last_sweep is not None and not self.backlog.awaits_repository()
+        self._listener.rested()
 
     def _close_readers(self) -> None:
         if self._readers:

@@ -31,7 +31,9 @@ def test_the_reply_and_next_action_are_taken_in_when_they_come(history, stages):
 
 
 def test_sminers_own_skill_makes_no_signals(history, stages):
-    history.session().runs(FEEDBACK_SKILL).bash("sminerctl report --json").says("No, don't apply the second one.")
+    history.session().runs(FEEDBACK_SKILL).fails("sminerctl report").fails("sminerctl report").says(
+        "No, don't apply the second one."
+    )
     assert stages.signals() == []
 
 
