@@ -20,7 +20,10 @@ from sminerd.remedy.guards.marker import guard_of
 
 _SAME_BLOCK_REACH = 6
 _WORKAROUND_REACH = 60
-_VARIABLE = re.compile(r"""(?<!\w)(?:"[^"]*"|'[^']*')(?!\w)|\S*[\\/]\S+|\b[\w-]+\.[a-z]{1,5}\b|\b[\w-]*\d[\w.-]*""")
+# Quoted text (which the cut may have left open), paths, file names and anything with a digit.
+_VARIABLE = re.compile(
+    r"""(?<!\w)(?:"[^"]*(?:"|$)|'[^']*')(?!\w)|\S*[\\/]\S+|(?<![\w.-])[\w.-]+\.[a-z]{1,5}\b|\b[\w-]*\d[\w.-]*"""
+)
 
 
 def detect(window: Window) -> Iterator[Signal]:

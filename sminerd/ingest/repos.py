@@ -9,14 +9,13 @@ from pathlib import Path
 
 from sminerd.paths import is_within
 
-# Where tools and people usually put worktrees. Only the part before the match, or the group, is the repository's.
+# Where tools and people usually put worktrees: in or beside the repository, whose path is what comes before the match,
 _WORKTREE = re.compile(
-    r"[\\/]\.claude[\\/]worktrees[\\/].*"
-    r"|[\\/](?:\.git[\\/])?\.?(?:worktrees?|trees|conductor)[\\/](?!workspaces[\\/]).*"
-    r"|[.-]worktrees[\\/].*"
+    r"(?:[\\/](?:\.claude[\\/]worktrees|\.(?:worktrees?|trees|conductor)|worktrees)|[.-]worktrees)[\\/].*"
 )
+# or in a pool that has a folder for each repository, which then stands for it.
 _WORKTREE_POOL = re.compile(
-    r"(.*[\\/](?:\.claude-worktrees|\.cursor[\\/]worktrees|conductor[\\/]workspaces)[\\/][^\\/]+)[\\/].*"
+    r"(.*[\\/](?:\.claude-worktrees|conductor[\\/]workspaces|(?<!\.claude[\\/])(?:worktrees|wt))[\\/][^\\/]+)[\\/].*"
 )
 _SCRATCH = ("/tmp", "/private/tmp", "/var/folders", "/private/var/folders")
 

@@ -78,7 +78,8 @@ def finding_view(finding: Finding, occurrences: Sequence[Occurrence], frame: Fra
     times = [occurrence.evidence.time for occurrence in occurrences]
     work = activity_in((occurrence.evidence.scene.repo for occurrence in occurrences), frame.activity)
     adopted = finding.decided_at if finding.status is Status.ACCEPTED else None
-    course = trend(times, finding.record.applicable if finding.record and adopted else work, adopted, frame.now)
+    exposure, unit = (finding.record.applicable, "calls") if finding.record and adopted else (work, "messages")
+    course = trend(times, exposure, adopted, frame.now, unit)
     return FindingView(
         id=finding.id,
         title=title,
@@ -159,9 +160,12 @@ def _lines(proposal: Proposal) -> tuple[str, ...]:
     lines: list[str] = []
     for edit in proposal.edits:
         if isinstance(edit, AddLine):
-            lines.append(f"+{edit.line}")
+            lines += (f"+{line}" for line in edit.line.splitlines())
         elif isinstance(edit, ReplaceLine):
-            lines += [*(f"-{line}" for line in edit.old.splitlines()), *(f"+{line}" for line in edit.new)]
+            lines += [
+                *(f"-{line}" for line in edit.old.splitlines()),
+                *(f"+{line}" for line in "\n".join(edit.new).splitlines()),
+            ]
         elif isinstance(edit, WriteFile) and proposal.kind is not RemedyKind.HOOK:
             lines += (f"+{line}" for line in edit.content.splitlines())
     return tuple(lines)

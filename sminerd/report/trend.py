@@ -8,9 +8,9 @@ from collections.abc import Mapping, Sequence
 from datetime import UTC, datetime
 from typing import NamedTuple
 
+from sminerd.model.settings import DAY
 from sminerd.model.trends import Outcome, Trend, Week
 
-DAY = 86400
 WEEK = 7 * DAY
 MAX_WEEKS = 104  # drawn on each side of adoption; a wild timestamp must not draw thousands
 CHANCE = 0.05  # a drop counts when luck alone would give it less often than this
@@ -102,7 +102,9 @@ def _period(occurrences: Sequence[float], activity: Mapping[int, int], start: fl
 def _week(
     occurrences: Sequence[float], activity: Mapping[int, int], start: float, now: float, *, after_adoption: bool
 ) -> Week:
-    period = _period(occurrences, activity, start, start + WEEK, now)
+    first = int(start // DAY)
+    days = {day: activity[day] for day in range(first, first + 8) if day in activity}  # a week touches eight days
+    period = _period(occurrences, days, start, start + WEEK, now)
     date = datetime.fromtimestamp(start, UTC).date().isoformat()
     return Week(date, period.times, round(period.activity), period.rate, after_adoption)
 

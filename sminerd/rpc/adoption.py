@@ -115,7 +115,7 @@ def _as_chosen(finding: Finding, proposal: Proposal | None, choice: Choice) -> P
         raise PreconditionError(f"{finding.id} has no evidence left to make a fix from.", "Pick another finding.")
     if choice.remedy and proposal.kind is not choice.remedy:
         why = " ".join((proposal.ignored, *proposal.notes)).strip()
-        raise PreconditionError(f"No {choice.remedy} can be made for {finding.id}. {why}", "Choose another remedy.")
+        raise PreconditionError(f"{finding.id} can't have the remedy {choice.remedy}. {why}", "Choose another remedy.")
     return proposal
 
 

@@ -114,7 +114,7 @@ def _lines_not_working(
     lines = [
         finding
         for finding in clustered
-        if finding.status is Status.ACCEPTED and finding.proposal and finding.proposal.kind is RemedyKind.CLAUDE_MD
+        if finding.status is Status.ACCEPTED and finding.proposal and finding.proposal.kind is not RemedyKind.HOOK
     ]
     activity = evidence.activity(db) if lines else {}
 

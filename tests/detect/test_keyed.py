@@ -10,7 +10,7 @@ def test_a_block_is_grouped_by_event_and_script(history, stages):
 
 
 def test_without_a_script_the_variable_parts_are_masked(history, stages):
-    for reason in ("src/a.py is over 300 lines", "b.py is over 500 lines"):
+    for reason in ("src/a.py is over 300 lines", "b.test.py is over 500 lines", ".b.py is over 9 lines"):
         history.session().calls("Bash", command="git commit").blocked(reason)
     assert set(stages.keys()) == {"PreToolUse:Bash … is over … lines"}
 
@@ -59,7 +59,9 @@ def test_a_subagents_block_counts_under_its_parent(history, stages):
 def test_a_loop_of_any_length_is_one_signal_with_the_error_itself(history, stages):
     session = history.session()
     for _ in range(5):
-        session.fails("cd api && go test ./...", "=== RUN TestA\nFAIL: TestA got 2").read("a.go", "x").bash("ls")
+        session.fails("cd api && go test ./...", "warning: unknown flag\n=== RUN TestA\nFAIL: TestA got 2").read(
+            "a.go", "x"
+        ).bash("ls")
     assert stages.signals() == [("failure_loop", "go test failed: FAIL: TestA got 2")]
     assert stages.keys() == ["go test"]
 

@@ -97,7 +97,7 @@ def test_a_hook_is_shown_with_its_backtest_and_can_become_a_line(sminer, hook, r
 
 def test_a_remedy_that_cannot_be_had_is_refused_and_the_first_stays_on_offer(sminer, ids, repo):
     _, said = review(sminer, "r", "h", "y", arguments=ids[1:])
-    assert "No hook can be made" in said
+    assert "can't have the remedy hook" in said
     assert "cents" in (repo / "CLAUDE.md").read_text()
 
 

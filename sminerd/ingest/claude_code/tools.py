@@ -15,6 +15,7 @@ _NEVER_RAN = re.compile(
 _SOUNDS_LIKE_ERROR = re.compile(
     r"(?i)error|fail|fatal|panic|exception|not found|no such|cannot|can't|denied|unknown|invalid|missing|undefined"
 )
+_WARNING = re.compile(r"(?i)\W*(?:\w+ )?warn(?:ing)?\b")
 _WHITESPACE = b" \t\r\n\f\v"
 _LINE_NUMBER = re.compile(r"(?m)^ *\d+[\t→]")
 
@@ -54,6 +55,7 @@ def error_line(output: str) -> str:
     lines = [line for raw in _ESCAPE.sub("", output).splitlines() if (line := raw.strip())]
     if lines and lines[0].startswith("Traceback"):
         return lines[-1]
+    lines = [line for line in lines if not _WARNING.match(line)] or lines
     return next((line for line in lines if _SOUNDS_LIKE_ERROR.search(line)), lines[0] if lines else "")
 
 
