@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict, deque
 from collections.abc import Iterator, Sequence
+from itertools import chain
 from typing import Protocol
 
 from sminerd.model.errors import SminerError, UsageError
@@ -43,13 +44,14 @@ class WordSpace:
 
     def neighbours(self) -> Iterator[tuple[int, int]]:
         postings: defaultdict[str, deque[int]] = defaultdict(lambda: deque(maxlen=_POSTINGS))
+        sizes = list(map(len, self._vectors))
         for place, vector in enumerate(self._vectors):
-            shared: Counter[int] = Counter()
+            shared = Counter(chain.from_iterable(map(postings.__getitem__, vector)))
+            distance = {other: sizes[other] / (count * count) for other, count in shared.items()}
+            for other in sorted(distance, key=distance.__getitem__)[:NEIGHBOURS]:
+                yield other, place
             for term in vector:
-                shared.update(postings[term])
                 postings[term].appendleft(place)
-            closest = sorted(shared, key=lambda other: len(self._vectors[other]) / shared[other] ** 2)
-            yield from ((other, place) for other in closest[:NEIGHBOURS])
 
 
 class Builtin:

@@ -1,6 +1,7 @@
 """The parts of a message that could each state a rule."""
 
 from collections.abc import Iterable
+from functools import cached_property
 
 from msgspec import Struct
 
@@ -36,24 +37,22 @@ class Reading:
         self.steps = self.sentences if said.rule else [step for s in self.sentences for step in steps(s)]
         self._gist = self._find_gist() if said.judgement.is_pushback and len(self._text) <= SHORT else None
         is_sure = said.lasting or (said.judgement.lasting >= SURE and len(self._text) <= SHORT)
-        self.requests = self._analysed(step for step in self.steps if is_sure or request_verb(step))
+        asking = map(self._passage, self.steps if is_sure else filter(request_verb, self.steps))
+        self.requests = [passage for passage in asking if passage.claim.terms]
 
+    @cached_property
     def passages(self) -> list[Passage]:
         """Its steps, its sentences and, if it is short, the whole, leaving out any that adds no term."""
         is_whole = len(self._text) <= SHORT and self._text in self.said.message.text
+        analysed = {request.text: request for request in self.requests}
         distinct: dict[tuple[str, ...], Passage] = {}
-        for passage in self._analysed(dict.fromkeys([*self.steps, *self.sentences, *[self._text] * is_whole])):
+        for text in dict.fromkeys([*self.steps, *self.sentences, *[self._text] * is_whole]):
+            passage = analysed.get(text) or self._passage(text)
             distinct.setdefault(passage.claim.terms, passage)
-        return list(distinct.values())
+        return [passage for terms, passage in distinct.items() if terms]
 
-    def _analysed(self, texts: Iterable[str]) -> list[Passage]:
-        claims = ((text, claim(text)) for text in texts)
-        return [
-            Passage(self.said, text, meant, self._gist, self._follows(text)) for text, meant in claims if meant.terms
-        ]
-
-    def _follows(self, text: str) -> bool:
-        return self._text.find(text) > _ACKNOWLEDGEMENT
+    def _passage(self, text: str) -> Passage:
+        return Passage(self.said, text, claim(text), self._gist, rider=self._text.find(text) > _ACKNOWLEDGEMENT)
 
     def _find_gist(self) -> Claim:
         return claim("; ".join(step for step in self.steps if claim(step).rejected or request_verb(step) == "use"))

@@ -25,7 +25,7 @@ def stated(reading: Reading) -> list[Passage]:
     said = reading.said
     if not (is_lasting(said) or said.judgement.is_pushback or swap_in(said)):
         return []
-    found = sorted(reading.passages(), key=lambda passage: -len(passage.claim.terms))
+    found = sorted(reading.passages, key=lambda passage: -len(passage.claim.terms))
     if directions := [passage for passage in found if _has_substance(passage) and _directs(passage)]:
         return directions[:_MOST]
     if said.lasting or swap_in(said):

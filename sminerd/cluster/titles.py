@@ -28,7 +28,9 @@ _GENERAL = re.compile(
 
 def quotes(members: Sequence[Passage], readings: Mapping[int, Reading]) -> list[Passage]:
     """Each member's passage, widened to what most of the messages go on to say: "Don't use X. We use Y"."""
-    parts = [readings[member.said.id].passages() for member in members]
+    if len(members) < 2:
+        return list(members)
+    parts = [readings[member.said.id].passages for member in members]
     counts = Counter(term for found in parts for term in {term for part in found for term in part.claim.terms})
     common = {term for term, count in counts.items() if count > max(_MOST * len(members), 1)}
     widened = []
@@ -42,19 +44,10 @@ def quotes(members: Sequence[Passage], readings: Mapping[int, Reading]) -> list[
 def title(members: Sequence[Passage], rarity: Rarity) -> str:
     """The clearest statement of the rule among its quotes, as an instruction."""
     rules = [member.text for member in members if member.said.rule]
-    texts = rules or [member.text for member in members]
-    shares = _shares([claim(text).terms for text in texts])
     if rules:
+        shares = _shares([claim(rule).terms for rule in rules])
         return " ".join(max(rules, key=lambda rule: _fit(rule, shares, rarity)).split()).rstrip(".")
-    worded = {text: as_instruction(text) for text in texts}
-    usage = _shares([set(worded[text].lower().split()) for text in texts])
-
-    def merit(text: str) -> float:
-        # Wording that the others use too is free of slips and typos.
-        usual = fmean([usage[word] for word in worded[text].lower().split()] or [0.0])
-        return _fit(text, shares, rarity) * _clarity(text, worded[text]) * (1 + usual / 4)
-
-    words = _cut(worded[max(worded, key=merit)])
+    words = _cut(_clearest([member.text for member in members], rarity))
     swap = shared_swap(members)
     if swap and not swap.named_in(words):
         return f"Use `{swap.replacement}` instead of `{swap.rejected}`"
@@ -65,6 +58,22 @@ def template_title(copies: Sequence[Passage]) -> str:
     """The opening of the commonest wording."""
     wordings = Counter(copy.text for copy in copies)
     return _cut(as_instruction(re.sub(r":? *https?://\S*[^\s.,]", "", wordings.most_common(1)[0][0])))
+
+
+def _clearest(texts: Sequence[str], rarity: Rarity) -> str:
+    """The best of some quotes, as an instruction."""
+    worded = {text: as_instruction(text) for text in dict.fromkeys(texts)}
+    if len(worded) == 1:
+        return worded[texts[0]]
+    shares = _shares([claim(text).terms for text in texts])
+    usage = _shares([set(worded[text].lower().split()) for text in texts])
+
+    def merit(text: str) -> float:
+        # Wording that the others use too is free of slips and typos.
+        usual = fmean([usage[word] for word in worded[text].lower().split()] or [0.0])
+        return _fit(text, shares, rarity) * _clarity(text, worded[text]) * (1 + usual / 4)
+
+    return worded[max(worded, key=merit)]
 
 
 def _is_all_shared(text: str, common: Collection[str]) -> bool:

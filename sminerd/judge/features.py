@@ -2,7 +2,8 @@
 
 import math
 import re
-from collections import Counter
+from collections.abc import Set
+from functools import cache
 from itertools import pairwise
 from zlib import crc32
 
@@ -22,7 +23,7 @@ _PAIR_REACH = 4  # classes
 _RULE_LIKE = {"standing": 2, "routine": 2, "manner": 1, "care": 1, "objection": 1}  # by family
 _UNDAMPED = frozenset({"opening", "form", "context", "reply_opening"})  # their size doesn't grow with the message
 _MARKS = {
-    "shouting": re.compile(r"[A-Z]{3} [A-Z]{2}"),
+    "shouting": re.compile(r" (?<=[A-Z]{3} )[A-Z]{2}"),
     "exclamation": re.compile("[!！]"),
     "disbelief": re.compile(r"\?[?!]"),
     "ellipsis": re.compile(r"\.\."),
@@ -36,7 +37,7 @@ _MARKS = {
     "emoji": re.compile("[\U0001f300-\U0001faff]"),
 }
 
-Groups = dict[str, set[str]]
+Groups = dict[str, Set[str]]
 
 
 def feature_version() -> str:
@@ -61,7 +62,7 @@ def features(message: Message) -> Groups:
     }
 
 
-def slots(group: str, names: set[str]) -> list[int]:
+def slots(group: str, names: Set[str]) -> list[int]:
     """Where the weights of these features are. Hashing keeps the training text out of the weights."""
     seed = crc32(group.encode())
     return [crc32(name.encode(), seed) % SLOTS for name in names]
@@ -81,31 +82,31 @@ def _wording(sentences: list[Sentence], words: list[str]) -> Groups:
 
 def _meaning(sentences: list[Sentence]) -> Groups:
     family_of = lexicon().families
-    steps, pairs, families, openers = (set[str]() for _ in range(4))
+    steps, pairs, families = [], [], []
     for sentence in sentences:
         names = list(filter(None, sentence.classes))
         kin = [family_of[name] for name in names if name in family_of]
         mood = "?" if sentence.asks else "."
-        steps.update(_steps(names, sentence.asks))
-        pairs.update(
+        steps += _steps(names, sentence.asks)
+        pairs += [
             f"{a} {b}" if a < b else f"{b} {a}" for at, a in enumerate(names, 1) for b in names[at : at + _PAIR_REACH]
-        )
-        families.update([family + mood for family in kin], _steps(kin, sentence.asks))
-        openers.update(filter(None, sentence.openers))
-    return {"class_steps": steps, "class_pairs": pairs, "families": families, "openers": openers}
+        ]
+        families += [family + mood for family in kin] + _steps(kin, sentence.asks)
+    openers = {name for sentence in sentences for name in sentence.openers if name}
+    return {"class_steps": set(steps), "class_pairs": set(pairs), "families": set(families), "openers": openers}
 
 
 def _whole(words: list[str], classes: list[str]) -> Groups:
     family_of = lexicon().families
     names = set(filter(None, classes))
     short = len(words) <= _SHORT
-    counts = Counter(family_of[name] for name in names if name in family_of)
+    kin = [family_of[name] for name in names if name in family_of]
     return {
         "classes": names,
-        "texture": _levels("classed", 6 * sum(map(bool, classes)) // (len(classes) + 1))
+        "texture": _levels("classed", 6 * (len(classes) - classes.count("")) // (len(classes) + 1))
         | _levels("identifiers", (len(words) - sum(map(str.isalpha, words))).bit_length()),
         "short_classes": names if short else set(),
-        "family_counts": {f"{family} {n} {short}" for family, count in counts.items() for n in range(min(count, 3))},
+        "family_counts": {f"{family} {n} {short}" for family in set(kin) for n in range(min(kin.count(family), 3))},
         "opening": _starts("word", words, 2) | _starts("class", classes, 3),
         "opening_words": set(words[:_OPENING]),
         "opening_classes": set(filter(None, classes[:_OPENING])),
@@ -116,19 +117,24 @@ def _strongest(sentences: list[Sentence]) -> Groups:
     """The sentence that is most like a rule, on its own, so that a long task around it doesn't drown it."""
     if not sentences:
         return {}
-    best = max(sentences, key=_rule_likeness)
+    likeness = list(map(_rule_likeness, sentences))
+    best = sentences[likeness.index(max(likeness))]
     names = list(filter(None, best.classes))
     return {
         "strongest_words": set(best.words),
         "strongest_classes": {*names, *_steps(names, best.asks)},
-        "strongest_form": _levels("rule", int(4 * _rule_likeness(best))) | set(best.openers),
+        "strongest_form": _levels("rule", int(4 * max(likeness))) | set(best.openers),
     }
 
 
 def _rule_likeness(sentence: Sentence) -> float:
-    family_of = lexicon().families
-    points = sum(_RULE_LIKE.get(family_of.get(name, ""), 0) for name in set(sentence.classes))
-    return points / math.sqrt(len(sentence.words) + 8)
+    points = _rule_points()
+    return sum([points[name] for name in points.keys() & sentence.classes]) / math.sqrt(len(sentence.words) + 8)
+
+
+@cache
+def _rule_points() -> dict[str, int]:
+    return {name: _RULE_LIKE[family] for name, family in lexicon().families.items() if family in _RULE_LIKE}
 
 
 def _form(own: str, sentences: list[Sentence], words: list[str]) -> set[str]:
@@ -144,7 +150,7 @@ def _form(own: str, sentences: list[Sentence], words: list[str]) -> set[str]:
 def _context(message: Message, classes: list[str]) -> set[str]:
     """How the message arrived, and what Claude had just done or asked."""
     tool = message.action.partition(" ")[0].partition("__")[0]
-    asked = any(mark in message.assistant[-80:] for mark in "?？")
+    asked = "?" in message.assistant[-80:] or "？" in message.assistant[-80:]
     return {
         f"channel {message.channel}",
         f"interrupt {message.after_interrupt} {message.channel}",
@@ -180,8 +186,9 @@ def _starts(label: str, items: list[str], most: int) -> set[str]:
     return {f"{label} {n} {' '.join(items[:n])}" for n in range(1, most + 1)}
 
 
-def _levels(label: str, height: int) -> set[str]:
-    return {f"{label} {n}" for n in range(height)}
+@cache
+def _levels(label: str, height: int) -> frozenset[str]:
+    return frozenset(f"{label} {n}" for n in range(height))
 
 
 def _asks(sentences: list[Sentence]) -> bool:

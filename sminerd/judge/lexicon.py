@@ -7,12 +7,11 @@ from collections.abc import Iterator
 from functools import cache, lru_cache
 from pathlib import Path
 
+from sminerd.text.scripts import may_be_unspaced
 from sminerd.text.tokens import tokens
 
-_UNSPACED = re.compile("[\u3041-\u30ff\u3400-\u9fff]")
 _ACCENTS = re.compile("[\u0300-\u036f]")
 _SHORTEST_STEM = 3
-_LONGEST_STEM = 16
 _SHORTEST_SWAPPED = 4  # a slip in a shorter word too often makes another word
 _SHORTEST_CLIPPED = 6
 
@@ -26,13 +25,17 @@ class Lexicon:
     def __init__(self, source: str) -> None:
         self.digest = zlib.crc32(source.encode())
         self.families: dict[str, str] = {}  # by class
-        self._phrases: dict[str, str] = {}  # the class of each phrase; "" for the mere start of one
-        self._unspaced: dict[str, str] = {}  # the same for Chinese and Japanese
+        self._phrases: dict[str, str] = {}  # the class of each phrase
+        self._starts: set[str] = set()  # the first words of each, where more follow
+        self._unspaced: dict[str, str] = {}  # the class of each in Chinese and Japanese; "" for the mere start of one
         for family, name, phrase in entries(source):
             if family:
                 self.families[name] = family
             self._add(phrase, name)
         self._words = {word for phrase in self._phrases for word in phrase.split()}
+        self._stems: dict[str, list[str]] = {}  # by their first letters, the longest first
+        for stem in sorted((word for word in self._words if word.endswith("*")), key=len, reverse=True):
+            self._stems.setdefault(stem[:_SHORTEST_STEM], []).append(stem)
         self._typos = {typo: word for word in sorted(self._words) for typo in _typos(word)}
         self._spellings = lru_cache(4096)(self._find_spellings)
 
@@ -40,16 +43,17 @@ class Lexicon:
         """The class of each phrase in a clause and its `plain_words`, in order, with "" for a word that has none."""
         spellings = [*map(self._spellings, words), ("$",)]
         found = []
-        at = 0
-        while at < len(words):
-            name, at = self._longest("", spellings, at) if spellings[at] else ("", at + 1)
-            found.append(name)
-        if clause.isascii() or not _UNSPACED.search(clause):
+        after = 0
+        for at in range(len(words)):
+            if at >= after:
+                name, after = self._longest("", spellings, at) if spellings[at] else ("", at)
+                found.append(name)
+        if not may_be_unspaced(clause) or not any(map(_is_unspaced, clause)):
             return found
         return [*filter(None, found), *self._unspaced_classes(clause)]
 
     def _add(self, phrase: str, name: str) -> None:
-        if _UNSPACED.match(phrase):
+        if _is_unspaced(phrase[0]):
             self._unspaced[phrase] = name
             while phrase := phrase[:-1]:
                 self._unspaced.setdefault(phrase, "")
@@ -57,24 +61,24 @@ class Lexicon:
         phrase = _unaccented(phrase)
         self._phrases[phrase] = name
         while phrase := phrase.rpartition(" ")[0]:
-            self._phrases.setdefault(phrase, "")
+            self._starts.add(phrase)
 
     def _longest(self, start: str, words: list[tuple[str, ...]], at: int) -> tuple[str, int]:
         """The class of the longest phrase that goes on from `start` with `words[at]`, and where it ends."""
         for spelling in words[at]:
-            name = self._phrases.get(start + spelling)
-            if name is None:
-                continue
-            if at + 1 < len(words) and (longer := self._longest(f"{start}{spelling} ", words, at + 1))[0]:
+            phrase = start + spelling
+            if phrase in self._starts and (longer := self._longest(f"{phrase} ", words, at + 1))[0]:
                 return longer
-            if name:
-                return name, at + 1
+            if phrase in self._phrases:
+                return self._phrases[phrase], at + 1
         return "", at + 1
 
     def _find_spellings(self, word: str) -> tuple[str, ...]:
         """How the lexicon may have `word`: as it is, by its stem or ending, or spelt right."""
-        stems = (word[:end] + "*" for end in range(min(len(word), _LONGEST_STEM), _SHORTEST_STEM - 1, -1))
-        known = tuple(spelling for spelling in (word, *stems) if spelling in self._words)
+        known: tuple[str, ...] = (word,) if word in self._words else ()
+        for stem in self._stems.get(word[:_SHORTEST_STEM], ()):
+            if word.startswith(stem[:-1]):
+                known += (stem,)
         if not known and (meant := self._typos.get(word)):
             known = (meant,)
         if len(word) > 4 and word.endswith(("ing", "ed")):
@@ -109,6 +113,10 @@ def entries(source: str) -> Iterator[tuple[str, str, str]]:
 @cache
 def lexicon() -> Lexicon:
     return Lexicon(Path(__file__).with_name("lexicon.txt").read_text(encoding="utf-8"))
+
+
+def _is_unspaced(char: str) -> bool:
+    return "\u3041" <= char <= "\u30ff" or "\u3400" <= char <= "\u9fff"
 
 
 def _unaccented(text: str) -> str:

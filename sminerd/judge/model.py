@@ -37,9 +37,13 @@ class Judge:
     def judge(self, message: Message) -> Judgement:
         pushback_odds, lasting_odds = self._pushback_bias, self._lasting_bias
         for group, names in features(message).items():
-            places, value = slots(group, names), UNIT * strength(group, len(names))
-            pushback_odds += value * sum(map(self._pushback.__getitem__, places))
-            lasting_odds += value * sum(map(self._lasting.__getitem__, places))
+            for_pushback = for_lasting = 0
+            for slot in slots(group, names):
+                for_pushback += self._pushback[slot]
+                for_lasting += self._lasting[slot]
+            value = UNIT * strength(group, len(names))
+            pushback_odds += value * for_pushback
+            lasting_odds += value * for_lasting
         pushback, lasting, least = _probability(pushback_odds), _probability(lasting_odds), self._thresholds
         return Judgement(
             pushback,

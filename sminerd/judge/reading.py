@@ -6,9 +6,10 @@ from msgspec import Struct
 
 from sminerd.judge.lexicon import lexicon, plain_words
 
-_SENTENCE_END = re.compile(r"(?<=[.!?])\s+|\n|(?<=[。！？])")
+# Each starts with the characters that it can start with, which lets a search skip to them.
+_SENTENCE_END = re.compile(r"([\n。！？.!?])(?:(?<![.!?])|\s+)")
 # A phrase never spans two clauses: "não, use X" is not "não use X".
-_CLAUSE_END = re.compile(r"[,;:](?!\S)|[，；、—]| (?:-|and) ")
+_CLAUSE_END = re.compile(r",(?!\S)|;(?!\S)|:(?!\S)|，|；|、|—| (?:-|and) ")
 
 
 class Sentence(Struct, frozen=True, gc=False):
@@ -19,7 +20,8 @@ class Sentence(Struct, frozen=True, gc=False):
 
 
 def read(text: str) -> list[Sentence]:
-    sentences = (_sentence(part) for part in _SENTENCE_END.split(text) if part)
+    pieces = [*_SENTENCE_END.split(text), ""]
+    sentences = [_sentence(body + end) for body, end in zip(pieces[::2], pieces[1::2], strict=True) if body]
     return [sentence for sentence in sentences if sentence.words]
 
 
@@ -27,9 +29,10 @@ def _sentence(text: str) -> Sentence:
     words: list[str] = []
     classes: list[str] = []
     openers: list[str] = []
+    classes_in = lexicon().classes
     for clause in _CLAUSE_END.split(text):
         clause_words = plain_words(clause)
-        clause_classes = lexicon().classes(clause, clause_words)
+        clause_classes = classes_in(clause, clause_words)
         words += clause_words
         classes += clause_classes
         openers += clause_classes[:1]

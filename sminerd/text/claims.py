@@ -4,11 +4,12 @@ import re
 import unicodedata
 from collections.abc import Iterator
 from enum import Enum, auto
-from functools import lru_cache
+from functools import cache, lru_cache
 from itertools import pairwise
 
 from msgspec import Struct
 
+from sminerd.text.scripts import may_be_unspaced
 from sminerd.text.terms import PHRASES, UNSPACED_WORDS, is_name, term
 
 _NONE: frozenset[str] = frozenset()  # shared, because an empty set takes as much memory as a full one
@@ -69,19 +70,8 @@ _AFTER_AN_ANSWER = frozenset({"use", "we", "i", "you", "it", "just", "please", "
 _PHRASES = PHRASES | {word for word in _MARKS if "_" in word}
 _PHRASE_STARTS = frozenset(phrase.split("_")[0] for phrase in _PHRASES)
 _UNSPACED = "\u3041-\u30ff\u3400-\u9fff"
-_LETTER = rf"[^\W{_UNSPACED}]"
-_KNOWN = sorted(
-    UNSPACED_WORDS | {word for word in _MARKS if "\u3041" <= word[0] <= "\u9fff"}, key=lambda w: (-len(w), w)
-)
-_SPLIT_UNSPACED = re.compile(f"({'|'.join(_KNOWN)})|[\u3041-\u3096]|([\u30a1-\u30ff]+)")
 # The folders of a path would outweigh the rest of a sentence, so only its last part is kept.
 _FOLDERS = re.compile(r"https?://\S+|(?<![\w/])(?:[@~/.][\w./~-]*/(?=[\w.])|[\w-]+/(?:[\w.-]+/)*(?=[\w-]+\.\w))")
-_TOKEN = re.compile(
-    rf"(?:(?<![^\s`\"(])(?:--?|[.%])(?=[a-z]))?{_LETTER}+(?:(?:[._]|'(?=(?:t|s|d|m|ll|re|ve)\b)|-(?=[\w-]+\.\w)){_LETTER}+)*"
-    rf"|[{_UNSPACED}]+|[.,;:!?()—–。、]|(?<= )-(?= )"
-)
-
-
 _OPENS = {
     _Mark.NOT: _Side.REJECTED,
     _Mark.WITHOUT: _Side.REJECTED,
@@ -90,7 +80,8 @@ _OPENS = {
     _Mark.DO: _Side.WANTED,
 }
 _SIDES = (_Side.WANTED, _Side.REJECTED, _Side.BEFORE, _Side.AFTER)
-_SIDE_CHANGERS = frozenset(word for word, mark in _MARKS.items() if mark is not _Mark.BREAK) | {"over"}
+_BREAKS = frozenset(word for word, mark in _MARKS.items() if mark is _Mark.BREAK)
+_SIDE_CHANGERS = frozenset(_MARKS) - _BREAKS | {"over"}
 _PLACING = frozenset({"in", "inside", "for", "en", "dans", "em", "в"})
 _DELETE = term("delete")
 
@@ -112,22 +103,40 @@ def claim(text: str) -> Claim:
 def _tokens(text: str) -> list[str]:
     """Words, phrases joined by `_`, and the punctuation that ends a clause."""
     text = text.lower() if text.isascii() else unicodedata.normalize("NFKC", text).lower().replace("’", "'")
-    plain: list[str] = _TOKEN.findall(_FOLDERS.sub(" ", text) if "/" in text else text)
-    if text.isascii() and _PHRASE_STARTS.isdisjoint(plain):
+    unspaced = may_be_unspaced(text)
+    plain: list[str] = _token_pattern(unspaced).findall(_FOLDERS.sub(" ", text) if "/" in text else text)
+    if not unspaced and _PHRASE_STARTS.isdisjoint(plain):
         return plain
     tokens: list[str] = []
     for token in plain:
-        if "\u3041" <= token[0] <= "\u9fff":
+        last = tokens[-1] if tokens else ""
+        if unspaced and "\u3041" <= token[0] <= "\u9fff":
             tokens += _split_unspaced(token)
-        elif tokens and tokens[-1] in _PHRASE_STARTS and (phrase := _phrase(tokens[-1], token)):
+        elif last in _PHRASE_STARTS and (phrase := _phrase(last, token)):
             tokens[-1] = phrase
-        elif tokens[-1:] == ["why_did"] and token not in ("you", "u"):
+        elif last == "why_did" and token not in ("you", "u"):
             tokens[-1:] = ["why", token]
-        elif tokens and tokens[-1] == "no" and token in _AFTER_AN_ANSWER:
+        elif last == "no" and token in _AFTER_AN_ANSWER:
             tokens[-1] = token
         else:
             tokens.append(token)
     return tokens
+
+
+@cache
+def _token_pattern(unspaced: bool) -> re.Pattern[str]:
+    letter = rf"[^\W{_UNSPACED}]" if unspaced else r"\w"
+    start = rf"(?:{letter}+|(?<![^\s`\"(])(?:--?|[.%])(?=[a-z]){letter}+)"
+    joint = r"(?:[._]|'(?=(?:t|s|d|m|ll|re|ve)\b)|-(?=[\w-]+\.\w))"
+    others = r"[.,;:!?()—–。、]|-(?<= -)(?= )" + (f"|[{_UNSPACED}]+" if unspaced else "")
+    return re.compile(f"{start}(?:{joint}{letter}+)*|{others}")
+
+
+@cache
+def _unspaced_words() -> re.Pattern[str]:
+    known = UNSPACED_WORDS | {word for word in _MARKS if "\u3041" <= word[0] <= "\u9fff"}
+    longest_first = sorted(known, key=lambda word: (-len(word), word))
+    return re.compile(f"({'|'.join(longest_first)})|[\u3041-\u3096]|([\u30a1-\u30ff]+)")
 
 
 def _phrase(first: str, second: str) -> str:
@@ -137,7 +146,7 @@ def _phrase(first: str, second: str) -> str:
 
 def _split_unspaced(run: str) -> Iterator[str]:
     """Known words, runs of katakana, and pairs of characters for the rest."""
-    for place, piece in enumerate(_SPLIT_UNSPACED.split(run)):
+    for place, piece in enumerate(_unspaced_words().split(run)):
         if piece and place % 3:
             yield piece
         elif piece:
@@ -147,7 +156,7 @@ def _split_unspaced(run: str) -> Iterator[str]:
 def _clauses(tokens: list[str]) -> Iterator[list[str]]:
     start = 0
     for end, token in enumerate(tokens):
-        if _MARKS.get(token) is _Mark.BREAK:
+        if token in _BREAKS:
             yield tokens[start:end]
             start = end + 1
     yield tokens[start:]

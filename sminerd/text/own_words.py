@@ -1,6 +1,7 @@
 """Tell what a person wrote from what they pasted."""
 
 import re
+from itertools import filterfalse
 
 # Each may be left open, because a long message is cut.
 _FENCED = re.compile(r"```.*?(?:```|\Z)|\"\"\".*?(?:\"\"\"|\Z)", re.DOTALL)
@@ -24,8 +25,9 @@ _INLINE = re.compile(r"`[^`\n]*`|https?://\S+")
 
 def own_words(text: str) -> str:
     """`text` without code blocks, logs, stack traces, tables and quotations. What is kept is verbatim."""
-    text = _PLACEHOLDER.sub("", _TAGGED.sub("", _FENCED.sub("\n", text)))
-    return "\n".join(line for line in text.splitlines() if not _is_pasted(line)).strip()
+    text = _FENCED.sub("\n", text)
+    text = _PLACEHOLDER.sub("", _TAGGED.sub("", text) if "<" in text else text)
+    return "\n".join(filterfalse(_is_pasted, text.splitlines())).strip()
 
 
 def _is_pasted(line: str) -> bool:

@@ -70,14 +70,17 @@ _REPORTS = re.compile(
     r"(?:is|isn't|was|has|does|doesn't|did|didn't|still|keeps|fails?|failed|failing|broke|works|crashe[sd])\b"
 )
 _SUGGESTS = re.compile(r"(?:can|could|should)n?'?t ")
+# These two are run over most sentences, in lower case. Their twins for Chinese and Japanese would treble the time.
 _STANDING = re.compile(
-    r"\b(?:always|never|from now on|whenever|(?:every|each) time|(?:before|after) (?:every|each)|remember to"
-    r"|don'?t forget|siempre|sempre|nunca|toujours|jamais|immer(?! noch)|niemals|всегда|никогда)\b|每次|记得|必ず|常に",
-    re.IGNORECASE,
+    r"\b(?:always|never|from now on|whenever|every time|each time|before (?:every|each)|after (?:every|each)"
+    r"|remember to|don'?t forget|siempre|sempre|nunca|toujours|jamais|immer(?! noch)|niemals|всегда|никогда)\b"
 )
 _OBLIGES = re.compile(
     r"\b(?:please|pls|should|must|make sure|ensure|we use|usamos|utilisons|benutzen|verwenden|используем)\b"
-    r"|^请|(?<![调应作引通])用(?![户例])|记得|必须|一定要|每次|[てで](?:ください|下さい)?[。！]?$"
+)
+_STANDING_UNSPACED = re.compile("每次|记得|必ず|常に")
+_OBLIGES_UNSPACED = re.compile(
+    r"^请|(?<![调应作引通])用(?![户例])|记得|必须|一定要|每次|[てで](?:ください|下さい)?[。！]?$"
 )
 
 
@@ -88,7 +91,7 @@ def as_instruction(sentence: str) -> str:
     return ". ".join(parts) or " ".join(sentence.split())
 
 
-@lru_cache(maxsize=1 << 14)
+@lru_cache(maxsize=1024)
 def request_verb(step: str) -> str:
     """The word that makes a step ask for something, in lower case; empty for a report, a remark or a question."""
     text = step.lower()
@@ -102,13 +105,19 @@ def request_verb(step: str) -> str:
         return ""
     if (first in VERBS and not _REPORTS.match(rest)) or first in _ORDERS:
         return first
-    obliges = None if is_question else _OBLIGES.search(reworded) or _OBLIGES.search(text)
-    return obliges[0] if obliges else ""
+    if is_question:
+        return ""
+    return _obliging(reworded) or (_obliging(text) if text != reworded else "")
 
 
 def is_standing(text: str) -> bool:
     """Whether the words themselves say that they hold from now on."""
-    return bool(_STANDING.search(text))
+    return bool(_STANDING.search(text.lower()) or (not text.isascii() and _STANDING_UNSPACED.search(text)))
+
+
+def _obliging(text: str) -> str:
+    found = _OBLIGES.search(text) or (not text.isascii() and _OBLIGES_UNSPACED.search(text))
+    return found[0] if found else ""
 
 
 def _plain(sentence: str) -> str:

@@ -7,11 +7,11 @@ from sminerd.text import lexicon
 VERBS = lexicon.words("verbs")
 
 # A full stop ends a sentence only before a space, so `go.sum` and `v1.2` stay whole.
-_BREAK = re.compile(r"([.!?](?<!\b[eEiI]\.[ge]\.)(?<!\bvs\.)(?=[ \t])|[。！？])")
+_BREAK = re.compile(r"[.!?。！？](?:(?<![.!?])|(?=[ \t])(?<!\b[eEiI]\.[ge]\.)(?<!\bvs\.))")
 _BULLET = re.compile(r"(?:[-*•]|\d{1,2}[.)])(?:\s+|$)")
 _HAS_WORD = re.compile(r"[^\W_]")
 _JOINT = re.compile(
-    r"(?:; | [-–—] |(?P<soft>, | (?=(?:and|then|but) )))(?:(?:and|then|but|also|finally) )*"
+    r"(?:; | [-–—] |,(?P<comma> )| (?=(?P<word>and|then|but) ))(?:(?:and|then|but|also|finally) )*"
     r"(?=(?:(?:please|just|always|never|let'?s|can you|can we|we) )*(?P<next>[\w']*))",
     re.IGNORECASE,
 )
@@ -21,7 +21,7 @@ _CONDITION = re.compile(r"(?:before|after|when|whenever|if|once|every time)\b[^,
 def sentences(text: str) -> list[str]:
     """The sentences and list items of a text, each verbatim and without its bullet."""
     found = []
-    for line in _BREAK.sub("\\1\n", text).splitlines():
+    for line in _BREAK.sub(lambda stop: f"{stop[0]}\n", text).splitlines():
         piece = line.strip()
         if bullet := _BULLET.match(piece):
             piece = piece[bullet.end() :]
@@ -37,7 +37,8 @@ def steps(sentence: str) -> list[str]:
         step = sentence[start : joint.start()]
         if step.count('"') % 2 or step.count("`") % 2 or step.count("(") > step.count(")"):
             continue
-        if joint["soft"] and (joint["next"].lower() not in VERBS or _CONDITION.match(step)):
+        is_soft = joint["comma"] or joint["word"]
+        if is_soft and (joint["next"].lower() not in VERBS or _CONDITION.match(step)):
             continue
         found.append(step)
         start = joint.end()

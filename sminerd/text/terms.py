@@ -6,8 +6,6 @@ from functools import cache, lru_cache
 
 from sminerd.text import lexicon
 
-_UNSPACED = "\u30a1-\u30fa\u30fc\u3400-\u9fff"  # katakana and Han; hiragana is mostly grammar
-_IS_UNSPACED = re.compile(f"[{_UNSPACED}]")
 _IS_NAME = re.compile(r"^[-%.]|\w[._/]\w")
 _ENGLISH_ENDING = re.compile(r"(?<=\w{3})(?:(?<=at)ion|ing|ed|ly)$")
 _RUSSIAN_ENDING = re.compile(
@@ -33,17 +31,22 @@ def stem(word: str) -> str:
     return word[:-1] if len(word) > 3 and word[-1] == word[-2] and word[-1] not in "saeiou" else word
 
 
+def _is_unspaced(char: str) -> bool:
+    """Katakana or Han. Hiragana is mostly grammar."""
+    return "\u30a1" <= char <= "\u30fa" or char == "\u30fc" or "\u3400" <= char <= "\u9fff"
+
+
 _EMPTY = lexicon.words("empty")
 _SYNONYMS = {stem(word): stem(line[0]) for line in lexicon.lines("synonyms") for word in line}
 PHRASES = frozenset(word for word in _SYNONYMS if "_" in word)
-UNSPACED_WORDS = frozenset(word for word in (*_EMPTY, *_SYNONYMS) if _IS_UNSPACED.match(word))
+UNSPACED_WORDS = frozenset(word for word in (*_EMPTY, *_SYNONYMS) if _is_unspaced(word[0]))
 
 
-@lru_cache(maxsize=1 << 16)
+@lru_cache(maxsize=1 << 13)
 def term(word: str) -> str:
     """The term for a word in lower case; empty if it says nothing about which rule is meant."""
     word = word.removesuffix("'s") if word not in _EMPTY else ""
-    if not word or word in _EMPTY or word.isdigit() or (len(word) == 1 and not _IS_UNSPACED.match(word)):
+    if not word or word in _EMPTY or word.isdigit() or (len(word) == 1 and not _is_unspaced(word)):
         return ""
     stemmed = stem(word)
     return _SYNONYMS.get(stemmed, stemmed)
@@ -59,7 +62,7 @@ CHORES = terms_in("chores")
 
 def is_name(text: str) -> bool:
     """Whether a term is spelt like a file, flag or identifier."""
-    return bool(_IS_NAME.search(text))
+    return not text.isalpha() and bool(_IS_NAME.search(text))
 
 
 @cache

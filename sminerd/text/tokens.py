@@ -2,14 +2,13 @@
 
 import re
 import unicodedata
+from functools import cache
+
+from sminerd.text.scripts import may_be_unspaced
 
 _HAN_AND_HIRAGANA = "\u3005\u3041-\u309f\u3400-\u4dbf\u4e00-\u9fff"
 _KATAKANA = "\u30a1-\u30fa\u30fc-\u30ff"
-_LETTER = rf"[^\W{_HAN_AND_HIRAGANA}{_KATAKANA}]"
-_WORD = rf"(?:(?<![\w.-])(?:--?|\.)(?=[a-z]))?{_LETTER}+(?:[./-]{_LETTER}+)*(?:(?:\+\+|(?<=\b[cf])#)(?!\w))?"
-_PLAIN = re.compile(rf"{_WORD}|[{_KATAKANA}]+|[{_HAN_AND_HIRAGANA}]+")
-_UNSPACED = re.compile(f"[{_HAN_AND_HIRAGANA}]")
-_ELISION = re.compile(r"\b([cdjlmnst]|qu)'(?=\w\w|[ayà]\b)")
+_ELISION = re.compile(r"'(?:(?<=\b[cdjlmnst]')|(?<=\bqu'))(?=\w\w|[ayà]\b)")
 _APOSTROPHES = str.maketrans("’‘ʼ´", "''''")
 
 
@@ -20,17 +19,29 @@ def tokens(text: str) -> list[str]:
     `l` and `api`. Chinese and Japanese have no spaces, so they give overlapping pairs of characters; a run of katakana
     is one word.
     """
-    plain = text.isascii()
-    text = text.lower() if plain else unicodedata.normalize("NFKC", text.translate(_APOSTROPHES)).casefold()
+    text = text.lower() if text.isascii() else unicodedata.normalize("NFKC", text.translate(_APOSTROPHES)).casefold()
     if "'" in text:
-        text = _ELISION.sub(r"\1 ", text).replace("'", "")
-    words: list[str] = _PLAIN.findall(text)
-    if plain or not _UNSPACED.search(text):
-        return words
-    return [piece for word in words for piece in _pieces(word)]
+        text = _ELISION.sub(" ", text).replace("'", "")
+    if not may_be_unspaced(text):
+        return _spaced().findall(text)
+    return [piece for word, run in _mixed().findall(text) for piece in ([word] if word else _pairs(run))]
 
 
-def _pieces(word: str) -> list[str]:
-    if len(word) <= 2 or not _UNSPACED.match(word):
-        return [word]
-    return [word[at : at + 2] for at in range(len(word) - 1)]
+@cache
+def _spaced() -> re.Pattern[str]:
+    return re.compile(_word(r"\w"))
+
+
+@cache
+def _mixed() -> re.Pattern[str]:
+    word = _word(rf"[^\W{_HAN_AND_HIRAGANA}{_KATAKANA}]")
+    return re.compile(f"({word}|[{_KATAKANA}]+)|([{_HAN_AND_HIRAGANA}]+)")
+
+
+def _word(letter: str) -> str:
+    start = rf"(?:{letter}+|(?<![\w.-])(?:--?|\.)(?=[a-z]){letter}+)"
+    return rf"{start}(?:[./-]{letter}+)*(?:\+\+(?!\w)|#(?<=\b[cf]#)(?!\w)|)"
+
+
+def _pairs(run: str) -> list[str]:
+    return [run[at : at + 2] for at in range(max(len(run) - 1, 1))]
