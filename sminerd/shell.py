@@ -25,10 +25,11 @@ _WRAPPERS = {
     "timeout": "-k -s --signal --kill-after",
     "xargs": "-I -n -P -L -d -a -s -E",
 }
-_BETWEEN_WORDS = re.compile(
-    r"(?P<skip>[ \t\r]+|\\\n|#.*|\(\([^()]*\)\))|(?P<redirect>(?:\d{0,2}|&)(?:<<[<-]?|[<>][>&|]?(?!\()))|\|\||[;&|()\n]"
-)
 _PLAIN = re.compile(r"""[^ \t\r\n;&|()<>'"\\$`]+""")
+_TOKEN = re.compile(
+    r"(?P<skip>[ \t\r]+|\\\n|#.*|\(\([^()]*\)\))|(?P<redirect>(?:\d{0,2}|&)(?:<<[<-]?|[<>][>&|]?(?!\()))|\|\||[;&|()\n]"
+    rf"|(?P<word>{_PLAIN.pattern})(?:[ \t]+|(?![^\n;&|)]))"  # most words; the rest have quotes or expansions
+)
 _PLAIN_QUOTED = re.compile(r'[^"\\$`]+')
 _ENCLOSED = re.compile(r"\$\{[^{}`(]*\}|\$\(\([^()]*\)\)")
 
@@ -67,19 +68,23 @@ class _Scanner:
         command = Command(substituted)
         parentheses = cases = 0
         while self.at < len(self.text):
-            token = _BETWEEN_WORDS.match(self.text, self.at)
-            if not token:
-                word = self.word()
-                cases += 0 if command.argv else (word == "case") - (word == "esac" and cases > 0)
-                if command.argv[:1] == ["function"]:
+            token = _TOKEN.match(self.text, self.at)
+            kind = token.lastgroup if token else "word"
+            if token:
+                self.at = token.end()
+            if not token or kind == "word":
+                word = token["word"] if token else self.word()
+                if not command.argv:
+                    cases += (word == "case") - (word == "esac" and cases > 0)
+                    if not (word in _KEYWORDS or _is_assignment(word)):
+                        command.argv.append(word)
+                elif command.argv[0] == "function":
                     command.argv.clear()
-                elif command.argv or not (word in _KEYWORDS or _is_assignment(word)):
+                else:
                     command.argv.append(word)
-                continue
-            self.at = token.end()
-            if token["redirect"]:
+            elif kind == "redirect":
                 self.redirect(token[0].lstrip("0123456789"), command)
-            elif not token["skip"]:
+            elif kind != "skip":
                 is_pattern = token[0] == ")" and cases > 0 and not parentheses
                 if not is_pattern and token[0] != "(":  # a word before `(` names a function
                     self.finish(command)
@@ -186,16 +191,16 @@ class _Scanner:
 
     def finish(self, command: Command) -> None:
         _unwrap(command)
-        if command.program in ("for", "select", "case") or not (command.argv or command.writes):
+        program, args = command.program, command.argv[1:]
+        if program in ("for", "select", "case") or not (command.argv or command.writes):
             return
         self.found.append(command)
-        args = command.argv[1:]
-        if command.program == "eval":
+        if program == "eval":
             self.inside(" ".join(args)).script(command.substituted)
-        elif command.program in _SHELLS:
+        elif program in _SHELLS:
             option = next((n for n, arg in enumerate(args) if arg[:1] == "-" != arg[1:2] and "c" in arg), len(args))
             self.inside(next((arg for arg in args[option:] if arg[:1] != "-"), "")).script(command.substituted)
-        elif command.program == "find" and "-exec" in args:
+        elif program == "find" and "-exec" in args:
             executed = Command(command.substituted)
             executed.argv = [arg for arg in args[args.index("-exec") + 1 :] if arg != "-exec"]
             self.finish(executed)

@@ -236,6 +236,30 @@ def test_a_reminder_to_run_something_knows_whether_it_ran_since_the_last_edit(pr
     assert project.bash("git commit")
 
 
+@pytest.mark.parametrize("line", ["gh pr create", "gh pr new -d", "gh pr ready-now"])
+def test_a_piece_of_work_ends_at_any_spelling_of_the_reminders_command(project, line):
+    project.install(replace(TESTS, commands=("gh pr create|new|ready*",))).edited("app.py")
+    assert project.bash(line)
+    project.ran(line)
+    assert project.bash(line) is None
+
+
+@pytest.mark.parametrize(
+    ("glob", "inside", "outside"),
+    [
+        ("*.test.*", "src/cart.test.ts", "src/cart.test"),
+        ("a*a", "aa", "a"),
+        ("x*b*c", "x-c-b-c", "x-c-b"),
+        ("[id]*", "[id].tsx", "i.tsx"),
+        ("what?*", "what?.md", "whats.md"),
+    ],
+)
+def test_only_a_star_is_special_in_a_path(project, glob, inside, outside):
+    project.install(Guard("path", "deny", "Leave it.", edits=True, paths=(glob,)))
+    assert project.edit(inside)
+    assert project.edit(outside) is None
+
+
 def test_a_reminder_at_a_stop_speaks_once_for_each_piece_of_work(project):
     assert project.install(TESTS).hook.event == "Stop"
     project.edited("README.md")

@@ -67,17 +67,17 @@ class Trial:
         self._recent: list[Hit] = []
 
     def follow(self, transcript: Transcript, objections: frozenset[int]) -> None:
-        self.replay.restart()
-        self._recent = []
-        self.passed += sum(transcript.tools[tool] for tool in self.replay.tools)
+        replay, self._recent = self.replay, []
+        replay.restart()
+        self.passed += sum(transcript.tools[tool] for tool in replay.tools)
         for number, exchange in enumerate(transcript.exchanges):
             for call in exchange.calls:
-                if call.name in self.replay.tools and self.replay.speaks_on(call):
+                if call.name in replay.tools and replay.speaks_on(call):
                     self._hit(call, number)
-                if call.ref not in transcript.refused:
-                    self.replay.note(call)
-            if not self.replay.tools and _ends_in_a_stop(exchange) and self.replay.speaks_on_stop():
-                self._add(Hit("", sorted(self.replay.work().edited)[:3], number))
+                if replay.takes_notes and call.ref not in transcript.refused:
+                    replay.note(call)
+            if not replay.tools and _ends_in_a_stop(exchange) and replay.speaks_on_stop():
+                self._add(Hit("", sorted(replay.work().edited)[:3], number))
             if self._recent and self._lingers and not self._reminds:
                 self._note_move(self._recent[-1])
             self._react(transcript, number, objections)
@@ -108,7 +108,8 @@ class Trial:
         exchange = transcript.exchanges[number]
         stated = [self._evidence[turn.id] for turn in exchange.reactions if turn.id in self._evidence]
         if not stated:
-            self.elsewhere += self._uphold(self._objected_elsewhere(exchange, number, objections))
+            if self._recent and (hits := self._objected_elsewhere(exchange, number, objections)):
+                self.elsewhere += self._uphold(hits)
         elif hits := [hit for hit in self._recent if hit.exchange >= number - _SHORTLY * self._lingers]:
             self.caught += self._uphold(hits)
         elif self._reminds:
@@ -127,8 +128,6 @@ class Trial:
 
     def _objected_elsewhere(self, exchange: Exchange, number: int, objections: frozenset[int]) -> list[Hit]:
         """The hits that the user answered with a word that is no part of the finding."""
-        if not self._recent:
-            return []
         if self._reminds:
             hits = [hit for hit in self._recent if hit.exchange >= number - _SHORTLY]
             return hits if hits and any(map(self._is_request, exchange.reactions)) else []

@@ -15,6 +15,7 @@ from sminerd.shell import scan
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Iterator
     from typing import Any
 
     from sminerd.remedy.guards.matcher import GuardData
@@ -47,20 +48,19 @@ class LiveWorld(World):
         return os.path.exists(f"{self.root}/{path}")
 
     def is_ignored(self, path: str) -> bool:
-        return bool(self._git("check-ignore", "--", path))
+        return any(self._git("check-ignore", "--", path))
 
-    def uncommitted(self, untracked: bool) -> list[str]:
+    def uncommitted(self, untracked: bool) -> Iterator[str]:
         status = self._git("status", "--porcelain", "-z", "--no-renames", "-uall" if untracked else "-uno")
-        return [entry[3:] for entry in status.split("\0") if entry]
+        return (entry[3:] for entry in status if entry)
 
-    def _git(self, *args: str) -> str:
-        """Git's output. Few calls get this far, and importing subprocess would cost more than git does."""
+    def _git(self, *args: str) -> Iterator[str]:
+        """Start git, and give its entries when they are asked for. Importing subprocess would cost more than git."""
         reader, writer = os.pipe()
         argv = ["git", "--no-optional-locks", "-C", self.root, *args]
         os.posix_spawnp("git", argv, os.environ, file_actions=[(os.POSIX_SPAWN_DUP2, writer, 1)])
         os.close(writer)
-        with open(reader, "rb") as output:
-            return os.fsdecode(output.read())
+        return _entries(reader)
 
     def work(self) -> Work:
         if self._work is None:
@@ -73,24 +73,37 @@ class LiveWorld(World):
         path = self.event.get("transcript_path") or ""
         if not os.path.isfile(path):
             return
-        with open(path, "rb") as file:
-            file.seek(max(0, os.path.getsize(path) - _TRANSCRIPT_TAIL))
-            lines = file.readlines()
         mark = MARK.format(self.guard["id"]).encode()
-        for line in lines:
-            if mark in line and b"Stop hook feedback" in line:
-                work.reminded = work.reminded or bool(_content(line, "user"))
-            for block in _content(line, "assistant") if b'"tool_use"' in line else ():
+        hints = [hint for pattern in (*work.needs, *work.ends_at) for hint in _hints(pattern)]
+        for entry in _tail(path):
+            if mark in entry and b"Stop hook feedback" in entry:
+                work.reminded = work.reminded or bool(_content(entry, "user"))
+            for block in _content(entry, "assistant") if b'"tool_use"' in entry else ():
                 if block.get("id") == self.event.get("tool_use_id", ""):
                     return
-                self._note(work, *_target(block.get("name"), block.get("input")))
+                line, edited = _target(block.get("name"), block.get("input"))
+                if inside := edited and self.relative(edited):
+                    work.note_edit(inside)
+                elif any(hint in line for hint in hints):
+                    for command in scan(line):
+                        work.note_command(command)
 
-    def _note(self, work: Work, line: str, edited: str) -> None:
-        if path := edited and self.relative(edited):
-            work.note_edit(path)
-        elif work.needs or any(pattern.split()[-1].partition("|")[0] in line for pattern in work.ends_at):
-            for command in scan(line):
-                work.note_command(command)
+
+def _hints(pattern: str) -> list[str]:
+    """A line that fits a command pattern holds one of these. Looking is far quicker than scanning."""
+    last = [word for word in pattern.split() if word[0] != "-"][-1]
+    return [max(spelling.split("*"), key=len) for spelling in last.split("|")]
+
+
+def _entries(pipe: int) -> Iterator[str]:
+    with open(pipe, "rb") as output:
+        yield from os.fsdecode(output.read()).split("\0")
+
+
+def _tail(path: str) -> Iterator[bytes]:
+    with open(path, "rb", buffering=1 << 16) as file:
+        file.seek(max(0, os.path.getsize(path) - _TRANSCRIPT_TAIL))
+        yield from file
 
 
 def _content(line: bytes, author: str) -> Any:

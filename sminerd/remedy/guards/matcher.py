@@ -6,7 +6,6 @@ Part of the installed guard script: standard library only, Python 3.9. A guard i
 from __future__ import annotations
 
 import posixpath
-from fnmatch import fnmatchcase
 from functools import lru_cache
 
 from sminerd.shell import Command, arguments, written_by
@@ -47,7 +46,7 @@ class Work:
         self.checked = self.checked and not is_source(path)
 
     def note_command(self, command: Command) -> None:
-        self.checked = self.checked or is_any(command, self.needs)
+        self.checked = self.checked or (bool(self.needs) and is_any(command, self.needs))
         self.ended = self.ended or is_any(command, self.ends_at)
 
 
@@ -134,8 +133,9 @@ def _offends(guard: GuardData, command: Command, folder: str, switched: str, wor
     if guard["kind"] == "path":
         return _protects(guard, _named_files(command, folder, world), folder, world)
     if guard["kind"] == "reminder":
+        uncommitted = world.uncommitted(untracked=False)  # first, so that git runs while the transcript is read
         work = world.work()
-        return _is_due(guard, {*(() if work.ended else work.edited), *world.uncommitted(untracked=False)}, work)
+        return _is_due(guard, {*(() if work.ended else work.edited), *uncommitted}, work)
     if guard["kind"] == "replacement" and command.program in _FILTERS:  # in a pipeline, nothing else would do
         return bool(operands) and not (command.piped and not command.wrappers)
     return guard["kind"] in ("command", "replacement")
@@ -190,6 +190,8 @@ def is_any(command: Command, patterns: Iterable[str]) -> bool:
     """Whether a command fits one of these patterns, such as `git push --force|-f`."""
     program = command.program
     for pattern in patterns:
+        if program not in pattern and not command.wrappers:
+            continue
         programs, leading, needed = _spellings(pattern)
         if program in programs and _fits(*arguments(command), leading, needed):
             return True
@@ -211,7 +213,17 @@ def _fits(operands: list[str], flags: list[str], leading: list[list[str]], neede
 
 def _is_like(text: str, glob: str) -> bool:
     """Only `*` is special, so that `[id].tsx` is a plain name."""
-    return fnmatchcase(text, glob.replace("[", "[[]")) if "*" in glob else text == glob
+    if "*" not in glob:
+        return text == glob
+    first, *middle, last = glob.split("*")
+    if len(text) < len(first) + len(last) or not (text.startswith(first) and text.endswith(last)):
+        return False
+    rest = text[len(first) : len(text) - len(last)]
+    for part in filter(None, middle):
+        _, found, rest = rest.partition(part)
+        if not found:
+            return False
+    return True
 
 
 @lru_cache(maxsize=256)
@@ -223,12 +235,14 @@ def _spellings(pattern: str) -> tuple[list[str], list[list[str]], list[list[str]
 
 def is_under(path: str, patterns: Iterable[str]) -> bool:
     """Whether a relative path is, or lies in, one of these globs. A glob may start at any folder."""
+    return bool(path) and _is_under(path, tuple(patterns))
+
+
+@lru_cache(maxsize=1024)  # a reminder asks about the same files at every stop
+def _is_under(path: str, patterns: tuple[str, ...]) -> bool:
     path = f"/{path}/".lower()
-    for pattern in patterns:
-        glob = f"/{pattern.strip('/').lower()}/"
-        if path != "//" and (_is_like(path, f"*{glob}*") if "*" in glob else glob in path):
-            return True
-    return False
+    globs = (f"/{pattern.strip('/').lower()}/" for pattern in patterns)
+    return any(_is_like(path, f"*{glob}*") if "*" in glob else glob in path for glob in globs)
 
 
 def is_source(path: str) -> bool:

@@ -69,7 +69,7 @@ class _Tally:
                 self.outcomes["saved"] += 1
             elif stopped is None and self.guard.kind != "command":
                 self.outcomes["overruled"] += 1
-        if stopped is None:
+        if stopped is None and self.replay.takes_notes:
             self.replay.note(call)
 
     def _applies_to(self, call: Turn) -> bool:

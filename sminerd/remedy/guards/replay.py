@@ -75,6 +75,7 @@ class Replay(World):
         # An ask speaks on the first edit alone. Here every edit is wanted, to tell what a run of them touched.
         self._data = as_data("", guard) | {"stance": "deny"}
         self.tools = watched_tools(guard)
+        self.takes_notes = guard.kind in ("path", "branch", "reminder")  # the others go by the call alone
         self._sieve = sieve([guard])
         # What only satisfies a reminder can't set it off.
         self._trigger = sieve([replace(guard, needs=())])
@@ -144,8 +145,6 @@ class Replay(World):
 
     def note(self, call: Turn) -> None:
         """Take in a call that ran."""
-        if self.guard.kind not in ("path", "branch", "reminder"):
-            return
         self._enter(call.scene)
         if call.name in EDIT_TOOLS:
             if call.text != self._last_edit and (path := self.relative(call.text)):
