@@ -20,6 +20,7 @@ from sminerd.paths import DataDir
 
 _Result = TypeVar("_Result")
 _TRIES = 4
+_RESTART_SECONDS = 5
 
 
 def _unheard(_: Progress | None) -> None:
@@ -66,10 +67,18 @@ class Client:
                     yield frame
                 return
             except DaemonGoneError:
+                lasting = self._connection is not None and not self._connection.temporary
                 self._disconnect()
-                if (tries := tries + 1) == _TRIES:
+                if (tries := tries + 1) == _TRIES or (lasting and not self._await_return()):
                     raise
                 time.sleep(0.05 * tries)
+
+    def _await_return(self) -> bool:
+        """A temporary daemon mustn't take over a request from `sminerd`, whose roots and `--offline` it lacks."""
+        deadline = time.monotonic() + _RESTART_SECONDS
+        while not self.connect_if_running() and time.monotonic() < deadline:
+            time.sleep(0.05)
+        return self._connection is not None
 
     def _call(self, method: str, result: type[_Result], **params: Any) -> _Result:
         *_, last = self._frames(method, params)

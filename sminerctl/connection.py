@@ -44,6 +44,7 @@ class Connection:
             connected.close()
             raise
         self.temporary = bool(greeting["result"]["temporary"])
+        self.settings: dict[str, int] = greeting["result"].get("settings", {})
         connected.settimeout(_REPLY_SECONDS)
 
     @classmethod

@@ -1,6 +1,7 @@
 """The options that commands share. They work before the subcommand and after it."""
 
 import functools
+import os
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any, TypeVar
@@ -64,7 +65,15 @@ class Options:
                     f"The daemon is sminer {client.connection.version}, older than this client ({__version__}). "
                     "Run `sminerctl service restart`, or stop `sminerd` and start it again."
                 )
+            if not self.json:
+                self._warn_of_unheard_variables(client.connection.settings)
             yield client
+
+    def _warn_of_unheard_variables(self, daemons: dict[str, int]) -> None:
+        if keys := [key for key in daemons.keys() - self.flags.keys() if os.environ.get(config.variable(key))]:
+            own = config.digests(self.settings)
+            for key in sorted(key for key in keys if own.get(key) != daemons[key]):
+                output.note(f"{config.variable(key)} doesn't reach the running daemon. Set {key} in the config file.")
 
 
 def common_options(command: _Command) -> _Command:

@@ -1,7 +1,7 @@
 """Reads the settings: a flag, else the environment, else the config file, else the default."""
 
-import codecs
 import os
+import zlib
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
@@ -11,9 +11,10 @@ import msgspec
 from sminerd.model.classifier import Consent
 from sminerd.model.errors import UsageError
 from sminerd.model.settings import Settings, seconds
-from sminerd.paths import DataDir, claude_dir, config_file
+from sminerd.paths import DataDir, claude_dir, config_file, decode_saved
 
 _SWITCHES = dict.fromkeys(("1", "true", "yes", "on"), True) | dict.fromkeys(("0", "false", "no", "off"), False)
+_TRAVELLING = ("window", "min_count", "offline")  # with each request
 _FLAGS = {"roots": "--root", "window": "--since", "min_count": "--min-count", "offline": "--offline"}
 
 
@@ -58,6 +59,12 @@ def explain(flags: Mapping[str, Any] | None = None) -> dict[str, Setting]:
     return found | {key: Setting(_checked(key, setting), setting.source) for key, setting in given.items()}
 
 
+def digests(settings: Settings) -> dict[str, int]:
+    """Lets a client tell whether a daemon has its values, without the daemon saying what they are."""
+    values = _flatten(msgspec.to_builtins(settings))
+    return {key: zlib.crc32(msgspec.json.encode(value)) for key, value in values if key not in _TRAVELLING}
+
+
 def read_consent(data: DataDir) -> Consent | None:
     """What `classifier enable` stored. No key is ever taken from the environment."""
     try:
@@ -85,9 +92,8 @@ def _read_file() -> dict[str, Any]:
         raise UsageError(f"Can't read {path}: {error.strerror}.", "Make it a readable file, or remove it.") from None
     import tomllib  # most users have no config file, and every command comes through here
 
-    encoding = "utf-16" if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)) else "utf-8-sig"
     try:
-        values = dict(_flatten(tomllib.loads(data.decode(encoding))))
+        values = dict(_flatten(tomllib.loads(decode_saved(data))))
     except (ValueError, RecursionError) as error:
         raise UsageError(f"{path} is not valid TOML: {error}.", "Mend that line, and save the file as UTF-8.") from None
     for key in sorted(values.keys() - DEFAULTS.keys()):

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from sminerd.model.settings import seconds
 from sminerd.model.views import Progress
-from sminerd.workers import labels
+from sminerd.workers import labels, memory
 from sminerd.workers.analyst import Analyst
 from sminerd.workers.classifier import Classifier
 from sminerd.workers.ingester import Ingester, Listener
@@ -52,6 +52,7 @@ class Daemon:
             self._notifier = Notifier(runtime, self.caught_up)
             self.workers.append(self._notifier)
         self._lock = threading.Lock()
+        self._worked = False
 
     def start(self) -> None:
         for worker in self.workers:
@@ -83,6 +84,10 @@ class Daemon:
                 log.warning("%s was deleted; starting afresh", self.runtime.data.root)
                 self.runtime.end(Ending.STOP if self.runtime.temporary else Ending.RESTART)
             self.reload_settings()
+            if self._worked and self.caught_up():
+                self._worked = False
+                self.runtime.db.release_memory()
+                memory.hand_back()
             if self.schedule and self.watcher:
                 self.schedule.follow_clock()
                 if self.watcher.follow(self.ingester.reach.roots):
@@ -93,9 +98,14 @@ class Daemon:
             self.schedule.now("sweep")
             self.analyst.soon()
 
+    def take_on(self, scope: Scope) -> None:
+        """From now on, cover what a request asks about."""
+        self.analyst.offline_unasked |= scope.offline and self.runtime.temporary  # it works only on its clients' behalf
+        self.ingester.reach.widen(scope.roots, seconds(scope.window))
+
     def ingest(self, scope: Scope, report: Reporter) -> None:
         """Wait until every line written before now has been read."""
-        self.ingester.reach.widen(scope.roots, seconds(scope.window))
+        self.take_on(scope)
         self.ingester.catch_up(report)
         if labels.sync(self.runtime.db, self.runtime.data):
             self.ingester.catch_up(report)
@@ -149,5 +159,6 @@ class Daemon:
             log.info("nightly backup, pruning and re-cluster took %.1f s", time.monotonic() - started)
 
     def _at_rest(self) -> None:
+        self._worked = True
         if self._notifier:
             self._notifier.wake()

@@ -22,6 +22,7 @@ from sminerd.model.errors import SminerError
 from sminerd.paths import DataDir
 from sminerd.rpc.server import Server
 from sminerd.store import recovery
+from sminerd.workers import memory
 from sminerd.workers.runtime import Ending, LiveSettings, Runtime, load_judge
 
 log = logging.getLogger("sminerd")
@@ -49,6 +50,7 @@ def main() -> NoReturn:
     arguments = _arguments()
     flags = {key: value for key, value in (("roots", arguments.root), ("offline", arguments.offline)) if value}
     os.umask(0o077)
+    memory.share_one_heap()
     gc.freeze()  # the modules are here to stay, and a backfill makes many small records but next to no cycles
     gc.set_threshold(20_000)
     data, code = DataDir(), 0

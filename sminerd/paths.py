@@ -1,9 +1,12 @@
 """Where sminer and Claude Code keep their files."""
 
+import codecs
 import os
 from collections.abc import Iterator
 from contextlib import chdir, contextmanager
 from pathlib import Path, PureWindowsPath
+
+from sminerd.model.errors import UsageError
 
 _LONGEST_SOCKET_ADDRESS = 103  # macOS; Linux allows 107
 
@@ -85,4 +88,11 @@ def file_state(path: str) -> str:
 
 def repository_argument(path: str) -> str:
     """A path from the command line, made absolute. A history that was recorded on Windows has Windows paths."""
+    if not path.strip():  # as from a shell variable that isn't set; it must not mean the current folder
+        raise UsageError("--repo is empty.", "Give the repository's path, or . for this one.")
     return path if PureWindowsPath(path).drive else os.path.normpath(Path(path).expanduser().absolute())
+
+
+def decode_saved(data: bytes, errors: str = "strict") -> str:
+    """The text of a file as editors save it: UTF-8, with or without a byte-order mark, or UTF-16 with one."""
+    return data.decode("utf-16" if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)) else "utf-8-sig", errors)

@@ -25,6 +25,8 @@ def forget(options: Options, repo: str) -> None:
         erased = client.forget(repository_argument(repo))
     if options.json:
         output.json(erased)
+    elif not erased.turns:
+        output.text(one_line(f"Nothing was stored of {erased.repo}; check the path. It will never be read."))
     else:
         what = f"{counted(erased.turns, 'turn')} and the evidence of {counted(erased.findings, 'finding')}"
         output.text(one_line(f"Erased {what} from {erased.repo}. It will not be read again."))

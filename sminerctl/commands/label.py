@@ -1,6 +1,5 @@
 """`label` and `eval`."""
 
-import os
 from pathlib import Path
 
 import click
@@ -15,7 +14,7 @@ from sminerctl.uploads import FILE, upload
 from sminerd.model.classifier import Preview
 from sminerd.model.errors import PreconditionError, UsageError
 from sminerd.model.labels import Evaluation, LabelRow
-from sminerd.paths import DataDir
+from sminerd.paths import DataDir, decode_saved, write_private
 
 # key -> correction, durable
 _ANSWERS = {"y": (True, True), "o": (True, False), "g": (False, True), "n": (False, False), "s": (None, None)}
@@ -80,12 +79,10 @@ def _ask_each(rows: tuple[LabelRow, ...]) -> int:
 
 
 def _append(row: LabelRow) -> None:
-    with os.fdopen(os.open(DataDir().labels, os.O_RDWR | os.O_APPEND | os.O_CREAT, 0o600), "r+b") as file:
-        size = file.seek(0, os.SEEK_END)
-        unfinished = size and os.pread(file.fileno(), 1, size - 1) != b"\n"  # as an editor may leave it
-        file.write((b"\n" if unfinished else b"") + output.as_json(row).encode() + b"\n")
-        file.flush()
-        os.fsync(file.fileno())
+    """The file is written anew, since an editor may have left it in UTF-16 or without its last newline."""
+    path = DataDir().labels
+    earlier = decode_saved(path.read_bytes(), "replace").removesuffix("\n") if path.exists() else ""
+    write_private(path, "".join(f"{lines}\n" for lines in (earlier, output.as_json(row)) if lines).encode())
 
 
 @click.command("eval")

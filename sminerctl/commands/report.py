@@ -69,7 +69,7 @@ def _report(options: Options, *, analyse: bool, repo: str | None, form: str | No
         )
     with options.client() as client:
         notices = client.analyze().notices if analyse else ()
-        made = client.report(repository_argument(repo) if repo else "")
+        made = client.report("" if repo is None else repository_argument(repo))
     made = replace(made, notices=tuple(dict.fromkeys((*made.notices, *notices))))
     if file:
         _save(made, form or ("html" if file.suffix.lower() in (".html", ".htm") else "markdown"), file)

@@ -12,6 +12,7 @@ from sminerctl.options import Options, with_options
 from sminerctl.render.clean import counted, printable, short_path
 from sminerd import __version__
 from sminerd.model.errors import SminerError, UsageError
+from sminerd.model.requests import Query
 from sminerd.model.status import ClassifierStatus, DaemonStatus
 
 _LINE_SECONDS = 0.5
@@ -30,17 +31,30 @@ def status(options: Options, line: bool) -> None:
     """
     if line and options.json:
         raise UsageError("--line and --json both say what to print.", "Give one; the JSON has `new_findings`.")
+    query, complaint = _query(options)
     if line:
-        with suppress(SminerError), Client(options.query) as client:  # a prompt is no place for an error
+        with suppress(SminerError), Client(query) as client:  # a prompt is no place for an error
             if new := client.status(_LINE_SECONDS).new_findings:
                 output.text(f"sminer: {new} new")
         return
-    with Client(options.query) as client:
+    with Client(query) as client:
         state = client.status()
+    if complaint and not state.running:
+        raise complaint
     if options.json:
         output.json(state)
     else:
         output.text(printable("\n".join(_lines(state))))
+
+
+def _query(options: Options) -> tuple[Query, UsageError | None]:
+    """A running daemon keeps its old settings while the file is bad, and this is the command that says so."""
+    try:
+        return options.query, None
+    except UsageError as error:
+        if options.flags:
+            raise
+        return Query(), error
 
 
 def _lines(state: DaemonStatus) -> Iterator[str]:

@@ -1,8 +1,7 @@
 """The route that needs no key: a model inside Claude Code reads exported messages, and its findings come back."""
 
-import codecs
 from collections.abc import Callable, Collection, Iterable, Sequence
-from typing import Annotated, Literal
+from typing import Annotated
 
 import msgspec
 from msgspec import Meta, Struct
@@ -13,9 +12,11 @@ from sminerd.model.classifier import Rejected
 from sminerd.model.errors import UsageError
 from sminerd.model.requests import Upload
 from sminerd.model.signals import Source, Statement, Verdict
+from sminerd.paths import decode_saved
 
 _Text = Annotated[str, Meta(pattern=r"\S")]
 _CONFIDENCES = {"high": 0.9, "medium": 0.7, "low": 0.4}
+_STRAIGHT = str.maketrans("‘’“”", "''\"\"")
 _TELLING = 3  # a session is as promising as its best few messages, however long it is
 
 
@@ -23,7 +24,7 @@ class Entry(Struct, frozen=True):
     quote: _Text
     durable_rule: _Text
     session_id: str
-    confidence: Annotated[float, Meta(ge=0, le=1)] | Literal["high", "medium", "low"]
+    confidence: Annotated[float, Meta(ge=0, le=1)] | Annotated[str, Meta(pattern="(?i)^(high|medium|low)$")]
     applicability_condition: str | None = None
 
 
@@ -36,9 +37,8 @@ def sessions_to_review(unreviewed: Iterable[Statement]) -> list[list[Statement]]
 
 
 def parse(file: Upload) -> list[Entry]:
-    encoding = "utf-16" if file.data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)) else "utf-8-sig"
     try:
-        return msgspec.json.decode(file.data.decode(encoding), type=list[Entry])
+        return msgspec.json.decode(decode_saved(file.data), type=list[Entry])
     except (ValueError, RecursionError) as error:
         raise UsageError(
             f"{file.name} is not a list of corrections: {error}. Nothing was imported.",
@@ -47,7 +47,7 @@ def parse(file: Upload) -> list[Entry]:
 
 
 def _plain(text: str) -> str:
-    return " ".join(text.replace("’", "'").casefold().split())
+    return " ".join(text.translate(_STRAIGHT).casefold().split())
 
 
 def match(
@@ -65,7 +65,9 @@ def match(
             rejected.append(Rejected(redact(entry.quote)[:MAX_SENTENCE], entry.session_id[:100], reason))
             continue
         turn = min(holders, key=lambda turn: (turn in verdicts, turn not in exported, _plain(said[turn]) != quote))
-        confidence = _CONFIDENCES[entry.confidence] if isinstance(entry.confidence, str) else entry.confidence
+        confidence = (
+            _CONFIDENCES[entry.confidence.strip().lower()] if isinstance(entry.confidence, str) else entry.confidence
+        )
         verdict = Verdict(turn, Source.IMPORT, True, True, confidence, redact(rule), redact(condition))
         verdicts[turn] = max(verdicts.get(turn, verdict), verdict, key=lambda one: one.confidence)
     return list(verdicts.values()), rejected

@@ -12,8 +12,6 @@ from itertools import count
 from sminerd.model.findings import Cluster, Finding, Grouping
 from sminerd.model.signals import Group, Member
 
-_ESTABLISHED = 3  # an open finding of this size may have been seen, so a dismissed one doesn't swallow it
-
 
 def _candidates(seed: str) -> Iterator[str]:
     """Ids made from the content, so that two clean runs agree."""
@@ -76,8 +74,10 @@ class _Matcher:
         pinned = [name for name in overlap if self.findings[name].pinned]
         claims = [name for name in pinned if 2 * overlap[name] >= min(len(group.members), len(self.previous[name]))]
         free = [member for member in group.members if self.was_in.get(member.id) not in pinned]
-        if claims and not (heir and overlap[heir] >= _ESTABLISHED):
-            self.add(max(claims, key=lambda name: (overlap[name], name)), group.title, free)
+        claimant = max(claims, key=lambda name: (overlap[name], name), default=None)
+        # A wrong merge must not bury a larger finding that the user has been shown.
+        if claimant and not (heir and self.findings[heir].seen and overlap[heir] > overlap[claimant]):
+            self.add(claimant, group.title, free)
         elif heir:
             self.add(heir, group.title, free)
         else:

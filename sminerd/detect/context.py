@@ -1,7 +1,7 @@
 """Puts a typed message in its context: what Claude had just done, and what it did next."""
 
 from collections.abc import Iterable
-from itertools import takewhile
+from itertools import dropwhile, takewhile
 
 from sminerd.detect.window import Window
 from sminerd.model.signals import Message
@@ -26,7 +26,7 @@ def _in_context(window: Window, index: int) -> Message:
     return Message(
         text=turn.text,
         channel=Channel(turn.name),
-        after_interrupt=bool(stops) and not _opens_session(window, index),
+        after_interrupt=bool(stops) and _stopped_work(window, index),
         after_tool=bool(calls),
         action=last.action if last else "",
         assistant=turn.detail,
@@ -39,9 +39,15 @@ def _up_to_a_message(turns: Iterable[Turn]) -> list[Turn]:
     return list(takewhile(lambda turn: turn.kind is not TurnKind.MESSAGE, turns))
 
 
-def _opens_session(window: Window, index: int) -> bool:
-    """A session that carries out an approved plan starts with a marker, though nothing was interrupted."""
-    return all(turn.kind is TurnKind.INTERRUPT for turn in window.before(index))
+def _stopped_work(window: Window, index: int) -> bool:
+    """Whether the keypress before a message stopped something, and isn't a signal already."""
+    last = next(dropwhile(is_aftermath, window.before(index)), None)
+    if last is None:  # a session that carries out an approved plan starts with a marker
+        return False
+    if last.kind is not TurnKind.MESSAGE:
+        return True
+    sent_again = last.ref and last.ref == window.turns[index].ref
+    return not sent_again and last.name != Channel.REJECTION
 
 
 def is_aftermath(turn: Turn) -> bool:

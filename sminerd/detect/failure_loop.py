@@ -6,6 +6,7 @@
 Failing, editing and failing again is ordinary debugging. A loop of any length is one signal, at its second failure.
 """
 
+import re
 from collections.abc import Iterator
 
 from sminerd import shell
@@ -15,6 +16,7 @@ from sminerd.model.signals import Signal, SignalKind
 from sminerd.model.turns import EDIT_TOOLS, SHELL_TOOLS, Turn, TurnKind
 
 _STEP = REACH // 4  # two steps back, each from a failure to its call and on to the failure before, stay within reach
+_INTERPRETER = re.compile(r"python[\d.]*|node|tsx|ts-node|ruby|perl|php|(?:ba|z)?sh")
 _NOT_SUCCESS = (TurnKind.FAILURE, TurnKind.REJECTION, TurnKind.DENIAL, TurnKind.BLOCK)
 
 
@@ -26,9 +28,19 @@ def detect(window: Window) -> Iterator[Signal]:
         previous = _previous_failure(window, index, call)
         if previous is None or _previous_failure(window, previous, call) is not None:
             continue
-        failure, key = window.turns[index], shell.head(call.text)
+        failure, key = window.turns[index], _key(call)
+        if not failure.text and not may_change_files(call):  # such as a grep that finds nothing
+            continue
         excerpt = f"{key} failed: {failure.text or f'exit code {failure.detail}'}"
         yield Signal(failure.id, SignalKind.FAILURE_LOOP, key, excerpt, call.action, _what_worked(window, index, call))
+
+
+def _key(call: Turn) -> str:
+    """The program and its subcommand. An interpreter's script stands for that."""
+    head = shell.head(call.text)
+    argv = next((argv for argv in shell.commands(call.text) if argv[0].rpartition("/")[2] == head), [])
+    script = argv[1] if _INTERPRETER.fullmatch(head) and argv[1:] else ""
+    return f"{head} {script.rpartition('/')[2]}".strip()
 
 
 def _previous_failure(window: Window, index: int, call: Turn) -> int | None:

@@ -38,17 +38,14 @@ def _silent(window: Window, index: int) -> Signal | None:
     if stop.scene.subagent and stop.kind is TurnKind.INTERRUPT:
         return None
     work = list(takewhile(lambda turn: turn.kind is not TurnKind.MESSAGE, window.before(index)))
-    if stop.name == "text":
-        spoke = any(turn.kind is TurnKind.REPLY for turn in work)
-        return (
-            Signal(stop.id, SignalKind.INTERRUPT, "", "(interrupted)", confirmed=False, lasting=False)
-            if spoke
-            else None
-        )
     call = window.call_of(index) or next((turn for turn in work if turn.kind is TurnKind.CALL), None)
+    excerpt = f"(interrupted) {call.action if call else ''}".strip()
+    if stop.name == "text":  # Claude was thinking or talking, so no call was stopped and nothing can recur
+        spoke = call or any(turn.kind is TurnKind.REPLY for turn in work)
+        return Signal(stop.id, SignalKind.INTERRUPT, "", excerpt, confirmed=False, lasting=False) if spoke else None
     if call is None or call.name in _CONVERSATION_TOOLS:
         return None
-    return Signal(stop.id, SignalKind.INTERRUPT, _key(call), f"(interrupted) {call.action}", call.action)
+    return Signal(stop.id, SignalKind.INTERRUPT, _key(call), excerpt, call.action)
 
 
 def _key(call: Turn) -> str:

@@ -27,7 +27,10 @@ def _rule(name: str, hints: str, pattern: str) -> Rule:
 
 _START = r"(?<![A-Za-z0-9])"
 _SECRET_NAME = r"(?:password|passwd|passphrase|secret|token|credentials?|(?:api|access|private|account|secret)[_-]?key)"
-_VALUE = r"""(?:"[^"\n]+"|'[^'\n]+'|\\?["']?[^\s"'`&;,]+)"""
+# Up to its closing quote; else up to a space, or to where the next parameter starts.
+_VALUE = r"""(?:"(?:[^"\\\n]|\\.)+"|'[^'\n]+'|`[^`\n]+`|\\?["']?(?:[^\s"'`&;,]|[&;,](?!\s|\w+=|\Z))+)"""
+_UNLESS_KNOWN = r"(?!\[REDACTED|(?-i:\$[{(]|\$[A-Z_]+\b))"  # done already, or only the name of a variable
+_ASSIGNS = r"""\\?["'`*]{0,2}(?:: ?(?:str|string)(?= ?=))?[ \t]{0,40}(?::=|=>|=(?!=)|:(?!:))\*{0,2}[ \t]{0,40}+"""
 
 RULES = (
     _rule(
@@ -55,26 +58,31 @@ RULES = (
     _rule(
         "authorization header",
         "authorization",
-        r"""(?i)(?P<keep>authorization["']?\s{0,3}[:=]\s{0,3}["']?(?:bearer|basic|token)\s{1,3})[\w.~+/=-]+""",
+        r"""(?i)(?P<keep>authorization["']?\s{0,3}[:=]\s{0,3}["']?(?:bearer|basic|token)\s{1,3}["']?)[\w.~+/=-]+""",
     ),
     # Outside a header, only what looks like a token: "use bearer authentication" is a rule worth keeping.
     _rule("bearer token", "bearer", r"(?i)(?P<keep>\bbearer\s{1,3})(?=[\w.~+/-]{0,40}\d|[\w.~+/-]{20})[\w.~+/=-]{8,}"),
-    _rule("password in a URL", "://", r"(?P<keep>://[^\s:/@]{0,100}:)[^\s/]{1,300}(?=@)"),
+    _rule("password in a URL", "://", r"(?P<keep>://[^\s:/@]{0,100}:)(?!\d{1,5}/)\S{1,300}(?=@)"),
+    _rule("token in a URL", "://", r"(?P<keep>://)[\w-]{24,200}(?=@)"),
     _rule("password for curl", "curl", r"""(?P<keep>\s(?:-u|--user)[ =]["']?[^\s:]{1,100}:)[^\s"']+"""),
     _rule(
         "assignment",
         "passw passphrase secret token credential _key -key apikey accesskey privatekey accountkey",
-        rf"""(?i)(?P<keep>{_SECRET_NAME}(?:_\w{{1,20}})?\\?["']?[ \t]{{0,3}}(?::=|=>|=(?!=)|:(?!:))[ \t]{{0,3}})"""
-        rf"(?!\[REDACTED|\$[{{(A-Z]){_VALUE}",
+        rf"(?i)(?P<keep>{_SECRET_NAME}(?:\d{{1,3}}|_\w{{1,20}})?{_ASSIGNS}){_UNLESS_KNOWN}{_VALUE}",
     ),
     _rule(
-        "short assignment", "pass= _pwd= _auth=", rf"(?i)(?P<keep>(?:{_START}pass|_pwd|_auth)=)(?!\[REDACTED){_VALUE}"
+        "short assignment",
+        "pass= pwd= _auth= _pass _key",
+        rf"(?P<keep>(?i:{_START}pass|;pwd|_pwd|_auth)=|[A-Z]_(?:PASS|KEY){_ASSIGNS}){_UNLESS_KNOWN}{_VALUE}",
     ),
     _rule(
-        "flag",
-        "--passw --token --api --secret",
-        rf"(?i)(?P<keep>--(?:password|token|api-?key|secret) )(?![-$]|\[REDACTED){_VALUE}",
+        "argument",
+        "-passw -token -api -secret aws_se",
+        r"(?i)(?P<keep>(?:--(?:\w{1,20}-)?(?:password|token|api-?key|secret)|set aws_se\w{1,30}) )"
+        rf"(?!-){_UNLESS_KNOWN}{_VALUE}",
     ),
+    _rule("password for mysql", "mysql", r"(?P<keep>\bmysql\w{0,10} (?:[^\n|;&]{0,200} )?-p)\S+"),
+    _rule("element", "<passw <secret <token", r"(?i)(?P<keep><(?:password|secret|token)>)[^<\n]+(?=</)"),
 )
 # Most text lacks a hint's rarest character, which is far quicker to look for than the hint.
 _BY_RAREST: dict[str, list[tuple[str, int]]] = {}

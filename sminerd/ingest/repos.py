@@ -68,6 +68,11 @@ def fingerprint(folder: str) -> bytes:
     return blake2b(os.fsencode(folder), digest_size=12).digest()
 
 
+def alone(repo: str) -> str:
+    """Stands for a folder without the repositories that lie under it."""
+    return f"{repo}\n"
+
+
 def _with_parents(folder: str) -> Iterator[str]:
     while folder:
         yield folder
@@ -84,10 +89,7 @@ class Exclusions:
         self._forgotten = frozenset(forgotten)
 
     def cover(self, repo: str, cwd: str) -> bool:
-        if self._forgotten and not self._forgotten.isdisjoint(map(fingerprint, _with_parents(repo))):
+        folders = (*_with_parents(repo), *_with_parents(cwd))
+        if self._forgotten and not self._forgotten.isdisjoint(map(fingerprint, (*folders, alone(repo)))):
             return True
-        return any(
-            fnmatchcase(folder, glob) or folder == glob
-            for glob in self._globs
-            for folder in (*_with_parents(repo), *_with_parents(cwd))
-        )
+        return any(fnmatchcase(folder, glob) or folder == glob for glob in self._globs for folder in folders)

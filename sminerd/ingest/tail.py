@@ -3,6 +3,7 @@
 import os
 import stat
 from collections.abc import Iterator
+from functools import partial
 from hashlib import blake2b
 from typing import BinaryIO
 
@@ -33,7 +34,7 @@ def read_slice(path: str, bookmark: Bookmark, redactor: Redactor) -> Slice:
             bookmark.inode != stamp.inode or bookmark.digest != _digest(file, bookmark.offset)
         )
         start = Bookmark() if restarted else bookmark
-        parser = Parser(path, start.state, redactor)
+        parser = Parser(path, start.state, redactor, partial(_line_at, file))
         offset, at_end, junk = _feed(parser, file, start.offset)
         digest = _digest(file, offset)
         if start.offset and start.digest != _digest(file, start.offset):
@@ -83,6 +84,16 @@ def _lines(file: BinaryIO, start: int) -> Iterator[tuple[bytes | None, int]]:
                 return
             size += len(line)
         yield None, size
+
+
+def _line_at(file: BinaryIO, offset: int) -> bytes:
+    """An earlier line, without moving the file's position."""
+    data = b""
+    while b"\n" not in data and len(data) < MAX_LINE:
+        if not (more := os.pread(file.fileno(), max(len(data), 1 << 15), offset + len(data))):
+            break
+        data += more
+    return data.partition(b"\n")[0]
 
 
 def _digest(file: BinaryIO, offset: int) -> bytes:

@@ -21,7 +21,7 @@ class TurnKind(StrEnum):
     INTERRUPT = "interrupt"  # the person pressed Esc: ""; what Claude was at, "call" or "text"
     DENIAL = "denial"  # a call that never ran, with no person or hook involved: a deny rule, a cancelled sibling
     BLOCK = "block"  # a hook's reason; its event and tool, as in `PreToolUse:Bash`; its script's name
-    CONTENT = "content"  # a path; "wrote", "read", "notice" or "reformatted"; a whitespace-blind digest, if known
+    CONTENT = "content"  # the path of a file that Claude wrote and then saw again; its Sighting
     COMMAND = "command"  # ""; a slash command's name without the slash, or "!" for the person's own shell command
     INSTRUCTIONS = "instructions"  # the path of an instruction file that was loaded; "start" or "nested"
 
@@ -34,6 +34,14 @@ class Channel(StrEnum):
     REJECTION = "rejection"  # feedback on a refused call
     NOTE = "approval_note"  # typed beside an approval
     ANSWER = "answer"  # a free-text answer to Claude's question
+
+
+class Sighting(StrEnum):
+    """How a file compares with what Claude last wrote to it, whitespace aside."""
+
+    SAME = "same"
+    CHANGED = "changed"
+    REFORMATTED = "reformatted"  # by a hook, right after the write; such a turn names no path
 
 
 class Scene(Struct, frozen=True, array_like=True):

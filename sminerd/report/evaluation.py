@@ -1,6 +1,5 @@
 """Read files of labelled messages and pairs, and score predictions against them."""
 
-import codecs
 import json
 from collections.abc import Iterable, Iterator
 from typing import Any, TypeVar
@@ -12,6 +11,7 @@ from sminerd.model.errors import UsageError
 from sminerd.model.labels import Score
 from sminerd.model.signals import Message
 from sminerd.model.turns import Channel
+from sminerd.paths import decode_saved
 
 _SAID = "Assistant said:"
 _LABEL_EXAMPLE = '{"action": "Bash npm install", "message": "no, use pnpm", "correction": true}'
@@ -115,10 +115,10 @@ def _fields(line: str) -> dict[str, Any]:
 
 
 def _decode(data: bytes, name: str) -> str:
-    """PowerShell's `>` writes UTF-16."""
-    encoding = "utf-16" if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)) else "utf-8"
     try:
-        return data.decode(encoding)
+        return decode_saved(data)
     except UnicodeDecodeError as error:
         number = data.count(b"\n", 0, error.start) + 1
-        raise UsageError(f"{name}, line {number}: not {encoding.upper()} text", "Save the file as UTF-8.") from error
+        raise UsageError(
+            f"{name}, line {number}: not {error.encoding.upper()} text", "Save the file as UTF-8."
+        ) from error

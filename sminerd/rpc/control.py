@@ -6,7 +6,7 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from sminerd import __version__
+from sminerd import __version__, config
 from sminerd.daemon import Daemon
 from sminerd.model.requests import Query
 from sminerd.model.settings import DAY
@@ -24,7 +24,7 @@ _WEEK = 7 * DAY
 
 
 def hello(call: Call, request: Query) -> dict[str, Any]:
-    return {"pid": os.getpid(), "temporary": call.runtime.temporary}
+    return {"pid": os.getpid(), "temporary": call.runtime.temporary, "settings": config.digests(call.runtime.settings)}
 
 
 def stop(call: Call, request: Query) -> dict[str, Any]:

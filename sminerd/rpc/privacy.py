@@ -5,14 +5,15 @@ import shutil
 from pathlib import Path, PureWindowsPath
 
 from sminerd.ingest.claude_code.state import without_text
-from sminerd.ingest.repos import fingerprint
+from sminerd.ingest.repos import Exclusions, alone, fingerprint, git_root
 from sminerd.model.errors import SminerError, UsageError
 from sminerd.model.requests import Forget
 from sminerd.model.views import Forgotten
 from sminerd.paths import is_within
 from sminerd.rpc.call import Call
 from sminerd.rpc.reading import repository
-from sminerd.store import erasure, meta, recovery
+from sminerd.store import erasure, meta, places, recovery
+from sminerd.store.database import Connection
 from sminerd.workers import labels
 from sminerd.workers.analyst import ANALYSED
 
@@ -20,18 +21,14 @@ from sminerd.workers.analyst import ANALYSED
 def forget(call: Call, request: Forget) -> Forgotten:
     """Erase a repository from the database, its backups, the patches and the labels, and never read it again."""
     repo = repository(call, request.repo)
-    if not (Path(repo).is_absolute() or PureWindowsPath(repo).is_absolute()) or repo == "/":
-        raise UsageError(f"{request.repo!r} is not the path of a repository.", "Give its absolute path.")
-    spellings = {repo, os.path.realpath(repo) if repo.startswith("/") else repo}
-
-    def covers(scene_repo: str, cwd: str) -> bool:
-        return any(is_within(folder, spelling) for folder in (scene_repo, cwd) for spelling in spellings)
-
+    with call.db.read() as db:
+        marks = [fingerprint(folder) for folder in _folders(db, repo)]
+    covers = Exclusions((), marks).cover
     data = call.runtime.data
     with call.daemon.upkeep.lock:
         # Files go before the commit, so that a `forget` that was killed still finds them when it is run again.
         with call.db.write(durable=True) as db:
-            erased = erasure.forget(db, map(fingerprint, spellings), covers, without_text)
+            erased = erasure.forget(db, marks, covers, without_text)
             meta.put(db, ANALYSED, None)  # it lists the repository's files
             call.daemon.ingester.reach.forgot()
             labels.erase(data, lambda row: labels.turn_of(row) in erased.turns or covers(str(row.get("repo", "")), ""))
@@ -45,6 +42,23 @@ def forget(call: Call, request: Forget) -> Forgotten:
     call.daemon.ingester.sweep_soon()
     call.daemon.analyst.soon()
     return Forgotten(repo, len(erased.turns), len(erased.findings))
+
+
+def _folders(db: Connection, repo: str) -> set[str]:
+    """What is to be forgotten: the repository with all under it, and its worktrees, which may lie anywhere."""
+    if not (Path(repo).is_absolute() or PureWindowsPath(repo).is_absolute()) or repo == "/":
+        raise UsageError(f"{repo!r} is not the path of a repository.", "Give its absolute path.")
+    real = os.path.realpath(repo) if repo.startswith("/") else repo
+    known = places.repositories(db)
+    below = sorted(other for other in known - {real} if is_within(other, real))
+    if real == str(Path.home().resolve()) or (below and Path(real).is_dir() and git_root(real) != real):
+        if real in known:
+            return {alone(real)}
+        raise UsageError(
+            f"{repo} is not a repository, but a folder above others: {', '.join(below[:5]) or 'none read so far'}.",
+            "Forget them one at a time. `exclude_repos` keeps a whole folder from being read.",
+        )
+    return {repo, real, *places.folders_of(db, real)}
 
 
 def _remove(path: Path) -> None:

@@ -29,7 +29,9 @@ def repository(call: Call, folder: str) -> str:
     """The repository that a folder stands for, also if it is a worktree or is gone."""
     with call.db.peek() as db:
         remembered = places.remembered(db, folder)
-    return remembered or git_root(folder) or folder.rstrip("/\\") or folder
+    # A mistyped path, or a plain folder under a repository of dotfiles, must not stand for the repository above it.
+    root = git_root(folder) if Path(folder).is_dir() else None
+    return remembered or (root if root != str(Path.home()) else None) or folder.rstrip("/\\") or folder
 
 
 def report(call: Call, request: ReportRequest) -> Report:

@@ -7,7 +7,6 @@ from contextlib import suppress
 import msgspec
 
 from sminerd.model.requests import Query
-from sminerd.model.settings import seconds
 from sminerd.model.views import Progress
 from sminerd.report import ranking
 from sminerd.rpc.call import Call
@@ -20,7 +19,7 @@ _LOOK_UP_PERIOD = 1.0
 
 def watch(call: Call, request: Query) -> dict[str, object]:
     scope = call.scope(request)
-    call.daemon.ingester.reach.widen(scope.roots, seconds(scope.window))
+    call.daemon.take_on(scope)
     with call.runtime.events.subscription() as events:
 
         def catching_up(progress: Progress | None = None) -> None:

@@ -78,6 +78,10 @@ def forget(
     )
     # A session that moved between repositories has context from this one on its other messages.
     db.execute("UPDATE streams SET pending = 0 WHERE id IN (SELECT stream FROM doomed)")
+    mixed = "WHERE turn IN (SELECT id FROM turns WHERE stream IN (SELECT stream FROM doomed))"
+    db.execute(f"UPDATE messages SET action = '', reply = '', next_action = '' {mixed}")
+    db.execute(f"UPDATE signals SET action = '', next_action = '', context = '' {mixed}")
+    db.execute(f"UPDATE blocks SET workaround = '' {mixed}")
     _delete_doomed(db, _BY_TURN)
     db.execute("DELETE FROM places WHERE covers(repo, cwd)")
     db.execute("DELETE FROM activity WHERE covers(repo, repo)")

@@ -15,6 +15,14 @@ def remember(db: Connection, repos: Mapping[str, str]) -> None:
     db.executemany("INSERT OR IGNORE INTO places VALUES (?, ?)", repos.items())
 
 
+def folders_of(db: Connection, repo: str) -> list[str]:
+    return [cwd for (cwd,) in db.execute("SELECT cwd FROM places WHERE repo = ?", (repo,))]
+
+
+def repositories(db: Connection) -> set[str]:
+    return {repo for (repo,) in db.execute("SELECT DISTINCT repo FROM scenes")}
+
+
 def forgotten(db: Connection) -> list[bytes]:
     return [fingerprint for (fingerprint,) in db.execute("SELECT fingerprint FROM forgotten")]
 
@@ -27,5 +35,13 @@ def scenes_where(db: Connection, covers: Callable[[str, str], bool]) -> list[int
 def hide_only(db: Connection, scenes: list[int]) -> None:
     """Hide rather than erase what a new exclusion covers: a mistyped glob must not destroy evidence."""
     hidden = "(id IN (SELECT value FROM json_each(?1)))"
-    db.execute(f"UPDATE scenes SET hidden = {hidden} WHERE hidden != {hidden}", (meta.listed(scenes),))
+    changed = db.execute(
+        f"UPDATE scenes SET hidden = {hidden} WHERE hidden != {hidden} RETURNING id", (meta.listed(scenes),)
+    )
+    if ids := [scene for (scene,) in changed]:  # a session that moved has their calls as its other messages' context
+        db.execute(
+            """UPDATE streams SET pending = 0
+               WHERE id IN (SELECT stream FROM turns WHERE scene IN (SELECT value FROM json_each(?)))""",
+            (meta.listed(ids),),
+        )
     meta.bump(db, meta.REVISION)

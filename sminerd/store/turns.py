@@ -54,7 +54,7 @@ def _stream(db: Connection, name: str, subagent: bool) -> int:
 def _add_to_stream(db: Connection, stream: int, name: str, turns: dict[int, Turn]) -> int:
     held, owners = set(), {}
     for turn_id, position, other, copy, *rank in db.execute(
-        """SELECT turns.id, position, stream, copy, session, streams.name FROM turns
+        """SELECT turns.id, position, stream, copy, -offset, session, streams.name FROM turns
            JOIN scenes ON scenes.id = scene JOIN streams ON streams.id = stream
            WHERE turns.id IN (SELECT value FROM json_each(?))""",
         (listed(turn.id for turn in turns.values()),),
@@ -69,9 +69,9 @@ def _add_to_stream(db: Connection, stream: int, name: str, turns: dict[int, Turn
         if turn.id in held:
             continue
         held.add(turn.id)
-        # A copied line belongs to the session that sorts first, whichever was read first.
+        # A copied line belongs where the most comes before it, so that it has its context, whichever was read first.
         owner = owners.get(turn.id)
-        copy = owner is not None and owner[1] <= [turn.scene.session, name]
+        copy = owner is not None and owner[1] <= [-turn.offset, turn.scene.session, name]
         if owner and not copy:
             displaced.append((owner[0],))
         rows.append((position, turn.id, stream, copy, scenes[turn.scene], str(turn.kind), *astuple(turn)[3:]))
@@ -114,7 +114,8 @@ def pending_stretch(db: Connection, reach: int, limit: int, name: str | None = N
     if row is None:
         return None
     stream, pending, pruned = row
-    select = f"SELECT {_COLUMNS}, position, copy FROM turns WHERE stream = ? AND position"
+    shown = "NOT (SELECT hidden FROM scenes WHERE scenes.id = scene)"
+    select = f"SELECT {_COLUMNS}, position, copy FROM turns WHERE stream = ? AND {shown} AND position"
     earlier = db.execute(f"{select} < ? ORDER BY position DESC LIMIT ?", (stream, pending, 2 * reach)).fetchall()
     later = db.execute(f"{select} >= ? ORDER BY position LIMIT ?", (stream, pending, limit + reach)).fetchall()
     rows = earlier[::-1] + later

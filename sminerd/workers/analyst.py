@@ -26,6 +26,7 @@ class Analyst(Worker):
         super().__init__("analysis", runtime)
         self._busy = False
         self.unasked = not runtime.temporary  # whether it runs with no client waiting
+        self.offline_unasked = False  # and whether such runs are offline, whatever the settings say
         self._analysed = analysed
         self._lock = threading.Lock()
         self._child: Child | None = None
@@ -42,7 +43,7 @@ class Analyst(Worker):
             return not self._busy and self._due is None
 
     def soon(self) -> None:
-        """Analyse shortly, leaving as long a rest after the last run as that took."""
+        """Analyse shortly, after a rest half as long as the last run took."""
         if self.unasked:
             with self._lock:
                 self._due = self._due or max(time.monotonic() + _SETTLE, self._rested)
@@ -90,7 +91,7 @@ class Analyst(Worker):
             if unused := self._take_spare():
                 unused.close()
             with self._lock:
-                self._busy, self._rested = False, 2 * time.monotonic() - started
+                self._busy, self._rested = False, time.monotonic() + (time.monotonic() - started) / 2
                 if not done:
                     self._due = started
                 elif asked == self._asked:
@@ -121,7 +122,7 @@ class Analyst(Worker):
 
     def _analyse(self, offline: bool) -> bool:
         """False if the user decided something meanwhile, which the result doesn't know of."""
-        clustering = Clustering.of(self.runtime.settings, offline)
+        clustering = Clustering.of(self.runtime.settings, offline or self.offline_unasked)
         job = AnalysisJob(str(self.runtime.db.path), clustering, self._min_count(), time.time())
         made_from: dict[str, Any] = {
             "circumstances": self._circumstances(),

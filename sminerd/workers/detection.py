@@ -3,7 +3,6 @@
 import logging
 from typing import NamedTuple
 
-from sminerd.cluster.gate import worth_grouping
 from sminerd.detect import context, hook_block, session
 from sminerd.detect.window import REACH, Heard, Window
 from sminerd.judge.model import Judge
@@ -20,8 +19,15 @@ _VERSIONS = "detected_with"
 
 
 class Detected(NamedTuple):
-    new_signals: frozenset[int]
-    matters: bool  # a finding may have changed
+    new_signals: frozenset[int] = frozenset()
+    signals_changed: bool = False
+    messages: tuple[Heard, ...] = ()  # those that are new, or judged anew
+
+    def matters(self) -> bool:
+        """Whether a finding may have changed."""
+        from sminerd.cluster.gate import worth_grouping  # a daemon that sees no live session never needs its word lists
+
+        return self.signals_changed or any(worth_grouping(one.message.text, one.judgement) for one in self.messages)
 
 
 def go_over_again_if_changed(db: Connection, judge: Judge) -> None:
@@ -43,14 +49,13 @@ def detect_next(db: Connection, judge: Judge, stream: str | None = None) -> Dete
         heard, found, blocks = _decide(db, stretch, judge)
     except (ValueError, TypeError, LookupError, ArithmeticError, RecursionError):
         log.exception("a detector failed; its turns are left as they are")  # so that one session can't stop the rest
-        return Detected(frozenset(), False)
+        return Detected()
     messages = signals.save_messages(db, ids, {one.turn: (one.message, one.judgement) for one in heard})
     changed, new = signals.save_signals(db, ids, found)
     changed |= signals.save_blocks(db, ids, blocks)
     if messages or changed:
         meta.bump(db, meta.REVISION)
-    promising = any(one.turn in messages and worth_grouping(one.message.text, one.judgement) for one in heard)
-    return Detected(frozenset(new), promising or bool(changed))
+    return Detected(frozenset(new), bool(changed), tuple(one for one in heard if one.turn in messages))
 
 
 def _decide(db: Connection, stretch: Stretch, judge: Judge) -> tuple[list[Heard], list[Signal], list[Block]]:

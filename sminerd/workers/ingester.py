@@ -204,10 +204,10 @@ class Ingester(Worker):
             found = [detected for stream in streams if (detected := detection.detect_next(db, judge, stream))]
         if new := frozenset[int]().union(*(detected.new_signals for detected in found)):
             self.runtime.events.publish(Event(new, live))
-        matters = any(detected.matters for detected in found)
-        if matters and live:
+        if not live:  # a backlog is analysed once, at its end
+            self._matters |= any(detected.signals_changed or detected.messages for detected in found)
+        elif any(detected.matters() for detected in found):
             self._listener.changed()
-        self._matters |= matters and not live  # a backfill is analysed once, at its end
         return bool(found)
 
     def _rest(self) -> None:
@@ -224,7 +224,6 @@ class Ingester(Worker):
         if self._readers:
             self._readers.close()
             self._readers = None
-            self.runtime.db.release_memory()
 
 
 def _unread(stamp: Stamp, was: Stamp | None) -> int:

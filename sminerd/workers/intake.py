@@ -23,6 +23,8 @@ def folders_of(read: Slice) -> set[str]:
 def store(db: Connection, read: Slice, roots: Mapping[str, str | None], exclusions: Exclusions) -> None:
     repos = {cwd: root or _guess(cwd, read.origin, roots) for cwd, root in roots.items()}
     excluded = {cwd for cwd, repo in repos.items() if exclusions.cover(repo, cwd)}
+    if read.origin in excluded:  # a step into a folder that is no repository is still the excluded one's work
+        excluded |= {cwd for cwd, root in roots.items() if root is None}
     scenes: dict[Scene, Scene] = {
         scene: replace(scene, repo=repos[scene.cwd])
         for scene in {turn.scene for turn in read.turns}

@@ -6,17 +6,17 @@ from contextlib import suppress
 from typing import Any
 
 from sminerd.model.signals import Source, Verdict
-from sminerd.paths import DataDir, file_state, write_private
+from sminerd.paths import DataDir, decode_saved, file_state, write_private
 from sminerd.store import meta, verdicts
 from sminerd.store.database import Database
 
 _SYNCED = "labels"
 
 
-def _lines(data: DataDir) -> Iterator[tuple[bytes, dict[str, Any]]]:
+def _lines(data: DataDir) -> Iterator[tuple[str, dict[str, Any]]]:
     """Each line with its row, which is empty for a comment or a bad line: naming those is for `eval`."""
     with suppress(FileNotFoundError):
-        for line in data.labels.read_bytes().splitlines(keepends=True):
+        for line in decode_saved(data.labels.read_bytes(), "replace").split("\n"):
             row = None
             with suppress(ValueError, RecursionError):
                 row = json.loads(line)
@@ -54,4 +54,4 @@ def sync(db: Database, data: DataDir) -> bool:
 def erase(data: DataDir, doomed: Callable[[dict[str, Any]], bool]) -> None:
     lines = list(_lines(data))
     if any(doomed(row) for _, row in lines):
-        write_private(data.labels, b"".join(line for line, row in lines if not doomed(row)))
+        write_private(data.labels, "\n".join(line for line, row in lines if not doomed(row)).encode())

@@ -9,7 +9,7 @@ def members(*turns):
 
 def regroup(groups, retracted=(), **before):
     """`before` has, by id, a finding's status and members."""
-    findings = {name: Finding(name, status=Status(status)) for name, (status, _) in before.items()}
+    findings = {name: Finding(name, status=Status(status), seen=True) for name, (status, _) in before.items()}
     previous = {name: members(*turns) for name, (_, turns) in before.items()}
     grouping = identify([Group("Title", members(*turns)) for turns in groups], {}, findings, previous, retracted)
     return {cluster.id: sorted(cluster.members) for cluster in grouping.clusters}, grouping.merged
@@ -36,13 +36,13 @@ def test_no_part_of_a_dismissed_finding_returns_under_a_new_id():
     assert regroup([[1, 2, 7], [3, 4, 8]], a=("dismissed", [1, 2, 3, 4, 5])) == ({"a": [1, 2, 3, 4, 5, 7, 8]}, {})
 
 
-def test_a_merge_changes_no_status():
-    before = {"a": ("dismissed", [1, 2, 3]), "b": ("open", [4, 5, 6]), "c": ("accepted", [7, 8, 9])}
-    assert regroup([range(1, 10)], **before) == ({"a": [1, 2, 3], "b": [4, 5, 6], "c": [7, 8, 9]}, {})
+def test_a_merge_changes_no_decision_and_buries_no_larger_finding():
+    before = {"a": ("dismissed", [1, 2, 3]), "b": ("open", [0, 4, 5, 6]), "c": ("accepted", [7, 8, 9])}
+    assert regroup([range(10)], **before) == ({"a": [1, 2, 3], "b": [0, 4, 5, 6], "c": [7, 8, 9]}, {})
 
 
-def test_a_stray_statement_joins_the_dismissed_rule_that_it_states():
-    assert regroup([[1, 2, 3, 4]], a=("dismissed", [1, 2, 3]), b=("open", [4])) == ({"a": [1, 2, 3, 4]}, {"b": "a"})
+def test_a_finding_that_turns_out_to_be_a_dismissed_rule_joins_it():
+    assert regroup([range(6)], a=("dismissed", [0, 1, 2]), b=("open", [3, 4, 5])) == ({"a": [*range(6)]}, {"b": "a"})
 
 
 def test_only_a_verdict_takes_evidence_from_a_decided_finding():

@@ -50,3 +50,11 @@ def test_eval_on_the_projects_own_sets(sminer):
 def test_a_bad_line_is_named(sminer, tmp_path):
     (tmp_path / "bad.jsonl").write_text('// mine\n{"action": "Bash ls", "message": "no", "correction": true}\n{oops\n')
     assert "line 3" in sminer.error("eval", "--labels", tmp_path / "bad.jsonl", expect=2)["message"]
+
+
+@pytest.mark.usefixtures("mixed")
+def test_labels_that_an_editor_saved_as_utf_16_still_count(sminer):
+    sminer.run("label", stdin="n\n" * 6)
+    sminer.data.labels.write_text(sminer.data.labels.read_text().strip(), encoding="utf-16", newline="\r\n")
+    assert sminer.json("label", stdin="n\n" * 7)["labelled"] == 1
+    assert (len(rows(sminer.data.labels.read_text())), sminer.findings()) == (7, [])

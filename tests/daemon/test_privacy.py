@@ -1,4 +1,6 @@
+import shutil
 import stat
+import subprocess
 
 from tests.support.product import git_repository
 
@@ -75,3 +77,56 @@ def test_forget_erases_everything_and_for_good(history, sminer, tmp_path):
     assert_no_trace(sminer, "zebrafish", "quokka", "wombat")
     assert len(sminer.data.labels.read_text().splitlines()) == 3
     assert "quokka" in (client / "CLAUDE.md").read_text()
+
+
+def test_forget_takes_the_context_out_of_a_session_that_moved_and_bans_old_worktrees(history, repo, sminer, tmp_path):
+    client, worktree = git_repository(tmp_path / "client"), tmp_path / "tree"
+    subprocess.run(["git", "worktree", "add", "-q", worktree], cwd=client, check=True)
+    session = history.session()
+    session.cwd = str(client)
+    session.bash("cat zebrafish").cwd = str(repo)
+    session.says("No, don't read that.")
+    resumed = history.session(worktree)
+    sminer.run("analyze")
+    shutil.rmtree(worktree)
+    sminer.run("forget", "--repo", client)
+    assert_no_trace(sminer, "zebrafish")
+    resumed.says("More about zebrafish.")
+    assert sminer.json("ingest")["turns"] == 2
+    assert_no_trace(sminer, "zebrafish")
+
+
+def test_forget_never_reaches_further_than_it_was_asked(history, home, repo, sminer):
+    history.correct(3)
+    history.correct(1, cwd=git_repository(home / "blog"))
+    history.correct(1, PRIVATE, cwd=home)
+    sminer.start()
+    assert len(sminer.signals()) == 5
+    sminer.run("forget", "--repo", "", cwd=repo, expect=2)
+    assert str(repo) in sminer.error("forget", "--repo", repo.parent, expect=2)["message"]
+    assert "Nothing was stored" in sminer.run("forget", "--repo", repo / "typo").stdout
+    sminer.run("forget", "--repo", home)
+    history.correct(1, PRIVATE, cwd=home)
+    assert [signal["excerpt"] for signal in sminer.signals()] == [
+        "No, don't use testify. We use table-driven tests."
+    ] * 4
+
+
+def test_an_excluded_session_stays_excluded_in_a_scratch_folder(history, sminer, tmp_path):
+    sminer.configure("exclude_repos = ['shop']\n")
+    session = history.session(opening="").raw({"type": "queue-operation", "operation": "enqueue", "content": PRIVATE})
+    sminer.run("ingest")
+    assert_no_trace(sminer, "zebrafish")
+    session.says(PRIVATE).cwd = str(tmp_path)
+    session.bash("ls").says(PRIVATE)
+    assert sminer.json("ingest")["turns"] == 0
+
+
+def test_a_later_exclusion_also_hides_a_call_that_was_another_messages_context(history, repo, sminer, tmp_path):
+    session = history.session(git_repository(tmp_path / "client")).bash("deploy quokka")
+    session.cwd = str(repo)
+    session.says("No, never deploy on Fridays.")
+    assert "quokka" in sminer.run("classifier", "preview").stdout
+    sminer.configure("exclude_repos = ['client']\nclassifier.scope = 'all'\n")
+    preview = sminer.run("classifier", "preview").stdout
+    assert ("Fridays" in preview, "quokka" in preview) == (True, False)

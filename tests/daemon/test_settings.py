@@ -62,7 +62,7 @@ def test_a_running_daemon_follows_the_file_and_keeps_good_settings(history, home
     sminer.configure("roots = 3\n")
     status = sminer.status()
     assert status.roots == (str(tmp_path),)
-    assert "old settings" in status.problems[0].message
+    assert "old settings" in sminer.run("status").stdout
 
 
 @pytest.mark.parametrize(
@@ -71,3 +71,18 @@ def test_a_running_daemon_follows_the_file_and_keeps_good_settings(history, home
 def test_these_start_no_daemon(sminer, command):
     assert sminer.run(*command).stdout
     assert not sminer.data.root.exists()
+
+
+def test_a_variable_that_cannot_reach_the_daemon_is_named(history, sminer):
+    sminer.start(env={"SMINER_RETENTION": "1w"})
+    told = sminer.run("ingest", env={"SMINER_RETENTION": "1w", "SMINER_EXCLUDE_REPOS": "shop", "SMINER_WINDOW": "1d"})
+    assert [line.split()[0] for line in told.stderr.splitlines()] == ["SMINER_EXCLUDE_REPOS"]
+
+
+def test_no_temporary_daemon_takes_over_a_watch_from_sminerd(history, sminer, tmp_path):
+    history.correct(1)
+    sminer.start("--root", tmp_path / "other")
+    watch = sminer.watch()
+    sminer.stop()
+    assert watch.process.wait() == 1
+    assert b"testify" not in sminer.stored_bytes()

@@ -123,3 +123,20 @@ def test_whitespace_and_files_that_claude_never_wrote_are_no_fixups(history, sta
     session.attaches("edited_text_file", filename=f"{session.cwd}/b.py", snippet="1\tb = 3")
     session.attaches("edited_text_file", filename=f"{session.cwd}/a.py", snippet="1\ta=1").read("a.py", "a=1\r\n\r\n")
     assert stages.signals() == []
+
+
+@pytest.mark.parametrize(
+    ("shown", "keys"), [("10\t  line9\n11\tline 10\n...\n31\tline30", []), ("10\tline9\n11\tline11", ["*.py"])]
+)
+def test_a_notice_that_shows_only_parts_of_a_file(history, stages, shown, keys):
+    session = history.session().calls("Write", file_path="/a.py", content="".join(f"line{n}\n" for n in range(50)))
+    session.result("ok")
+    stages.read()
+    session.says("Go on.").attaches("edited_text_file", filename="/a.py", snippet=shown)
+    assert stages.keys() == keys
+
+
+def test_scripts_are_told_apart_and_a_search_that_finds_nothing_is_no_loop(history, stages):
+    for command, error in (("python tools/a.py -v", "boom"), ("python b.py", "boom"), ("grep x a.py", "")):
+        history.session().fails(command, error).fails(command, error)
+    assert sorted(stages.keys()) == ["python a.py", "python b.py"]

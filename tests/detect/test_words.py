@@ -111,3 +111,21 @@ def test_a_recurring_task_is_no_instruction(history, sminer):
             "continue"
         )
     assert sminer.signals() == []
+
+
+def test_feedback_a_marker_and_a_message_are_one_interrupt(history, stages):
+    history.session().calls("Bash", command="git push -f").rejects("never force push").escapes().says("Open a PR.")
+    assert stages.signals() == [("interrupt", "never force push")]
+
+
+def test_a_prompt_that_was_stopped_before_any_answer_and_reworded_is_no_interrupt(history, stages):
+    session = history.session().replies("Ready.")
+    fork = session.parent
+    session.says("Change teh greeting.").escapes().rewinds_to(fork).says("Change the greeting.")
+    assert stages.signals() == []
+
+
+def test_esc_after_a_call_has_finished_counts_toward_no_finding(history, stages):
+    history.session().bash("ls").escapes()
+    history.session().calls("Bash", command="make").escapes()
+    assert sorted((one.key, one.lasting) for one in stages.occurrences()) == [("", False), ("Bash make", True)]

@@ -118,16 +118,24 @@ FIELDS = st.sampled_from(["message", "attachment", "toolUseResult", "timestamp",
 
 @given(st.sampled_from(["user", "assistant", "attachment", "system", "queue-operation"]), st.dictionaries(FIELDS, JSON))
 def test_no_shape_of_line_stops_the_parser(kind, fields):
-    parser = Parser("s.jsonl", b"", Redactor())
+    parser = Parser("s.jsonl", b"", Redactor(), lambda _: b"")
     parser.feed(json.dumps({"type": kind} | fields).encode(), 0)
-    resumed = Parser("s.jsonl", parser.save(), Redactor())
+    resumed = Parser("s.jsonl", parser.save(), Redactor(), lambda _: b"")
     resumed.feed(line("still here"), 1_000)
     assert [turn.text for turn in resumed.turns] == ["still here"]
 
 
 @given(st.binary(max_size=200))
 def test_no_bytes_stop_the_parser(data):
-    parser = Parser("s.jsonl", b"", Redactor())
+    parser = Parser("s.jsonl", b"", Redactor(), lambda _: b"")
     parser.feed(data, 0)
     parser.feed(line("still here"), 1_000)
     assert parser.turns[-1].text == "still here"
+
+
+@pytest.mark.parametrize("name", ["a", "z"])
+def test_a_copy_of_a_sessions_tail_takes_nothing_from_it(history, stages, name):
+    [original] = history.correct(1, name="m")
+    tail_end = b"".join(original.path.read_bytes().splitlines(keepends=True)[-2:])
+    history.session(name=name, opening="").raw(tail_end.replace(b'"sessionId": "m"', f'"sessionId": "{name}"'.encode()))
+    assert [one.evidence.scene.session for one in stages.occurrences()] == ["m"]

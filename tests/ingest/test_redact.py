@@ -28,7 +28,10 @@ SAMPLES = {
     "password for curl": "curl -u admin:Zq7Xw2 https://example.com",
     "assignment": 'DB_PASSWORD="Zq7Xw2 and more"',
     "short assignment": "MYSQL_PWD=Zq7Xw2",
-    "flag": "deploy --token Zq7Xw2",
+    "argument": "deploy --client-secret Zq7Xw2",
+    "token in a URL": f"https://{BODY}@example.com/shop.git",
+    "password for mysql": "mysql -u root -pZq7Xw2",
+    "element": "<password>Zq7Xw2</password>",
 }
 clean = Redactor().clean
 
@@ -46,7 +49,26 @@ def test_every_rule_has_a_sample_that_it_redacts(rule):
 
 
 @pytest.mark.parametrize(
-    "text", ['{"api_key": "Zq7Xw2"}', "secret: Zq7Xw2", "aws_secret_access_key = Zq7Xw2", "?token=Zq7Xw2&a=1"]
+    "text",
+    [
+        '{"api_key": "Zq7Xw2"}',
+        "secret: Zq7Xw2",
+        "aws_secret_access_key = Zq7Xw2",
+        "aws configure set aws_secret_access_key Zq7Xw2",
+        "?token=Zq7Xw2&a=1",
+        'password          = "Zq7Xw2"',
+        'password: str = "Zq7Xw2"',
+        "`password`: `Zq7Xw2`",
+        "**Password**: Zq7Xw2",
+        "Server=db;Pwd=Zq7Xw2;",
+        "DB_PASS: Zq7Xw2",
+        "PASSWORD1=ab;Zq7Xw2",
+        "password=$Zq7Xw2",
+        r'password="a\"Zq7Xw2"',
+        "STRIPE_KEY=Zq7Xw2",
+        'Authorization: Bearer "Zq7Xw2"',
+        "postgres://app:ab/Zq7Xw2@db",
+    ],
 )
 def test_assignments_in_every_syntax(text):
     assert "Zq7Xw2" not in clean(text)
@@ -57,7 +79,8 @@ def test_assignments_in_every_syntax(text):
     [
         "never log the password or the token",
         "use bearer authentication here",
-        "set max_tokens=500",
+        "set max_tokens=500 and sort_key=name",
+        "open http://localhost:3000/@sam",
         "if token == expected",
         "export TOKEN=$GITHUB_TOKEN",
         "see http://localhost:8080/users and mail dev@example.com",

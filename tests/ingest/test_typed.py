@@ -125,3 +125,9 @@ def test_a_call_keeps_its_branch_and_command_but_no_output(history, stages):
 def test_texts_are_cut_to_length(history, stages):
     history.session(opening="word " * 1_000).bash("echo " + "x" * 1_000)
     assert [len(turn.text) for turn in stages.turns()] == [2_000, 400]
+
+
+def test_free_answers_in_a_result_that_has_only_text(history, stages):
+    session = history.session().calls("AskUserQuestion", questions=[{"options": [{"label": "Luxon"}]}])
+    session.result('User has answered your questions: "Dates?"="Luxon", "And?"="Never use moment.js". You can go on.')
+    assert stages.typed()[1:] == ["Never use moment.js"]

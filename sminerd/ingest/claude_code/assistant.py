@@ -2,8 +2,11 @@
 
 from sminerd.ingest.claude_code import tools
 from sminerd.ingest.claude_code.lines import Block, Line
+from sminerd.ingest.claude_code.state import Awaited
 from sminerd.ingest.claude_code.writer import CONTEXT_LIMIT, TurnWriter
-from sminerd.model.turns import TurnKind
+from sminerd.model.turns import EDIT_TOOLS, TurnKind
+
+_FILE_TOOLS = EDIT_TOOLS | {"Read"}
 
 
 def read(line: Line, out: TurnWriter) -> None:
@@ -35,5 +38,6 @@ def _call(block: Block, out: TurnWriter) -> None:
     if block.name == "Skill" and not out.subagent:
         out.state.start_command(out.redactor.clean(target.lstrip("/"), 100))
     out.state.calling = True
-    out.state.await_result(block.id, block.name)
+    path = out.clean(target) if block.name in _FILE_TOOLS else ""
+    out.state.await_result(block.id, Awaited(block.name, path, out.offset))
     out.add(TurnKind.CALL, target, block.name, ref=block.id)

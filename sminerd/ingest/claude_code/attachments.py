@@ -2,10 +2,10 @@
 
 import msgspec
 
-from sminerd.ingest.claude_code import hooks, queue, tools
+from sminerd.ingest.claude_code import contents, hooks, queue
 from sminerd.ingest.claude_code.lines import Attachment, Line
 from sminerd.ingest.claude_code.writer import TurnWriter
-from sminerd.model.turns import TurnKind
+from sminerd.model.turns import Sighting, TurnKind
 
 
 class _Loaded(msgspec.Struct):
@@ -23,9 +23,9 @@ def read(line: Line, out: TurnWriter) -> None:
             block = hooks.in_attachment(attachment.hook_name, attachment.blocking_error)
             out.add(TurnKind.BLOCK, block.reason, block.hook, block.script, attachment.tool_use_id or "(no call)")
         case "edited_text_file":
-            out.add(TurnKind.CONTENT, attachment.filename, "notice", tools.digest_of_snippet(attachment.snippet))
+            contents.note_notice(attachment.filename, attachment.snippet, out)
         case "hook_additional_context" if b"PostToolUse hook modified" in bytes(attachment.content):
-            out.add(TurnKind.CONTENT, name="reformatted")
+            out.add(TurnKind.CONTENT, name=Sighting.REFORMATTED)
         case "nested_memory":
             out.add(TurnKind.INSTRUCTIONS, attachment.path, "nested")
         case "instructions":

@@ -1,7 +1,7 @@
 """Decodes a transcript line into the few fields that matter. All others are skipped unread."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 import msgspec
@@ -32,6 +32,7 @@ class ToolInput(Struct, gc=False):
     title: Any = None
     description: Any = None
     questions: Any = None
+    content: Raw = _EMPTY
 
 
 class Block(Struct, gc=False):
@@ -99,7 +100,6 @@ class Line(Struct, rename="camel", gc=False):
 
 
 class ReadFile(Struct, rename="camel", gc=False):
-    file_path: str = ""
     content: Raw = _EMPTY
     num_lines: int = 0
     total_lines: int = -1
@@ -108,10 +108,7 @@ class ReadFile(Struct, rename="camel", gc=False):
 class ToolResult(Struct, rename="camel", gc=False):
     """The parts of `toolUseResult` that tell of a file's content or a person's answers."""
 
-    type: str = ""
     file: ReadFile | None = None
-    file_path: str = ""
-    content: Raw = _EMPTY
     original_file: str | None = None
     old_string: str | None = None
     new_string: str = ""
@@ -121,7 +118,7 @@ class ToolResult(Struct, rename="camel", gc=False):
     answers: dict[str, Any] = {}
 
 
-decode_line = msgspec.json.Decoder(Line).decode
+_decode_line = msgspec.json.Decoder(Line).decode
 _decode_result = msgspec.json.Decoder(ToolResult).decode
 _decode_text = msgspec.json.Decoder(str | list[Block] | None).decode
 _scanner = json.JSONDecoder(strict=False)
@@ -145,8 +142,22 @@ def text_of(content: Raw | str | list[Block]) -> str:
     return decoded or ""
 
 
-def salvage(data: bytes) -> Iterator[Line | None]:
-    """The slow way, for a line that `decode_line` refused: each object on it, and None for what is malformed.
+def call_arguments(lines: Iterable[Line], call: str) -> ToolInput | None:
+    contents = (line.message.content for line in lines if line.message)
+    blocks = (block for content in contents if isinstance(content, list) for block in content)
+    return next((block.input for block in blocks if block.id == call), None)
+
+
+def decode_all(data: bytes) -> Iterable[Line | None]:
+    """Each object on a line, and None for what is malformed."""
+    try:
+        return (_decode_line(data),)
+    except (ValueError, RecursionError):
+        return _salvage(data)
+
+
+def _salvage(data: bytes) -> Iterator[Line | None]:
+    """The slow way, for a line that the typed decoder refused.
 
     It gets past leading NULs, a byte-order mark, bad UTF-8, lone surrogates, several objects on a line, a line that
     a crash cut short before the next was appended, and a field whose type has changed.
@@ -184,7 +195,7 @@ def _lenient(value: Any) -> Line:
     for _ in range(20):
         data = msgspec.json.encode(value)
         try:
-            return decode_line(data)
+            return _decode_line(data)
         except msgspec.ValidationError as error:
             _drop(value, str(error).rpartition(" - at `$")[2].rstrip("`"))
     raise ValueError("too many fields have an unexpected type")

@@ -2,10 +2,11 @@
 
 import re
 from collections import Counter
+from collections.abc import Callable
 from pathlib import PurePath
 
 from sminerd.ingest.claude_code import assistant, attachments, hooks, queue, user
-from sminerd.ingest.claude_code.lines import BOOKKEEPING, CONVERSATION, Line, decode_line, salvage, text_of
+from sminerd.ingest.claude_code.lines import BOOKKEEPING, CONVERSATION, Line, decode_all, text_of
 from sminerd.ingest.claude_code.state import State
 from sminerd.ingest.claude_code.writer import TurnWriter
 from sminerd.ingest.redact import Redactor
@@ -30,9 +31,9 @@ _READERS = {
 
 
 class Parser:
-    def __init__(self, path: str, state: bytes, redactor: Redactor) -> None:
+    def __init__(self, path: str, state: bytes, redactor: Redactor, line_at: Callable[[int], bytes]) -> None:
         self._stem = PurePath(path).stem
-        self._out = TurnWriter(state, redactor)
+        self._out = TurnWriter(state, redactor, line_at)
         self.malformed = 0
         self.unknown_types: Counter[str] = Counter()
 
@@ -48,19 +49,14 @@ class Parser:
         return self._out.save()
 
     def feed(self, data: bytes, offset: int) -> None:
-        try:
-            line = decode_line(data)
-        except (ValueError, RecursionError):
-            for salvaged in salvage(data):
-                self._take(salvaged, offset)
-        else:
+        for line in decode_all(data):
             self._take(line, offset)
 
     def feed_if_whole(self, data: bytes, offset: int) -> bool:
         """Take a line that has no newline yet, unless it is still being written."""
         if not data.rstrip().endswith(b"}"):
             return False
-        lines = list(salvage(data))
+        lines = list(decode_all(data))
         if any(line is None for line in lines):
             return False
         for line in lines:

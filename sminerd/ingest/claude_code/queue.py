@@ -19,7 +19,9 @@ def read(line: Line, out: TurnWriter) -> None:
     """A `queue-operation`. `dequeue` makes an entry a prompt, which is read there; `remove` hands it to Claude."""
     state = out.state
     if line.operation == "enqueue":
-        state.enqueue(Queued(_words(text_of(line.content), out), (line.timestamp or state.timestamp)[:100]))
+        # Before any line has named the folder, it isn't known whether words may be kept; nor is Claude at work.
+        words = _words(text_of(line.content), out) if state.cwd else ""
+        state.enqueue(Queued(words, (line.timestamp or state.timestamp)[:100]))
     elif line.operation == "popAll":  # taken back into the input box
         state.queue = []
     elif line.operation in ("dequeue", "remove") and state.queue:

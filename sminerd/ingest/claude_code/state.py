@@ -1,5 +1,7 @@
 """What the parser must remember from one slice of a file to the next. All text in it is redacted."""
 
+from typing import Any
+
 import msgspec
 from msgspec import Struct
 
@@ -15,6 +17,22 @@ class Queued(Struct, array_like=True):
     timestamp: str
 
 
+class Awaited(Struct, array_like=True, gc=False):
+    """A call with no result yet."""
+
+    tool: str
+    path: str  # for the tools that read or write a file
+    offset: int
+
+
+class Written(Struct, array_like=True, gc=False):
+    """Where in the transcript a write can be read again."""
+
+    call: str
+    call_offset: int
+    result_offset: int
+
+
 class State(Struct, omit_defaults=True):
     stream: str = ""
     origin: str = ""
@@ -26,14 +44,14 @@ class State(Struct, omit_defaults=True):
     off_limits: bool = False  # the folder was excluded, so nothing is kept until a line names its own
     opened: bool = False  # the opening prompt has passed
     replied: bool = False  # Claude has said something since the last typed message
-    calling: bool = False  # Claude's last output was a call, not text
+    calling: bool = False  # Claude's last output was a call, and it is still running
     said: str = ""  # the end of Claude's last text
     command: str = ""
     command_messages: int = 0
     queue: list[Queued] = []
     delivered: str = ""  # the last message taken from the queue, which an attachment may repeat
-    written: list[int] = []  # checksums of the paths that Claude wrote lately: only their reads need a digest
-    awaited: dict[str, str] = {}  # the ids of calls with no result yet -> their tools
+    written: dict[int, Written] = {}  # by a checksum of the path; the latest only
+    awaited: dict[str, Awaited] = {}  # by the call's id
 
     def start_command(self, name: str) -> None:
         self.command, self.command_messages = name, 0
@@ -46,13 +64,19 @@ class State(Struct, omit_defaults=True):
     def enqueue(self, entry: Queued) -> None:
         self.queue = [*self.queue, entry][-_MAX_QUEUE:]
 
-    def note_written(self, checksum: int) -> None:
-        self.written = [*(other for other in self.written if other != checksum), checksum][-_MAX_WRITTEN:]
+    def note_written(self, checksum: int, write: Written) -> None:
+        self.written.pop(checksum, None)
+        self.written[checksum] = write
+        _trim(self.written, _MAX_WRITTEN)
 
-    def await_result(self, call: str, tool: str) -> None:
-        self.awaited[call] = tool
-        if len(self.awaited) > _MAX_AWAITED:
-            del self.awaited[next(iter(self.awaited))]
+    def await_result(self, call: str, awaited: Awaited) -> None:
+        self.awaited[call] = awaited
+        _trim(self.awaited, _MAX_AWAITED)
+
+
+def _trim(entries: dict[Any, Any], most: int) -> None:
+    if len(entries) > most:
+        del entries[next(iter(entries))]
 
 
 def load(saved: bytes) -> State:

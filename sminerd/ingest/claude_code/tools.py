@@ -1,9 +1,8 @@
-"""What is kept of a tool's call and its result: a target, an error's first line, a digest. Never its output."""
+"""What is kept of a tool's call and its result: a target, and an error's first line. Never its output."""
 
 import re
-from zlib import crc32
 
-from sminerd.ingest.claude_code.lines import ToolInput, ToolResult, text_of
+from sminerd.ingest.claude_code.lines import ToolInput
 
 _EXIT_CODE = re.compile(r"Exit code:? (-?\d{1,10})\s*")
 _ESCAPE = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]")
@@ -16,8 +15,6 @@ _SOUNDS_LIKE_ERROR = re.compile(
     r"(?i)error|fail|fatal|panic|exception|not found|no such|cannot|can't|denied|unknown|invalid|missing|undefined"
 )
 _WARNING = re.compile(r"(?i)\W*(?:\w+ )?warn(?:ing)?\b")
-_WHITESPACE = b" \t\r\n\f\v"
-_LINE_NUMBER = re.compile(r"(?m)^ *\d+[\t→]")
 
 
 def target_of(arguments: ToolInput) -> str:
@@ -57,23 +54,3 @@ def error_line(output: str) -> str:
         return lines[-1]
     lines = [line for line in lines if not _WARNING.match(line)] or lines
     return next((line for line in lines if _SOUNDS_LIKE_ERROR.search(line)), lines[0] if lines else "")
-
-
-def digest(content: str) -> str:
-    """The same for contents that differ in whitespace alone."""
-    return f"{crc32(content.encode(errors='replace').translate(None, _WHITESPACE)):08x}"
-
-
-def digest_of_snippet(numbered: str) -> str:
-    return digest(_LINE_NUMBER.sub("", numbered))
-
-
-def digest_after_write(result: ToolResult) -> str:
-    """The digest of the file that a Write or an Edit left; empty where the result doesn't tell."""
-    if result.user_modified:
-        return ""
-    if result.type in ("create", "update"):
-        return digest(text_of(result.content))
-    if not result.original_file or not result.old_string or result.old_string not in result.original_file:
-        return ""
-    return digest(result.original_file.replace(result.old_string, result.new_string, -1 if result.replace_all else 1))

@@ -1,6 +1,7 @@
 """Tells what a person typed from all else that Claude Code writes as the user."""
 
 import re
+from collections.abc import Iterable
 from typing import Any
 
 _MACHINE_OPENING = re.compile(
@@ -27,6 +28,7 @@ _BARE_COMMAND = re.compile(r"/([A-Za-z][\w:-]{0,100})(?:\s|\Z)")  # `/Users/…`
 _MARKERS = ("[Request interrupted by user]", "[Request interrupted by user for tool use]")
 _REJECTIONS = ("The user doesn't want to proceed with this tool use.", "The user doesn't want to take this action")
 _FEEDBACK = re.compile(r"the user said:|reason for the rejection:")
+_ANSWER = re.compile(r'"="(.{1,5000}?)"(?=, "|\.|\s|\Z)', re.DOTALL)
 SHELL_ESCAPE = "!"  # stands as the command's name where the person ran a shell command themselves
 
 
@@ -78,19 +80,22 @@ def feedback_in(rejection: str) -> str:
     return "" if words.startswith("The user wants to clarify these questions") else words
 
 
-def free_answers(questions: list[dict[str, Any]], answers: dict[str, Any]) -> str:
+def answers_in(result: str) -> list[str]:
+    """The answers in the text of an `AskUserQuestion` result: `"question"="answer", …`."""
+    return _ANSWER.findall(result)
+
+
+def free_answers(questions: Any, answers: Iterable[Any]) -> str:
     """The answers to Claude's questions that the person wrote, rather than picked."""
     labels = [
         option["label"]
-        for question in questions
-        if isinstance(options := question.get("options"), list)
+        for question in (questions if isinstance(questions, list) else ())
+        if isinstance(question, dict) and isinstance(options := question.get("options"), list)
         for option in options
         if isinstance(option, dict) and isinstance(option.get("label"), str)
     ]
     labels.sort(key=len, reverse=True)
-    return "\n".join(
-        own for answer in answers.values() if isinstance(answer, str) and (own := _unpicked(answer, labels))
-    )
+    return "\n".join(own for answer in answers if isinstance(answer, str) and (own := _unpicked(answer, labels)))
 
 
 def _unpicked(answer: str, labels: list[str]) -> str:

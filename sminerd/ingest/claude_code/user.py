@@ -1,9 +1,8 @@
 """Reads a `user` line: a prompt, a command, an interrupt, a hook's feedback, or the results of calls."""
 
-from zlib import crc32
-
-from sminerd.ingest.claude_code import hooks, tools, typed
-from sminerd.ingest.claude_code.lines import Block, Line, ToolResult, text_of, tool_result
+from sminerd.ingest.claude_code import contents, hooks, tools, typed
+from sminerd.ingest.claude_code.lines import Block, Line, ToolResult, call_arguments, text_of, tool_result
+from sminerd.ingest.claude_code.state import Awaited
 from sminerd.ingest.claude_code.writer import TurnWriter
 from sminerd.model.turns import EDIT_TOOLS, Channel, TurnKind
 
@@ -62,13 +61,18 @@ def _command(name: str, out: TurnWriter) -> None:
 
 
 def _result(block: Block, line: Line, out: TurnWriter) -> None:
-    tool = out.state.awaited.pop(block.tool_use_id, None)
+    awaited = out.state.awaited.pop(block.tool_use_id, None)
+    out.state.calling = bool(out.state.calling and out.state.awaited)
     if block.is_error:
         _error(text_of(block.content).strip(), block.tool_use_id, line, out)
+    elif awaited is None:
         return
-    wanted = tool is None or tool in EDIT_TOOLS or tool == "AskUserQuestion" or (tool == "Read" and out.state.written)
-    if wanted and (result := tool_result(line.tool_use_result)):
-        _success(result, out)
+    elif awaited.tool in EDIT_TOOLS:
+        contents.note_write(block.tool_use_id, awaited, out)
+    elif awaited.tool == "AskUserQuestion" and not out.subagent:
+        _answers(block, line, awaited, out)
+    elif awaited.path and contents.was_written(awaited.path, out) and (result := tool_result(line.tool_use_result)):
+        contents.note_read(awaited.path, result, out)
 
 
 def _error(error: str, call: str, line: Line, out: TurnWriter) -> None:
@@ -90,18 +94,9 @@ def _error(error: str, call: str, line: Line, out: TurnWriter) -> None:
         out.add(TurnKind.FAILURE, tools.error_line(out.redactor.clean(output, 4_000)), detail=code, ref=call)
 
 
-def _success(result: ToolResult, out: TurnWriter) -> None:
-    if result.answers and not out.subagent:
-        if words := typed.free_answers(result.questions, result.answers):
-            out.add_message(words, Channel.ANSWER)
-    elif result.file_path:
-        out.state.note_written(_checksum(result.file_path))
-        out.add(TurnKind.CONTENT, result.file_path, "wrote", tools.digest_after_write(result))
-    elif (
-        (file := result.file) and file.num_lines == file.total_lines and _checksum(file.file_path) in out.state.written
-    ):
-        out.add(TurnKind.CONTENT, file.file_path, "read", tools.digest(text_of(file.content)))
-
-
-def _checksum(path: str) -> int:
-    return crc32(path.encode())
+def _answers(block: Block, line: Line, awaited: Awaited, out: TurnWriter) -> None:
+    result = tool_result(line.tool_use_result) or ToolResult()
+    asked = call_arguments(out.lines_at(awaited.offset), block.tool_use_id)
+    answers = result.answers.values() or typed.answers_in(text_of(block.content))
+    if words := typed.free_answers(result.questions or (asked and asked.questions), answers):
+        out.add_message(words, Channel.ANSWER)

@@ -1,11 +1,12 @@
 """Makes turns: gives each its id, scene and time, and redacts its text."""
 
+from collections.abc import Callable
 from datetime import UTC, datetime
 from functools import cache
 from hashlib import blake2b
 
 from sminerd.ingest.claude_code import state as states
-from sminerd.ingest.claude_code.lines import Line
+from sminerd.ingest.claude_code.lines import Line, decode_all
 from sminerd.ingest.redact import Redactor
 from sminerd.model.turns import MESSAGE_LIMIT, Channel, Scene, Turn, TurnKind
 from sminerd.paths import is_within
@@ -29,23 +30,24 @@ def _seconds(timestamp: str) -> float:
 
 
 class TurnWriter:
-    def __init__(self, saved: bytes, redactor: Redactor) -> None:
+    def __init__(self, saved: bytes, redactor: Redactor, line_at: Callable[[int], bytes]) -> None:
+        self._line_at = line_at
         self.state = states.load(saved)
         self.turns: list[Turn] = []
         self.redactor = redactor
         self.subagent = False
         self._said: str | None = None  # not yet redacted: most of Claude's texts are replaced before anyone needs them
         self._scenes: dict[tuple[str, str, str, str, bool], Scene] = {}
-        self._clean = cache(redactor.clean)  # the same paths and commands come again and again
+        self.clean = cache(redactor.clean)  # the same paths and commands come again and again
         self._uuid = ""
-        self._offset = 0
+        self.offset = 0
         self._count = 0
         self._previous_timestamp = ""
 
     def begin(self, line: Line, offset: int) -> None:
         """Take note of where and when a line happened. What it leaves out is as on the line before."""
         state = self.state
-        self._uuid, self._offset, self._count = line.uuid or "", offset, 0
+        self._uuid, self.offset, self._count = line.uuid or "", offset, 0
         self.subagent = bool(line.is_sidechain)
         if line.session_id:
             state.session = line.session_id[:_NAME_LIMIT]
@@ -57,6 +59,10 @@ class TurnWriter:
         if line.cwd and line.cwd != state.cwd:
             self._move_to(line.cwd[:_PATH_LIMIT].replace("\x00", ""))
 
+    def lines_at(self, offset: int) -> list[Line]:
+        """An earlier line of the file, read again."""
+        return [line for line in decode_all(self._line_at(offset)) if line]
+
     def _move_to(self, cwd: str) -> None:
         if not is_within(cwd, self.state.cwd) and not is_within(self.state.cwd, cwd):
             self.claude_said("")  # it may have been said in a repository that is excluded
@@ -64,8 +70,15 @@ class TurnWriter:
         self.state.origin = self.state.origin or cwd
 
     def add(self, kind: TurnKind, text: str = "", name: str = "", detail: str = "", ref: str = "") -> None:
-        """Add a turn. Only `text` is redacted here; a `detail` that holds free text must be clean already."""
-        self._append(kind, text and self._clean(text), name[:_NAME_LIMIT], detail, ref, self.state.timestamp)
+        """Add a turn. `name` is a tool's, a hook's or the like; the other texts are redacted here."""
+        self._append(
+            kind,
+            text and self.clean(text),
+            str(name)[:_NAME_LIMIT],
+            detail and self.clean(detail),
+            ref,
+            self.state.timestamp,
+        )
 
     def add_message(self, words: str, channel: Channel, parent: str = "", timestamp: str = "") -> None:
         state = self.state
@@ -106,7 +119,7 @@ class TurnWriter:
             name,
             detail,
             short_hash(ref) if ref else 0,
-            self._offset,
+            self.offset,
         )
         self.turns.append(turn)
 
