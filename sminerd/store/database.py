@@ -68,6 +68,11 @@ def copy(db: Connection, target: Path) -> None:
 
 class Database:
     def __init__(self, path: Path, backups: Path, migrations: Sequence[str] = schema.MIGRATIONS) -> None:
+        if sqlite3.sqlite_version_info < (3, 35):
+            raise PreconditionError(
+                f"This Python has SQLite {sqlite3.sqlite_version}, and sminer needs 3.35 or later.",
+                "Install sminer with a newer build of Python: `pipx install --python PATH`.",
+            )
         self.path = path
         self._lock = threading.RLock()
         crashed = path.with_name(path.name + "-wal").exists()
@@ -119,7 +124,7 @@ class Database:
 
     @contextmanager
     def peek(self) -> Iterator[Connection]:
-        """The write connection, for a read too small to be worth a snapshot."""
+        """The write connection, for a short read. Unlike opening a snapshot, it never touches the disk when idle."""
         with self._lock:
             yield self._db
 

@@ -60,9 +60,10 @@ class Classifier(Worker):
         if not settings.classifier.enabled or self._runs:
             return
         scope = Scope.of(Query(), settings)
-        with self.runtime.db.read() as db:
+        with self.runtime.db.peek() as db:
             if line.idle_because(db, self.runtime) or meta.get(db, meta.REVISION, 0) == self._finished_revision:
                 return
+        with self.runtime.db.read() as db:
             full = len(pending.candidates(db, scope, settings)) >= batches.BATCH_SIZES[0]
         if full or abs(time.time() - (self.last_call or 0)) >= _LINGER:
             self._runs.append(Run(scope))

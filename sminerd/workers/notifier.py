@@ -58,7 +58,7 @@ class Notifier(Worker):
 
     def _look(self, now: float) -> float | None:
         """Announce what is ready. Gives the time to look again, if anything is left waiting."""
-        with self.runtime.db.read() as db:
+        with self.runtime.db.peek() as db:
             allowed = policy.allowed_at(notifications.sent(db), now)
             if self._held and allowed <= now:
                 self._old_news = self._seen()
