@@ -6,12 +6,13 @@ from sminerd.text.claims import claim
 from sminerd.text.own_words import own_words
 from sminerd.text.phrasing import is_standing, request_verb
 from sminerd.text.sentences import sentences, steps
+from sminerd.text.smells import smell
 from sminerd.text.terms import CHORES
 
 
 def worth_grouping(text: str, judgement: Judgement) -> bool:
     """Whether a message could be a member of a group: it pushes back, is lasting, or asks for more than a chore."""
-    if judgement.is_pushback or judgement.is_lasting or judgement.lasting >= SURE:
+    if judgement.is_pushback or judgement.is_lasting or judgement.lasting >= SURE or smell(text):
         return True
     asked = (step for sentence in sentences(own_words(text)) for step in steps(sentence) if request_verb(step))
     return any(is_standing(step) or not CHORES.issuperset(claim(step).terms) for step in asked)

@@ -2,7 +2,10 @@
 
 from collections.abc import Sequence
 
-from sminerd.cluster.embed import Embedder
+from msgspec.structs import replace
+
+from sminerd.cluster.borrowing import with_borrowed_rules
+from sminerd.cluster.embed import BUILTIN, Embedder
 from sminerd.cluster.link import link
 from sminerd.cluster.passages import SHORT, Passage, Reading
 from sminerd.cluster.rarity import Rarity
@@ -20,6 +23,15 @@ from sminerd.text.sentences import sentences
 def group(statements: Sequence[Statement], embedder: Embedder, threshold: float | None = None) -> list[Group]:
     """The rules among all of a user's typed messages, the most often stated first. The input's order doesn't matter."""
     ordered = sorted(statements, key=lambda said: (said.time, said.session, said.message.text))
+    if threshold is None:
+        threshold = embedder.threshold
+    if any(said.rule for said in ordered):
+        by_words = _groups([replace(said, rule="") for said in ordered], BUILTIN, BUILTIN.threshold)
+        ordered = with_borrowed_rules(ordered, by_words)
+    return _groups(ordered, embedder, threshold)
+
+
+def _groups(ordered: Sequence[Statement], embedder: Embedder, threshold: float) -> list[Group]:
     by_script = scripted(ordered)
     readings = {said.id: Reading(said) for said in ordered if said.id not in by_script}
     rarity = Rarity(readings.values())
@@ -30,7 +42,7 @@ def group(statements: Sequence[Statement], embedder: Embedder, threshold: float 
     copies = {part.said.id for found in pasted for part in found.fixed if found.is_guidance or not part.said.lasting}
     left = [reading for reading in left if reading.said.id not in copies]
 
-    for cluster in _rules(left, embedder, rarity, embedder.threshold if threshold is None else threshold):
+    for cluster in _rules(left, embedder, rarity, threshold):
         members = quotes(cluster, readings)
         groups.append(_group(title(members, rarity), members))
     return sorted(groups, key=lambda found: (-len(found.members), found.title))

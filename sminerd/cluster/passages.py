@@ -1,21 +1,26 @@
 """The parts of a message that could each state a rule."""
 
+import re
 from collections.abc import Iterable
 from functools import cached_property
+from itertools import filterfalse
 
 from msgspec import Struct
 
 from sminerd.model.signals import Statement
+from sminerd.model.turns import MESSAGE_LIMIT
 from sminerd.text.claims import Claim, claim
 from sminerd.text.compare import conflict
 from sminerd.text.own_words import own_words
-from sminerd.text.phrasing import request_verb
+from sminerd.text.phrasing import is_remark, request_verb
 from sminerd.text.sentences import sentences, steps
 
 SURE = 0.5  # the chance of lasting guidance from which a short message counts whatever its grammar
 SHORT = 200  # characters: a message this short may state one rule in two or three sentences
 LONGEST = 400  # characters: a longer sentence is a paste or a description
 _ACKNOWLEDGEMENT = 7  # characters: "yes, " before a request doesn't make it a rider
+# The number of a release differs every time, and would part its requests as a different name does.
+_NEXT_VERSION = re.compile(r"(\b(?:bump|release|tag)\b.{0,30}?) v?\d+\.\d+\.\d+\b", re.IGNORECASE)
 
 
 class Passage(Struct, frozen=True, eq=False):
@@ -34,10 +39,13 @@ class Reading:
         self.said = said
         self._text = said.rule or own_words(said.message.text)
         self.sentences = [said.rule] if said.rule else [s for s in sentences(self._text) if len(s) <= LONGEST]
+        if len(said.message.text) >= MESSAGE_LIMIT and len(self.sentences) > 1:
+            self.sentences.pop()  # the message was stored cut short
         self.steps = self.sentences if said.rule else [step for s in self.sentences for step in steps(s)]
         self._gist = self._find_gist() if said.judgement.is_pushback and len(self._text) <= SHORT else None
         is_sure = said.lasting or (said.judgement.lasting >= SURE and len(self._text) <= SHORT)
-        asking = map(self._passage, self.steps if is_sure else filter(request_verb, self.steps))
+        could_ask = filterfalse(is_remark, self.steps) if is_sure and not said.lasting else self.steps
+        asking = map(self._passage, could_ask if is_sure else filter(request_verb, self.steps))
         self.requests = [passage for passage in asking if passage.claim.terms]
 
     @cached_property
@@ -52,7 +60,8 @@ class Reading:
         return [passage for terms, passage in distinct.items() if terms]
 
     def _passage(self, text: str) -> Passage:
-        return Passage(self.said, text, claim(text), self._gist, rider=self._text.find(text) > _ACKNOWLEDGEMENT)
+        said = claim(_NEXT_VERSION.sub(r"\1", text) if text.count(".") > 1 else text)
+        return Passage(self.said, text, said, self._gist, rider=self._text.find(text) > _ACKNOWLEDGEMENT)
 
     def _find_gist(self) -> Claim:
         return claim("; ".join(step for step in self.steps if claim(step).rejected or request_verb(step) == "use"))

@@ -20,6 +20,7 @@ class Rarity:
     def __init__(self, readings: Iterable[Reading] = ()) -> None:
         claims = [step.claim for reading in readings for step in reading.requests]
         self._counts = Counter(term for claim in claims for term in claim.terms)
+        self.requests = len(claims)
         self._total = len(claims) + PRIOR_REQUESTS
         self._weights: dict[str, float] = {}
 

@@ -4,17 +4,21 @@ import re
 from collections.abc import Sequence
 
 from sminerd.cluster.passages import SHORT, SURE, Passage, Reading, is_lasting, sessions
-from sminerd.cluster.routines import MIN_SESSIONS
+from sminerd.cluster.requests import MIN_SESSIONS
 from sminerd.cluster.swaps import swap_in
+from sminerd.model.signals import Statement
 from sminerd.text.claims import Claim
 from sminerd.text.phrasing import is_standing, request_verb
 from sminerd.text.terms import CHORES, RARE, prior_share, term
 
+NEARLY = 0.5  # the chance of pushback
+TERSE = 100  # characters
 _MOST = 6  # passages of one statement
 # Asking for one of these is a chore, but forbidding it is a rule.
 _DEEDS = frozenset(map(term, ["add", "comment", "commit", "create", "main", "merge", "pr", "push"]))
 _COMPLAINT = re.compile(
-    r"\b(?:still|same|bro?ken?|fail\w*|crash\w*|errors?|work\w*|doesn'?t|didn'?t|can'?t|won'?t|wrong|look\w*"
+    r"\b(?:still|same|bro?ken?|fail\w*|crash\w*|errors?|work\w*|wrong|look\w*"
+    r"|doesn'?t|didn'?t(?! (?:ask|tell|want))|can'?t|won'?t"
     r"|sigue|todavía|ainda|immer noch|fehler|erreur|опять|ошибк\w+)\b|还是|报错|まだ|エラー|\?",
     re.IGNORECASE,
 )
@@ -23,7 +27,7 @@ _COMPLAINT = re.compile(
 def stated(reading: Reading) -> list[Passage]:
     """The passages in which a statement may state a rule, the fullest first."""
     said = reading.said
-    if not (is_lasting(said) or said.judgement.is_pushback or swap_in(said)):
+    if not (is_lasting(said) or said.judgement.is_pushback or swap_in(said) or _nearly_corrects(said)):
         return []
     found = sorted(reading.passages, key=lambda passage: -len(passage.claim.terms))
     if directions := [passage for passage in found if _has_substance(passage) and _directs(passage)]:
@@ -40,6 +44,11 @@ def lasting_part(cluster: Sequence[Passage]) -> list[Passage]:
     """The members that count: all of them where the rule recurs, else those that are lasting on their own."""
     recurs = sessions(cluster) > 1 or len(cluster) >= MIN_SESSIONS
     return [passage for passage in cluster if recurs or is_lasting(passage.said)]
+
+
+def _nearly_corrects(said: Statement) -> bool:
+    """Short of the judge's threshold, a terse objection can still join others that say the same."""
+    return said.judgement.pushback >= NEARLY and len(said.message.text) <= TERSE
 
 
 def _has_substance(passage: Passage) -> bool:

@@ -12,7 +12,7 @@ from sminerd.cluster.embed import BUILTIN
 from sminerd.cluster.link import link
 from sminerd.cluster.passages import Passage, Reading, sessions
 from sminerd.cluster.rarity import Rarity
-from sminerd.cluster.routines import MIN_SESSIONS
+from sminerd.cluster.requests import MIN_SESSIONS
 from sminerd.model.signals import Statement
 from sminerd.text.claims import Claim, claim
 from sminerd.text.phrasing import request_verb

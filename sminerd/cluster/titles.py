@@ -3,24 +3,29 @@
 import math
 import re
 from collections import Counter
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from itertools import filterfalse, pairwise
 from statistics import fmean
 
 from sminerd.cluster.passages import Passage, Reading
 from sminerd.cluster.rarity import Rarity
 from sminerd.cluster.swaps import shared_swap
+from sminerd.cluster.trimming import Trimmer, is_cut_off, without_addresses
 from sminerd.text.claims import claim
-from sminerd.text.phrasing import as_instruction, request_verb
+from sminerd.text.phrasing import as_instruction, dangling, is_remark, request_verb
 from sminerd.text.sentences import sentences, steps
 from sminerd.text.terms import CHORES
 
 LONGEST = 160
+_WORDY = 12  # words
 _MOST = 0.6
 # Words that tie a sentence to the moment it was said in.
 _OF_THE_MOMENT = re.compile(
     r"\b(?:this|these|that|those|it|them|here|above|i|my|me|now|again|\d+)\b|https?://|/[\w.-]+/|\.\.| [+&] ",
     re.IGNORECASE,
 )
+_NO_OBJECT = re.compile(r"(?:Add|Create|Do|Make|Put|Run|Update) (?:as|for|from|in|on|to|with) ")
+_INNER_WORD = re.compile(r"(?<=\w )[A-Za-z]{2,}(?=[ ,]|$)")
 _GENERAL = re.compile(
     r"\b(?:always|never|every|each|any|before|after|when|whenever|if needed|instead|use)\b", re.IGNORECASE
 )
@@ -36,7 +41,7 @@ def quotes(members: Sequence[Passage], readings: Mapping[int, Reading]) -> list[
     widened = []
     for member, found in zip(members, parts, strict=True):
         wider = (part for part in found if member.text in part.text and member.text != part.text)
-        shared = [part for part in wider if _is_all_shared(part.text, common)]
+        shared = [part for part in wider if _is_all_shared(part.text, common) or _is_other_half(part, member)]
         widened.append(max(shared, key=lambda part: len(part.text), default=member))
     return widened
 
@@ -55,9 +60,10 @@ def title(members: Sequence[Passage], rarity: Rarity) -> str:
 
 
 def template_title(copies: Sequence[Passage]) -> str:
-    """The opening of the commonest wording."""
+    """The opening of the commonest wording, less its remarks and addresses."""
     wordings = Counter(copy.text for copy in copies)
-    return _cut(as_instruction(re.sub(r":? *https?://\S*[^\s.,]", "", wordings.most_common(1)[0][0])))
+    parts = sentences(without_addresses(wordings.most_common(1)[0][0]))
+    return _cut(as_instruction("\n".join(list(filterfalse(is_remark, parts)) or parts)))
 
 
 def _clearest(texts: Sequence[str], rarity: Rarity) -> str:
@@ -65,15 +71,39 @@ def _clearest(texts: Sequence[str], rarity: Rarity) -> str:
     worded = {text: as_instruction(text) for text in dict.fromkeys(texts)}
     if len(worded) == 1:
         return worded[texts[0]]
+    trimmer = Trimmer(texts)
     shares = _shares([claim(text).terms for text in texts])
-    usage = _shares([set(worded[text].lower().split()) for text in texts])
+    worded = {text: trimmer.trimmed(words) for text, words in worded.items()}
+    usage = _shares([_word_pairs(worded[text]) for text in texts])
 
     def merit(text: str) -> float:
         # Wording that the others use too is free of slips and typos.
-        usual = fmean([usage[word] for word in worded[text].lower().split()] or [0.0])
-        return _fit(text, shares, rarity) * _clarity(text, worded[text]) * (1 + usual / 4)
+        usual = fmean([usage[pair] for pair in _word_pairs(worded[text])] or [0.0])
+        return _fit(worded[text], shares, rarity) * _clarity(text, worded[text]) * (1 + usual / 2)
 
-    return worded[max(worded, key=merit)]
+    return _usual_case(worded[max(worded, key=merit)], worded.values())
+
+
+def _word_pairs(text: str) -> set[str]:
+    return {f"{first} {second}" for first, second in pairwise(text.lower().split())}
+
+
+def _usual_case(text: str, others: Iterable[str]) -> str:
+    """A name that was typed in a hurry gets the capitals that it mostly has."""
+    spellings = Counter(word for other in others for word in _INNER_WORD.findall(other))
+
+    def usual(found: re.Match[str]) -> str:
+        word = found[0]
+        return max((word, word.capitalize(), word.upper()), key=spellings.__getitem__) if word.islower() else word
+
+    return _INNER_WORD.sub(usual, text)
+
+
+def _is_other_half(wider: Passage, step: Passage) -> bool:
+    """ "Use the staging bucket" says little without the "don't write to production" before it."""
+    if request_verb(step.text) != "use" or step.claim.rejected or len(steps(wider.text)) != 2:
+        return False
+    return bool(wider.claim.rejected) and len(sentences(wider.text)) == 1
 
 
 def _is_all_shared(text: str, common: Collection[str]) -> bool:
@@ -101,11 +131,16 @@ def _fit(text: str, shares: Mapping[str, float], rarity: Rarity) -> float:
 def _clarity(quote: str, text: str) -> float:
     return (
         (1.0 if request_verb(quote) else 0.6)
+        * (0.7 if text.startswith(("A ", "An ", "The ")) else 1.0)
         * (1.0 if len(text) <= LONGEST else 0.5)
         * (1.2 if _GENERAL.search(text) else 1.0)
         * (0.9 if quote.endswith("?") else 1.0)
+        * (0.8 if text.startswith("Check whether you should") else 1.0)
+        * (0.5 if dangling(text) or is_cut_off(text) or _NO_OBJECT.match(text) else 1.0)
         * 0.8 ** len(_OF_THE_MOMENT.findall(text))
         * (1 + 0.08 * min(len(text.split()), 6))
+        * (0.8 if text.count(" ") == 1 else 1.0)
+        * 0.95 ** max(len(text.split()) - _WORDY, 0)
     )
 
 

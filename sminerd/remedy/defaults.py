@@ -1,8 +1,8 @@
-"""A rule that makes a skill the default, for a user who keeps asking for it by name."""
+"""A rule that makes a skill or an agent the default, for a user who keeps asking for it by name."""
 
 import re
 from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 
 from sminerd.model.cases import Case
 from sminerd.remedy.defuse import code, short
@@ -13,8 +13,10 @@ from sminerd.text.claims import claim
 MAX_REQUEST = 150  # characters; in a longer text, words that spell a skill's name are there by chance
 _SLASHED = re.compile(r"(?<![^\s(`])/([a-z][\w:-]*\w)(?![\w/:-]|\.\w)")
 _CALLED = re.compile(r"(?<![\w/-])([a-z]\w*(?:[:-]\w+)+)`? (?:skill|command)\b")
+_BARE_AGENT = re.compile(r"(?:Ask|Consult|Use) the ([\w:-]+) agent(?: for (?:its|their) \w+)?")
 _USE_WHEN = re.compile(
-    r"\b[Uu]se (?:this skill |this |it )?((?:when|whenever|before|after|for) [^.;]{5,120})(?:[.;]|$)"
+    r"\b[Uu]se (?:this skill |this agent |this |it )?(?:proactively )?"
+    r"((?:when|whenever|before|after|for) [^.;]{5,120})(?:[.;]|$)"
 )
 
 
@@ -34,6 +36,18 @@ def skill_by_default(case: Case, rule: Rule, commands: Mapping[str, Command], *,
         note += f" Claude can't invoke it while {command.path} sets `disable-model-invocation`."
     condition = rule.condition or (short(purpose[1], 120) if purpose else "whenever it fits the task")
     return Rule(f"Use the {code(name)} skill without being asked", condition, rule.quote, note, name, f"Use {name}")
+
+
+def agent_by_default(case: Case, rule: Rule, describe: Callable[[str], str]) -> Rule | None:
+    """ "Ask the security agent" doesn't say when. The agent's own description may."""
+    bare = None if case.rule or rule.condition else _BARE_AGENT.fullmatch(rule.text)
+    if bare is None:
+        return None
+    name = bare[1]
+    purpose = _USE_WHEN.search(describe(name))
+    condition = short(purpose[1], 120) if purpose else "when a task is in its field"
+    text = f"Consult the {code(name)} agent"
+    return Rule(f"{text} without being asked", condition, rule.quote, subject=name, gist=text)
 
 
 def _names(sentence: str, commands: Mapping[str, Command], can_look: bool) -> Iterator[str]:

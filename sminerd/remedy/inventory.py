@@ -87,6 +87,11 @@ class Inventory:
         paths = (folder / "CLAUDE.md" for folder in folders)
         return [Document(path, repo, Loading.ON_PATHS) for path in paths if self.disk.is_file(path)]
 
+    def agent_description(self, repo: str, name: str) -> str:
+        paths = (self.folder(scope) / "agents" / f"{name}.md" for scope in (repo, "") if self.exists(scope))
+        path = next(filter(self.disk.is_file, paths), None)
+        return front_matter(self.disk.text(path).split("\n")).get("description", "") if path else ""
+
     def _commands(self, repo: str) -> dict[str, Command]:
         return {command.name: command for command in self._find_commands(repo)}
 

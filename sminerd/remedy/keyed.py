@@ -104,13 +104,10 @@ def _failure_loop(case: Case) -> Rule:
 def _fix_up(case: Case) -> Rule:
     files = Counter(_file_name(evidence.excerpt) for evidence in case.evidence)
     examples = " and ".join(code(name) for name, _ in files.most_common(2))
-    text = f"Follow the conventions of {examples}, and keep the corrections that were made there by hand"
-    condition = f"when writing {code(case.key)} files"
+    text, condition = f"Follow the conventions of {examples}", f"when writing {code(case.key)} files"
     if "*" not in case.key:
-        text, condition = (
-            "Read it again, and follow the style of the corrections made by hand",
-            f"before you edit {code(case.key)}",
-        )
+        text = "Change only what the task needs, and match the style of what is there"
+        condition = f"when you edit {code(case.key)}"
     note = "sminer doesn't keep what you changed. If you can name the convention, use `accept --rule`."
     return Rule(text, condition, note=note, subject=code(case.key))
 

@@ -25,7 +25,7 @@ _STAGES = (
 _COMMANDS = {"git commit": "you commit", "git push": "you push", "gh pr create": "you open a pull request"}
 # Some requests name their own moment. The first that matches decides.
 _BY_WORDS = (
-    (rf"(?:open|create|raise|make) (?:an? |the )?(?!an? |the |new )\w+ {_PR}", "when you open a pull request"),
+    (rf"(?:open|create|raise|make) (?:an? |the )?(?!an? |the |new )\w+ {_PR}", "when asked for a pull request"),
     (r"(?:create|cut|make|start|use)\b.{0,20}\b(?:branch|worktree)\b", "before you start a change"),
 )
 _CHORES = frozenset(
@@ -46,7 +46,7 @@ _CHORES = frozenset(
     }
 )
 _UPKEEP = re.compile(r"\b(?:test|lint|format|type ?check|review|doc|readme|changelog|plan|version|build|check)", re.I)
-_HARD_TO_UNDO = frozenset({"commit", "delete", "deploy", "merge", "publish", "push", "release"})
+_HARD_TO_UNDO = frozenset({"clean", "commit", "delete", "deploy", "merge", "publish", "push", "release"})
 _MANNER = re.compile(r"\b(?:with|using|via|through|from|instead|rather|not|only|never|don't)\b", re.IGNORECASE)
 
 

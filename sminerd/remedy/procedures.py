@@ -14,16 +14,20 @@ from sminerd.model.turns import MESSAGE_LIMIT
 from sminerd.remedy.defuse import plain, short
 from sminerd.remedy.grammar import is_imperative
 from sminerd.remedy.wording import finished, lower_first
-from sminerd.text.compare import NEAR, similarity
+from sminerd.text.compare import NEAR, SAME, similarity
 from sminerd.text.phrasing import as_instruction
 from sminerd.text.sentences import sentences, steps
 
 MIN_STEPS = 3
+MIN_COPIES = 3  # a prompt that was sent twice may just have been sent again
 LONG_PROMPT = 200  # characters
 SAMPLE = 9  # the latest messages; comparing them is quadratic
 _VALUE = re.compile(r"\d|\w[/\\.]\w|^[@#/`\"']")  # a number, path, address or quotation
+_LOCAL_PATH = re.compile(r"@?(?:/home/|/users/|/tmp/|[a-z]:\\users\\)")
 _SLOT = "\ue000"  # stands for an argument while the words around it are defused
 SLOT = re.compile(f"{_SLOT}\\d")
+_ARGUMENT = re.compile(f"(?::| (?:to|as|at|in|for|from|of|on))? *{SLOT.pattern}")
+_PREAMBLE = re.compile(r"^@\S+ |^what(?:'s| is) the best way to ", re.IGNORECASE)
 _EDGES = ".,;:!?()"
 
 
@@ -35,18 +39,24 @@ class Procedure(Struct, frozen=True):
 
     @property
     def summary(self) -> str:
-        parts = [SLOT.sub("…", step) for step in self.steps]
+        parts = [_briefly(step) for step in self.steps]
         if self.numbered:
             return short(", ".join([parts[0], *map(lower_first, parts[1:])]), 160)
         count = max(1, sum(length <= 160 for length in accumulate(map(len, parts))))
-        return short(" ".join(map(finished, parts[:count])), 200).replace("….", "…").rstrip(".")
+        return short(" ".join(map(finished, parts[:count])), 200).rstrip(".")
+
+
+def _briefly(step: str) -> str:
+    """A step as a summary has it: without its arguments, and without a file that is only mentioned before it."""
+    text = _ARGUMENT.sub("", _PREAMBLE.sub("", step)).rstrip(" .")
+    return _capitalised(as_instruction(text)) if text else "…"
 
 
 def procedure(case: Case, *, insist: bool = False) -> Procedure | None:
     """None unless most of the messages are one long prompt or one run of steps, or the caller insists."""
     messages = [evidence.excerpt.replace(_SLOT, "") for evidence in case.evidence[-SAMPLE:] if evidence.sentence]
     candidates = [text for text in messages if len(text) >= LONG_PROMPT or len(_orders(text)) >= MIN_STEPS]
-    if not messages or (not insist and len(candidates) <= len(messages) / 2):
+    if not messages or (not insist and (len(candidates) <= len(messages) / 2 or len(candidates) < MIN_COPIES)):
         return None
     model = max(reversed(candidates or messages), key=lambda text: sum(similarity(text, other) for other in messages))
     others = list(messages)
@@ -58,10 +68,17 @@ def procedure(case: Case, *, insist: bool = False) -> Procedure | None:
         kept, numbered = _recurring(_orders(template), others), True
     if not insist and (len(kept) < MIN_STEPS if numbered else len(" ".join(kept)) < LONG_PROMPT / 2):
         return None
+    if not insist and not _states(kept, case.title):
+        return None
     kept = [_capitalised(step) for step in kept]
     used = [value for n, value in enumerate(examples) if any(f"{_SLOT}{n}" in step for step in kept)]
     is_partial = len(model) >= 0.98 * MESSAGE_LIMIT or any("[REDACTED]" in step for step in kept)
     return Procedure(tuple(kept), tuple(used), numbered, is_partial) if kept else None
+
+
+def _states(kept: Sequence[str], title: str) -> bool:
+    """Whether the steps hold the finding's rule, and aren't just what else its messages have in common."""
+    return any(similarity(step, part) >= SAME for step in kept for part in (*sentences(title), *_orders(title)))
 
 
 @lru_cache(maxsize=4 * SAMPLE)
@@ -92,6 +109,8 @@ def _with_arguments(model: str, others: Sequence[str]) -> tuple[str, list[str]]:
                 dropped.update(range(start, end) if tag == "delete" else ())
     # Other words may be just another wording, so they must differ every time; a value need only differ now and then.
     varying = [n for n in sorted(replaced) if _VALUE.search(words[n]) or (replaced[n] == len(others) >= 2 and n)]
+    # A folder of this machine is the subject of one day's work, even if it was the same each time.
+    varying = sorted({*varying, *(n for n, word in enumerate(words) if _LOCAL_PATH.match(word))})
     if is_imperative(" ".join(words[1:3])):
         varying = [n for n in varying if n]  # what comes before the order is a preamble, not its object
     examples: list[str] = []

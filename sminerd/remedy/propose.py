@@ -77,7 +77,7 @@ class _Router:
         is_skill = proposal.kind is RemedyKind.SKILL and case.chosen is not RemedyKind.HOOK
         notes = [*track_record.notes(survey), "" if is_skill else proof.note, *proposal.notes]
         if case.chosen is RemedyKind.HOOK and not proof.guard and not proof.note:
-            notes.append("No guard can be had: neither the words nor the actions name a command, path or moment.")
+            notes.append("Neither your words nor Claude's actions name a command, path or moment for a hook to check.")
         if case.chosen is RemedyKind.SKILL and proposal.kind is not RemedyKind.SKILL:
             notes.append("No skill can be had: there are no steps in your words to make one from.")
         if not self._inventory.exists(proposal.repo):

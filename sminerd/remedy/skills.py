@@ -7,6 +7,7 @@ import unicodedata
 from sminerd.remedy.defuse import defuse_for_skill, short
 from sminerd.remedy.procedures import SLOT, Procedure
 from sminerd.remedy.wording import finished
+from sminerd.text.sentences import sentences
 from sminerd.text.terms import term
 
 MAX_NAME = 56  # of 64, which leaves room for a number
@@ -15,11 +16,10 @@ _HINTS = {"url": r"https?://", "number": r"#?\d+(?:\.\d+)?$", "version": r"v?\d+
 
 
 def skill_name(procedure: Procedure, finding_id: str) -> str:
-    """The verbs of a run of steps, or the opening words of a prompt."""
-    steps = [_name_words(step) for step in procedure.steps]
-    verbs = [words[0] for words in steps if words]
-    opening = steps[0] if len(steps[0]) > 1 else [word for words in steps[:2] for word in words]
-    chosen = list(dict.fromkeys(verbs if procedure.numbered and len(verbs) > 2 else opening))[:3]
+    """What its first step does, and to what."""
+    steps = [_name_words(step) for step in sentences(procedure.summary.replace(", ", ". "))]
+    opening = next((words for words in steps if len(words) > 1), [word for words in steps for word in words])
+    chosen = list(dict.fromkeys(opening))[:3]
     return (
         "-".join(chosen)[:MAX_NAME].rstrip("-")
         or f"procedure-{re.sub('[^a-z0-9]', '', finding_id.lower())[:12] or 'new'}"
@@ -48,7 +48,7 @@ def skill_file(name: str, summary: str, condition: str, procedure: Procedure) ->
 
 
 def _name_words(step: str) -> list[str]:
-    ascii_text = unicodedata.normalize("NFKD", SLOT.sub("", step).lower()).encode("ascii", "ignore").decode()
+    ascii_text = unicodedata.normalize("NFKD", step.lower()).encode("ascii", "ignore").decode()
     words = (word.strip(".,:;!?()`") for word in ascii_text.split())
     return [word for word in words if len(word) <= 24 and re.fullmatch(r"[a-z]+(?:-[a-z0-9]+)*", word) and term(word)]
 

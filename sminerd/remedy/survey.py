@@ -5,7 +5,7 @@ import re
 from bisect import bisect_right
 from collections import Counter
 from collections.abc import Sequence
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 
 from msgspec import Struct
@@ -14,7 +14,7 @@ from msgspec.structs import replace
 from sminerd.model.cases import Case, Evidence, History
 from sminerd.model.signals import SignalKind
 from sminerd.model.turns import TurnKind
-from sminerd.remedy.defaults import skill_by_default
+from sminerd.remedy.defaults import agent_by_default, skill_by_default
 from sminerd.remedy.disk import Disk
 from sminerd.remedy.enforcers import enforcers
 from sminerd.remedy.inventory import Command, Document, Inventory, Loading
@@ -73,6 +73,7 @@ class Surveyor:
         command = self._command_followed(case, repos)
         can_look = all(map(self.inventory.exists, repos))
         rule = skill_by_default(case, rule, self.commands(repos), can_look=can_look) or rule
+        rule = agent_by_default(case, rule, partial(self.inventory.agent_description, repo)) or rule
         documents = [document for scope in dict.fromkeys(("", *repos)) for document in self.inventory.documents(scope)]
         for scope, cwd in sorted({(self._repo(evidence), evidence.scene.cwd) for evidence in case.evidence}):
             documents += self.inventory.nested(scope, cwd)

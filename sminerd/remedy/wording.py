@@ -9,13 +9,12 @@ from sminerd.remedy.defuse import defuse, plain, short
 from sminerd.remedy.grammar import OPENERS, condition_of, is_directive
 from sminerd.remedy.moments import moment
 from sminerd.text.compare import similarity
-from sminerd.text.phrasing import as_instruction
+from sminerd.text.phrasing import as_instruction, dangling
 from sminerd.text.sentences import sentences
 
 MAX_RULE = 300
 _COMPLAINT = re.compile(r"You(?:'ve|'re)? (?:\w+ed|\w+ing|forgot|broke|didn't|did|keep|never|still)\b", re.I)
 _OMISSION = re.compile(r"^You(?:'ve| have)? (?:missed|forgot(?:ten)?|skipped|left out) ", re.I)
-_DANGLING = re.compile(r"(?:[Dd]on't )?(?!Keep |Make )\w+ (it|them|this(?= (?:in|to|with)\b|$))\b")
 
 
 class Rule(Struct, frozen=True):
@@ -47,8 +46,8 @@ def spoken_rule(case: Case) -> Rule:
     condition = plain(case.condition).rstrip(".") or condition_of(text)
     if not condition and not case.rule:
         condition = moment(text, [evidence for evidence in case.evidence[-20:] if evidence.sentence])
-    pronoun = None if case.rule else _DANGLING.match(text)
-    note = f'In a file, "{pronoun[1]}" refers to nothing: name it with `accept --rule`.' if pronoun else ""
+    pronoun = "" if case.rule else dangling(text)
+    note = f'In a file, "{pronoun}" refers to nothing: name it with `accept --rule`.' if pronoun else ""
     return Rule(text, lower_first(condition), short(quote, 200), note)
 
 

@@ -60,7 +60,7 @@ _MARKS = {
         _Mark.ASIDE: "when whenever if because since that which why doesn't doesnt isn't aren't wasn't can't cannot "
         "won't is_not are_not was_not does_not did_not still_not it's_not that's_not can_not",
         _Mark.DO: "don't_forget dont_forget not_forget never_forget why_not why_don't why_aren't shouldn't_we "
-        "shouldn't_this shouldn't_you no_olvides não_esqueça vergiss_nicht не_забудь не_забывай 别忘 不要忘",
+        "shouldn't_this shouldn't_you no_olvides oublie_pas não_esqueça vergiss_nicht не_забудь не_забывай 别忘 不要忘",
     }.items()
     for word in words.split()
 }

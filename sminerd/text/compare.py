@@ -15,7 +15,7 @@ NEAR = 0.3
 # Wordings of one rule swap these freely.
 MAKING = frozenset(map(term, ["add", "create", "write"]))
 _LIGHT = MAKING | frozenset(map(term, ["change", "check", "code", "file", "project", "repo", "run"]))
-_DEEDS = MAKING | frozenset(map(term, ["change", "run"]))
+DEEDS = MAKING | frozenset(map(term, ["change", "run"]))
 
 
 class Relation(StrEnum):
@@ -89,7 +89,7 @@ def differ_in_object(a: Claim, b: Claim) -> bool:
     if any(map(is_name, only_a)) and any(map(is_name, only_b)):
         return True
     if not only_a and not only_b:  # "add tests" is "write tests", and not "run the tests"
-        deeds = _DEEDS.intersection(a.terms), _DEEDS.intersection(b.terms)
+        deeds = DEEDS.intersection(a.terms), DEEDS.intersection(b.terms)
         return all(deeds) and deeds[0].isdisjoint(deeds[1]) and not deeds[0] | deeds[1] <= MAKING
     if len(only_a) != 1 or len(only_b) != 1:
         return False

@@ -3,6 +3,7 @@
 import re
 from functools import lru_cache
 
+from sminerd.text.scripts import may_be_unspaced
 from sminerd.text.sentences import VERBS, sentences
 from sminerd.text.terms import RARE, prior_share, term
 
@@ -18,6 +19,7 @@ _OPENING = re.compile(
         )\s*(?:[,.!:;–—]+|-\s|$)
       | (?: nope | nah | ok(?:ay)? | yes | yeah | yep | hm+ | u[mh] | oh | ah | ugh | actually | btw | also | and | but
           | then | now | so | just | please | pls | kindly | go\ ahead\ and | from\ now\ on | going\ forward
+          | by\ the\ way | apart\ from\ th(?:is|at)
           | in\ (?:the\ )?future | next\ time | (?:as|like)\ i\ (?:said|told\ you)(?:\ before)?
           | i(?:'ve|\ have)?\ (?:already\ |just\ )?(?:told\ you|asked\ you|said)
             (?:\ (?:before|already|twice))?(?:\ that)?
@@ -32,7 +34,7 @@ _OPENING = re.compile(
 )
 _CLOSING = re.compile(
     r"(?:,? (?:please|pls|thanks|thank you|por favor|bitte|for (?:me|this|that)"
-    r"|as well|too|now|ok|again)|, (?:remember|right))$",
+    r"|as well|too|now|ok|again|accordingly|(?:and )?e(?:tc|ct))|, (?:remember|right))$",
     re.IGNORECASE,
 )
 _WHO = r"(?:you|we|u)"
@@ -50,13 +52,14 @@ _REWRITES = (
     (r"we (?=(?:always|never|only|use|prefer)\b)|i (?=prefer\b)", ""),
     (rf"do {_WHO} (?:also |still )?(need|have) to ", "check whether you {1} to "),
     (rf"(?:should|shouldn'?t) {_WHO} ", "check whether you should "),
+    (r"run (?:it|them|this) (?:by|past|through|with) (?=the \S+ agent\b)", "consult "),
     (rf"do {_WHO} have ", "make sure we have "),
     (rf"have {_WHO} ", "make sure you have "),
     (r"(is|are) there ", "check whether there {1} "),
     (r"do (?!not )(.{2,40}?) need (?=.*\?)", "check whether {1} need "),
     (r"does (.{2,40}?) need ", "check whether {1} needs "),
     (r"does (.{2,40}?) have ", "check whether {1} has "),
-    (r"(is|are) (.{2,40}?) (?=(?:up to date|\w+ed)\b.*\?)", "check whether {2} {1} "),
+    (r"(is|are) (.{2,40}?) (?=(?:up to date|\w+ed)\b(?: \S+){0,3}\?)", "check whether {2} {1} "),
 )
 _REWRITE = re.compile("|".join(f"(?P<n{at}>{pattern})" for at, (pattern, _) in enumerate(_REWRITES)), re.IGNORECASE)
 _AGENT_MENTION = re.compile(r'(?:the )?@"([^"]+) \(agent\)"(?: agent)?')
@@ -69,6 +72,10 @@ _ORDERS = frozenset({"always", "never", "don't", "only", "siempre", "nunca", "se
 _REPORTS = re.compile(
     r"(?:is|isn't|was|has|does|doesn't|did|didn't|still|keeps|fails?|failed|failing|broke|works|crashe[sd])\b"
 )
+_REMARK = re.compile(
+    r"(?:i|you|we|it|they|there|that|this|these|those|or|would|why|what|how|where|is|are|\d+)\b(?! (?:like|want)\b)"
+)
+_DANGLING = re.compile(r"(?:[Dd]on't )?(?!Keep |Make )\w+ (it|them|(?:this|that)(?= (?:as|by|in|is|to|with)\b|$))\b")
 _SUGGESTS = re.compile(r"(?:can|could|should)n?'?t ")
 # These two are run over most sentences, in lower case. Their twins for Chinese and Japanese would treble the time.
 _STANDING = re.compile(
@@ -110,6 +117,20 @@ def request_verb(step: str) -> str:
     return _obliging(reworded) or (_obliging(text) if text != reworded else "")
 
 
+def is_remark(step: str) -> bool:
+    """Whether a step is plainly a report or a question. What can't be parsed, as in most languages, is not."""
+    if request_verb(step) or is_standing(step):
+        return False
+    text = _reworded(step.lower())
+    return text.isascii() and bool(_REMARK.match(text))
+
+
+def dangling(instruction: str) -> str:
+    """The pronoun, if any, by which an instruction points at something that was on the screen at the time."""
+    found = _DANGLING.match(instruction)
+    return found[1] if found else ""
+
+
 def is_standing(text: str) -> bool:
     """Whether the words themselves say that they hold from now on."""
     return bool(_STANDING.search(text.lower()) or (not text.isascii() and _STANDING_UNSPACED.search(text)))
@@ -143,5 +164,7 @@ def _capitalised(text: str) -> str:
     if text.isupper() and " " in text:
         return text.capitalize()
     first = text.partition(" ")[0]
+    if may_be_unspaced(first):
+        return text
     ordinary = first in VERBS or not first.isascii() or prior_share(term(first)) > RARE or not term(first)
     return text[0].upper() + text[1:] if ordinary else text

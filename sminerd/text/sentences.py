@@ -8,6 +8,7 @@ VERBS = lexicon.words("verbs")
 
 # A full stop ends a sentence only before a space, so `go.sum` and `v1.2` stay whole.
 _BREAK = re.compile(r"[.!?。！？](?:(?<![.!?])|(?=[ \t])(?<!\b[eEiI]\.[ge]\.)(?<!\bvs\.))")
+_BREAK_OUTSIDE_QUOTES = re.compile(rf'(?P<quotation>(?<![^\s(])"[^"\s][^"\n]{{0,120}}(?<=\S)")|{_BREAK.pattern}')
 _BULLET = re.compile(r"(?:[-*•]|\d{1,2}[.)])(?:\s+|$)")
 _HAS_WORD = re.compile(r"[^\W_]")
 _JOINT = re.compile(
@@ -21,7 +22,8 @@ _CONDITION = re.compile(r"(?:before|after|when|whenever|if|once|every time)\b[^,
 def sentences(text: str) -> list[str]:
     """The sentences and list items of a text, each verbatim and without its bullet."""
     found = []
-    for line in _BREAK.sub(lambda stop: f"{stop[0]}\n", text).splitlines():
+    breaks = _BREAK_OUTSIDE_QUOTES if '"' in text else _BREAK
+    for line in breaks.sub(lambda stop: stop[0] if stop.lastgroup else f"{stop[0]}\n", text).splitlines():
         piece = line.strip()
         if bullet := _BULLET.match(piece):
             piece = piece[bullet.end() :]

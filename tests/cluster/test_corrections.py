@@ -122,6 +122,23 @@ def test_a_classifiers_rule_stands_for_the_words_and_gives_the_title():
     assert len(found.members) == 3
 
 
+GO_RULE = "Avoid third-party assertion libraries in Go code."
+
+
+@pytest.mark.parametrize("ruled", [range(3), range(3, 6), [5]])
+def test_messages_with_and_without_a_classifiers_rule_meet_by_their_words(ruled):
+    verdict = {"lasting": True, "rule": GO_RULE}
+    statements = [corrected("No, don't use testify", **(verdict if n in ruled else {})) for n in range(6)]
+    statements.append(corrected("No, don't use gomock", chance=0.9))
+    assert grouped(statements) == [list(range(6)), [6]]
+    assert titles(statements)[0] == GO_RULE.rstrip(".")
+
+
+def test_copies_of_a_message_stay_together_when_a_classifier_rewords_its_rule():
+    rules = [GO_RULE, GO_RULE, "Write table-driven tests."]
+    assert grouped([corrected("No testify, use tables", lasting=True, rule=rule) for rule in rules]) == [[0, 1, 2]]
+
+
 def test_two_rules_that_a_classifier_keeps_apart_stay_apart():
     rules = ["Keep log messages on one line", "Write log messages in lower case"]
     statements = [corrected("no", lasting=True, rule=rule) for rule in rules for _ in range(3)]

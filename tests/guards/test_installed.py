@@ -103,7 +103,7 @@ def test_from_a_subfolder_it_denies_and_says_what_to_do_instead(project, told_th
     assert project.bash("pip3 install httpx", cwd="sub dir") == {
         "hookEventName": "PreToolUse",
         "permissionDecision": "deny",
-        "permissionDecisionReason": "Use `uv`, not `pip`. Do the same with `uv` instead. [sminer guard f1]",
+        "permissionDecisionReason": "Use `uv`, not `pip`. Run the equivalent command. [sminer guard f1]",
     }
     assert project.bash("uv pip install httpx", cwd="sub dir") is None
 

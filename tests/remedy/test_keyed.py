@@ -24,7 +24,7 @@ LINES = [
     ),
     (
         (SignalKind.MANUAL_FIXUP, "Makefile", "/shop/Makefile", ""),
-        "Before you edit `Makefile`, read it again, and follow the style of the corrections made by hand.",
+        "When you edit `Makefile`, change only what the task needs, and match the style of what is there.",
     ),
     ((BLOCK, "Stop done.sh", "Run the type checker.", ""), "Before you finish, run the type checker."),
     (
@@ -38,8 +38,7 @@ LINES = [
     ),
     (
         (SignalKind.MANUAL_FIXUP, "*.go", "C:\\shop\\cart.go", ""),
-        "When writing `*.go` files, follow the conventions of `cart.go`, "
-        "and keep the corrections that were made there by hand.",
+        "When writing `*.go` files, follow the conventions of `cart.go`.",
     ),
     ((SignalKind.INTERRUPT, "Bash rm -rf", "", "Bash rm -rf build"), "Ask before you run `rm -rf`."),
 ]

@@ -262,4 +262,4 @@ def test_a_hook_that_cannot_be_had_falls_back_with_a_note(world):
     repo = world.repo({"CLAUDE.md": f"- {LOGS}\n"}, day=20)
     proposal = world.proposal(world.says(LOGS, repos=[repo], chosen=RemedyKind.HOOK))
     assert (proposal.kind, proposal.ignored) == (RemedyKind.CLAUDE_MD, "")
-    assert any("guard" in note for note in proposal.notes)
+    assert any("for a hook to check" in note for note in proposal.notes)

@@ -41,7 +41,8 @@ def test_steps_that_keep_being_spelled_out_become_a_numbered_skill(world):
     messages = [
         f"ok, bump the version to {v}, update the changelog, then tag and push" for v in ("1.2.0", "1.3.0", "2.0.0")
     ]
-    _, body = skill(world, world.says(*messages, repos=[world.repo()]))
+    front, body = skill(world, world.says(*messages, repos=[world.repo()]))
+    assert front["name"] == "bump-version"
     assert body == ["1. Bump the version to $ARGUMENTS.", "2. Update the changelog.", "3. Tag.", "4. Push."]
 
 
@@ -49,6 +50,37 @@ def test_long_messages_that_share_one_sentence_become_a_line(world):
     tasks = ["Add a basket page, show totals and link it.", "Fix the login form, run it and report.", "Drop the cache."]
     case = world.says(*(f"{task} Keep functions short." for task in tasks), repos=[world.repo()])
     assert world.proposal(case).kind == RemedyKind.CLAUDE_MD
+
+
+def test_a_local_path_is_an_argument_even_if_it_never_changed(world):
+    front, body = skill(world, world.says(PROMPT.format("/home/kim/queue/a.md"), repos=[world.repo()]))
+    assert body[0] == "- Triage ticket $ARGUMENTS."
+    assert (front["name"], "kim" in front["description"]) == ("triage-ticket", False)
+
+
+def test_a_prompt_that_was_sent_twice_is_no_skill(world):
+    case = world.says("Keep the fix small", PROMPT.format(1), PROMPT.format(2), repos=[world.repo()])
+    assert world.proposal(case).kind == RemedyKind.CLAUDE_MD
+
+
+def test_a_skill_must_hold_the_rule_that_was_found(world):
+    case = world.says(PROMPT.format(1), repos=[world.repo()], title="Sign your commits")
+    assert world.proposal(case).kind == RemedyKind.CLAUDE_MD
+
+
+@pytest.mark.parametrize(
+    ("description", "condition"),
+    [
+        ("Audits code. Use this agent when a change touches login.", "When a change touches login"),
+        ("", "When a task is in its field"),
+    ],
+)
+def test_asking_for_an_agent_makes_it_the_default(world, description, condition):
+    repo = world.repo({".claude/agents/security.md": f"---\ndescription: {description}\n---\nAudit.\n"})
+    case = world.says("Ask the security agent", repos=[repo])
+    world.accept(world.proposal(case))
+    assert (repo / "CLAUDE.md").read_text() == f"- {condition}, consult the `security` agent without being asked.\n"
+    assert "CLAUDE.md:1" in world.proposal(case).ignored
 
 
 def test_the_users_choice_decides_between_a_skill_and_a_line(world):

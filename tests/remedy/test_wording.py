@@ -11,7 +11,7 @@ MOMENTS = [
     ("Update the docs", "{}", "Edit /shop/a.py", "before you call a change done"),
     ("Run a review", "{}", "Bash gh pr create --fill", "after you open a pull request"),
     ("Delete the branch", "it's merged. {}", "", "after a pull request is merged"),
-    ("Open a stacked PR", "{}", "", "when you open a pull request"),
+    ("Open a stacked PR", "{}", "", "when asked for a pull request"),
     ("Use a separate worktree", "{}", "", "before you start a change"),
     ("Run the tests with nextest", "{} and push", "", ""),
     ("Add type hints", "{}", "Bash git commit", ""),

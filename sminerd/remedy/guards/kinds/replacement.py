@@ -63,7 +63,7 @@ def _replace(olds: Sequence[str], new: str) -> Candidate:
     rule = f"Use {shown}, not {listed(f'`{old}`' for old in olds)}."
     commands = tuple(pattern for old in olds for pattern in _SPELLINGS.get(old, (old,)))
     exceptions = (new,) if any(new.startswith(f"{old} ") for old in olds) else ()
-    reason = f"{rule} Do the same with {shown} instead."
+    reason = f"{rule} Run the equivalent command."
     return Candidate(Guard("replacement", "deny", reason, commands, exceptions=exceptions), rule)
 
 

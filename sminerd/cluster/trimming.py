@@ -1,0 +1,66 @@
+"""Taking out of a quote what belongs to the one occasion on which it was said."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+
+from sminerd.text.claims import claim
+from sminerd.text.phrasing import request_verb
+from sminerd.text.terms import CHORES
+
+_ASIDE = re.compile(r" \([^()]*\)")
+_VALUE = re.compile(
+    r"(?::| (?:to|as|at|in|for|from|of|on))? +"
+    r"(?P<value>https?://\S*[^\s.,]|~?(?:/[\w.-]*\w){3,}/?|v?\d+\.\d+(?:\.\d+)*\b|(?:PR ?|issue ?)?#\d+\b)(?=[\s.,:]|$)"
+)
+# These open the particulars of one task. "Before", "when" and the like open a condition, which is part of a rule.
+_TAIL = re.compile(r" (?:for|to|on|so|that|which|about|around|because|since|as well)\b")
+_POINTING = re.compile(r"\b(?:this|that|these|those|it|them|here)\b")
+_CONDITION = re.compile(r"\b(?:before|after|when|whenever|if|unless|until|only|always|never|every|each)\b")
+
+
+class Trimmer:
+    """A detail stays if it recurs among a group's quotes."""
+
+    def __init__(self, quotes: Sequence[str]) -> None:
+        self._size = len(quotes)
+        self._terms = Counter(term for quote in quotes for term in claim(quote).terms)
+        self._values = Counter(value for quote in quotes for value in {v["value"] for v in _VALUE.finditer(quote)})
+
+    def trimmed(self, text: str) -> str:
+        text = _ASIDE.sub(lambda aside: aside[0] if self._matters(aside[0], text.replace(aside[0], "")) else "", text)
+        text = _VALUE.sub(lambda value: value[0] if 2 * self._values[value["value"]] > self._size else "", text)
+        if claim(text).rejected:
+            return text  # "no mocks for the database" must not grow into "no mocks"
+        ends = (
+            tail.start()
+            for tail in _TAIL.finditer(text)
+            if not self._matters(text[tail.start() :], text[: tail.start()])
+        )
+        return next((text[:end].rstrip(",") for end in ends if _stands_alone(text[:end])), text)
+
+    def _matters(self, part: str, rest: str) -> bool:
+        said = claim(part)
+        recurs = any(
+            self._terms[term] >= max(2, self._size / 2) for term in set(said.terms).difference(claim(rest).terms)
+        )
+        is_general = bool(said.terms) and CHORES.issuperset(said.terms) and not _POINTING.search(part)
+        return recurs or is_general or bool(said.rejected or _CONDITION.search(part))
+
+
+def without_addresses(text: str) -> str:
+    """A link or a local path is a pasted prompt's argument, even where it is always the same one."""
+    return _VALUE.sub(lambda value: "" if "/" in value["value"] else value[0], text)
+
+
+def is_cut_off(text: str) -> bool:
+    return bool(text.count('"') % 2 or text.count("`") % 2 or text.count("(") != text.count(")"))
+
+
+def _stands_alone(head: str) -> bool:
+    return (
+        bool(request_verb(head))
+        and len(head.split()) > 1
+        and bool(claim(head.partition(" ")[2]).terms)
+        and not is_cut_off(head)
+    )
