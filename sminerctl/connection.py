@@ -151,8 +151,13 @@ def _start_temporary(data: DataDir) -> "subprocess.Popen[bytes]":
         start_new_session=True,  # other clients may come to rely on it, so this terminal's Ctrl-C isn't for it
     )
     assert process.stdout
-    with process.stdout:
-        said = process.stdout.read()
+    try:
+        with process.stdout:
+            said = process.stdout.read()
+    except KeyboardInterrupt:
+        process.terminate()
+        process.wait()
+        raise
     if not said and process.poll() is None:
         return process
     process.wait()

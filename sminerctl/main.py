@@ -1,10 +1,9 @@
 """The `sminerctl` command: finds the subcommand, and turns errors into messages and exit codes."""
 
-import gc
 import importlib
 import os
 import sys
-from typing import Any, NoReturn
+from typing import Any
 
 import click
 
@@ -33,7 +32,6 @@ COMMANDS = {
     "config": "config",
     "forget": "forget",
 }
-_INTERRUPTED = 130
 
 
 class LazyGroup(click.Group):
@@ -60,12 +58,13 @@ def cli(**_: Any) -> None:
     """
 
 
-def main() -> NoReturn:
+def main() -> int:
+    """Gives the exit code."""
     try:
         code = cli.main(prog_name="sminerctl", standalone_mode=False)
         sys.stdout.flush()
-    except (click.Abort, KeyboardInterrupt):
-        code = _INTERRUPTED
+    except click.Abort:
+        raise KeyboardInterrupt from None
     except click.exceptions.NoArgsIsHelpError as error:
         error.show()
         code = error.exit_code
@@ -83,14 +82,9 @@ def main() -> NoReturn:
     except OSError as error:
         cause = f"{error.filename}: {error.strerror}." if error.filename else f"{error.strerror or error}."
         code = _fail(SminerError(cause, "Check the path, its permissions and the free space, and try again."))
-    gc.freeze()  # spares the interpreter a last collection, which is a tenth of a quick command's time
-    sys.exit(code if isinstance(code, int) else 0)
+    return code if isinstance(code, int) else 0
 
 
 def _fail(error: SminerError) -> int:
     output.error(error, as_json="--json" in sys.argv[1:])
     return error.exit_code
-
-
-if __name__ == "__main__":
-    main()

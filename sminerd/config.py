@@ -147,7 +147,7 @@ def _refined(key: str, value: Any) -> Any:
     elif key == "roots":
         return tuple(str(Path(root).expanduser().absolute()) for root in value)
     elif key == "exclude_repos":
-        return tuple(str(Path(glob).expanduser()) for glob in value)
+        return tuple(str(Path(os.path.expandvars(glob)).expanduser()) for glob in value)
     elif key == "judge.weights" and value:
         return str(Path(value).expanduser().absolute())
     elif key == "redact.patterns":

@@ -8,6 +8,7 @@ from sminerd.model.signals import Message
 from sminerd.model.turns import EDIT_TOOLS, SHELL_TOOLS, Channel, Turn, TurnKind
 
 STOPS = (TurnKind.REJECTION, TurnKind.INTERRUPT)
+_FOLLOW_UP_SECONDS = 2 * 3_600
 _ACTING_TOOLS = SHELL_TOOLS | EDIT_TOOLS
 
 
@@ -26,7 +27,7 @@ def _in_context(window: Window, index: int) -> Message:
     return Message(
         text=turn.text,
         channel=Channel(turn.name),
-        after_interrupt=bool(stops) and _stopped_work(window, index),
+        after_interrupt=bool(stops) and follows_up(turn, stops[-1]) and _stopped_work(window, index),
         after_tool=bool(calls),
         action=last.action if last else "",
         assistant=turn.detail,
@@ -48,6 +49,11 @@ def _stopped_work(window: Window, index: int) -> bool:
         return True
     sent_again = last.ref and last.ref == window.turns[index].ref
     return not sent_again and last.name != Channel.REJECTION
+
+
+def follows_up(message: Turn, stop: Turn) -> bool:
+    """A message that comes long after a keypress is about something else."""
+    return message.name == Channel.REJECTION or message.time - stop.time <= _FOLLOW_UP_SECONDS
 
 
 def is_aftermath(turn: Turn) -> bool:

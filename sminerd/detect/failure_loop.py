@@ -17,6 +17,7 @@ from sminerd.model.turns import EDIT_TOOLS, SHELL_TOOLS, Turn, TurnKind
 
 _STEP = REACH // 4  # two steps back, each from a failure to its call and on to the failure before, stay within reach
 _INTERPRETER = re.compile(r"python[\d.]*|node|tsx|ts-node|ruby|perl|php|(?:ba|z)?sh")
+_NOT_FOUND = "127"  # the exit code when the program itself is missing, whatever its script
 _NOT_SUCCESS = (TurnKind.FAILURE, TurnKind.REJECTION, TurnKind.DENIAL, TurnKind.BLOCK)
 
 
@@ -28,7 +29,10 @@ def detect(window: Window) -> Iterator[Signal]:
         previous = _previous_failure(window, index, call)
         if previous is None or _previous_failure(window, previous, call) is not None:
             continue
-        failure, key = window.turns[index], _key(call)
+        failure = window.turns[index]
+        key = (
+            shell.head(call.text) if failure.detail == _NOT_FOUND or "command not found" in failure.text else _key(call)
+        )
         if not failure.text and not may_change_files(call):  # such as a grep that finds nothing
             continue
         excerpt = f"{key} failed: {failure.text or f'exit code {failure.detail}'}"

@@ -11,7 +11,7 @@ from collections.abc import Iterator
 from itertools import dropwhile, takewhile
 
 from sminerd import shell
-from sminerd.detect.context import STOPS, is_aftermath, keypress
+from sminerd.detect.context import STOPS, follows_up, is_aftermath, keypress
 from sminerd.detect.window import Window
 from sminerd.detect.workspace import relative
 from sminerd.model.signals import Signal, SignalKind
@@ -33,7 +33,8 @@ def detect(window: Window) -> Iterator[Signal]:
 def _silent(window: Window, index: int) -> Signal | None:
     stop = window.turns[index]
     following = next(dropwhile(is_aftermath, window.after(index)), None)
-    if keypress(window.before(index)) or (following and following.kind is TurnKind.MESSAGE):
+    has_words = following and following.kind is TurnKind.MESSAGE and follows_up(following, stop)
+    if has_words or keypress(window.before(index)):
         return None
     if stop.scene.subagent and stop.kind is TurnKind.INTERRUPT:
         return None

@@ -29,7 +29,11 @@ _START = r"(?<![A-Za-z0-9])"
 _SECRET_NAME = r"(?:password|passwd|passphrase|secret|token|credentials?|(?:api|access|private|account|secret)[_-]?key)"
 # Up to its closing quote; else up to a space, or to where the next parameter starts.
 _VALUE = r"""(?:"(?:[^"\\\n]|\\.)+"|'[^'\n]+'|`[^`\n]+`|\\?["']?(?:[^\s"'`&;,]|[&;,](?!\s|\w+=|\Z))+)"""
-_UNLESS_KNOWN = r"(?!\[REDACTED|(?-i:\$[{(]|\$[A-Z_]+\b))"  # done already, or only the name of a variable
+# Not what is done already, the name of a variable, or the start of a sentence ("the secret: read it from the vault").
+_UNLESS_KNOWN = (
+    r"(?!\[REDACTED|(?-i:\$[{(]|\$[A-Z_]+\b)"
+    r"|(?i:read|use|load|keep|put|get|never|always|don't|do|it|it's|the|a|we|you|i|that|this) [a-z])"
+)
 _ASSIGNS = r"""\\?["'`*]{0,2}(?:: ?(?:str|string)(?= ?=))?[ \t]{0,40}(?::=|=>|=(?!=)|:(?!:))\*{0,2}[ \t]{0,40}+"""
 
 RULES = (
@@ -78,10 +82,11 @@ RULES = (
     _rule(
         "argument",
         "-passw -token -api -secret aws_se",
-        r"(?i)(?P<keep>(?:--(?:\w{1,20}-)?(?:password|token|api-?key|secret)|set aws_se\w{1,30}) )"
-        rf"(?!-){_UNLESS_KNOWN}{_VALUE}",
+        r"(?i)(?P<keep>(?:--(?:\w{1,20}-)?(?:password|token|api-?key|secret)|aws_se\w{1,30}) {1,9}+)"
+        rf"(?![-=:]){_UNLESS_KNOWN}{_VALUE}",
     ),
     _rule("password for mysql", "mysql", r"(?P<keep>\bmysql\w{0,10} (?:[^\n|;&]{0,200} )?-p)\S+"),
+    _rule("cookie", "cookie:", r"""(?i)(?P<keep>cookie: ?)[\w-]{1,60}=[^\n"']+"""),
     _rule("element", "<passw <secret <token", r"(?i)(?P<keep><(?:password|secret|token)>)[^<\n]+(?=</)"),
 )
 # Most text lacks a hint's rarest character, which is far quicker to look for than the hint.

@@ -86,10 +86,12 @@ class Exclusions:
         # A glob with no leading slash, such as `client-*`, may match at any depth.
         self._globs = [glob if glob.startswith(("/", "*")) or ":" in glob else f"*/{glob}" for glob in globs]
         self._globs += [os.path.realpath(glob) for glob in self._globs if glob.startswith("/")]
+        self._globs += [glob.removesuffix("/**") for glob in self._globs if glob.endswith("/**")]
         self._forgotten = frozenset(forgotten)
 
     def cover(self, repo: str, cwd: str) -> bool:
         folders = (*_with_parents(repo), *_with_parents(cwd))
         if self._forgotten and not self._forgotten.isdisjoint(map(fingerprint, (*folders, alone(repo)))):
             return True
+        folders += (f"{repo}/",)  # so that `shop/*` covers the repository `shop` too
         return any(fnmatchcase(folder, glob) or folder == glob for glob in self._globs for folder in folders)

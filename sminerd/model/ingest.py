@@ -4,6 +4,8 @@ from msgspec import Struct
 
 from sminerd.model.turns import Turn
 
+EXCLUDED_ORIGIN = "(excluded)"  # stands for the folder that a session started in, whose name must not be kept
+
 
 class Stamp(Struct, frozen=True, array_like=True, gc=False):
     """A file as `stat` sees it. While it stays the same, there is nothing to read."""

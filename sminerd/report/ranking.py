@@ -10,11 +10,13 @@ from msgspec.structs import replace
 from sminerd.model.cases import Occurrence
 from sminerd.model.findings import Finding, Status
 from sminerd.model.remedies import AddLine, Proposal, RemedyKind, ReplaceLine, WriteFile
+from sminerd.model.settings import DAY
 from sminerd.model.signals import WEIGHTS, SignalKind, signal_id
 from sminerd.model.trends import Outcome, Trend
 from sminerd.model.views import FindingView, Quote, Remedy, SignalView
 from sminerd.report.trend import is_quiet, trend
 
+_BELIEVABLE = 365 * DAY  # a time further ahead is a bad timestamp, and must not drag the chart there
 _NO_PROPOSAL = Proposal(RemedyKind.NONE, "")
 
 
@@ -75,7 +77,7 @@ def finding_view(finding: Finding, occurrences: Sequence[Occurrence], frame: Fra
     sessions = len({evidence.scene.session for evidence in counted})
     proposal = finding.proposal or _NO_PROPOSAL
     title = finding.choice.rule or (finding.draft and finding.draft.title) or finding.title or proposal.rule
-    times = [occurrence.evidence.time for occurrence in occurrences]
+    times = [one.evidence.time for one in occurrences if one.evidence.time < frame.now + _BELIEVABLE]
     work = activity_in((occurrence.evidence.scene.repo for occurrence in occurrences), frame.activity)
     adopted = finding.decided_at if finding.status is Status.ACCEPTED else None
     exposure, unit = (finding.record.applicable, "calls") if finding.record and adopted else (work, "messages")

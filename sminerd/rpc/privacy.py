@@ -2,6 +2,7 @@
 
 import os
 import shutil
+from functools import partial
 from pathlib import Path, PureWindowsPath
 
 from sminerd.ingest.claude_code.state import without_text
@@ -28,7 +29,9 @@ def forget(call: Call, request: Forget) -> Forgotten:
     with call.daemon.upkeep.lock:
         # Files go before the commit, so that a `forget` that was killed still finds them when it is run again.
         with call.db.write(durable=True) as db:
-            erased = erasure.forget(db, marks, covers, without_text)
+            erased = erasure.forget(
+                db, marks, covers, partial(without_text, is_excluded=lambda folder: covers(folder, folder))
+            )
             meta.put(db, ANALYSED, None)  # it lists the repository's files
             call.daemon.ingester.reach.forgot()
             labels.erase(data, lambda row: labels.turn_of(row) in erased.turns or covers(str(row.get("repo", "")), ""))

@@ -10,6 +10,7 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from sminerd.ingest.repos import git_root
+from sminerd.model.errors import NotFoundError
 from sminerd.model.findings import Status
 from sminerd.model.requests import ListFindings, ListSignals, OneFinding, Query, ReportRequest
 from sminerd.model.views import Coverage, Findings, FindingView, Report, Signals
@@ -98,6 +99,8 @@ def show_finding(call: Call, request: OneFinding) -> FindingView:
     with call.db.read() as db:
         results = Results(db, scope, _ALL_QUOTES)
         view = results.view(findings.resolve(db, request.id))
+        if view.id in findings.excluded(db):
+            raise NotFoundError(f"{view.id} is from an excluded repository.", "Take that out of `exclude_repos`.")
         transcripts = files.transcripts(db, [quote.session for quote in view.quotes])
     # Claude Code finds a session only from the folder that it started in, which is mostly its repository or worktree.
     folders = {

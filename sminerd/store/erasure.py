@@ -96,7 +96,9 @@ def _forget_findings(db: Connection, touched: list[str]) -> list[str]:
     artifacts = [path for (path,) in db.execute(f"DELETE FROM artifacts WHERE finding {among} RETURNING path", values)]
     db.execute(f"DELETE FROM findings WHERE id {among} AND id NOT IN (SELECT finding FROM members)", values)
     db.execute("DELETE FROM findings WHERE merged_into NOT IN (SELECT id FROM findings)")
-    db.execute("DELETE FROM receipts WHERE finding NOT IN (SELECT id FROM findings)")
+    fixed_there = "covers(coalesce(json_extract(proposal, '$.repo'), ''), '')"
+    db.execute(f"DELETE FROM receipts WHERE finding NOT IN (SELECT id FROM findings WHERE NOT {fixed_there})")
+    db.execute(f"UPDATE findings SET frozen = 0, choice = json_remove(choice, '$.target') WHERE {fixed_there}")
     db.execute(f"UPDATE findings SET title = '', draft = NULL WHERE id {among}", values)
     # Any finding's notes or backtest may quote a call made there.
     db.execute(

@@ -73,6 +73,17 @@ def resolve(db: Connection, prefix: str) -> str:
     return matches[0]
 
 
+def excluded(db: Connection) -> set[str]:
+    """The findings whose evidence is all in repositories that have been excluded since."""
+    if not db.execute("SELECT 1 FROM scenes WHERE hidden").fetchone():
+        return set()
+    rows = db.execute(
+        """SELECT finding FROM members CROSS JOIN turns ON turns.id = turn JOIN scenes ON scenes.id = scene
+           GROUP BY finding HAVING min(hidden)"""
+    )
+    return {name for (name,) in rows}
+
+
 def members(db: Connection) -> dict[str, list[Member]]:
     """What each finding holds, or held last."""
     found: dict[str, list[Member]] = {}

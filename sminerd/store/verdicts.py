@@ -13,12 +13,12 @@ _RANK = {source: rank for rank, source in enumerate(Source)}
 
 
 def save(db: Connection, verdicts: Sequence[Verdict]) -> None:
-    """Turns that were forgotten while a verdict was on its way get none."""
+    """A turn that was forgotten while its verdict was on the way gets none. A label may come before its turn."""
     if not verdicts:
         return
     db.executemany(
         """INSERT OR REPLACE INTO verdicts SELECT ?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8
-           WHERE EXISTS (SELECT 1 FROM turns WHERE id = ?1)""",
+           WHERE ?2 = 'label' OR EXISTS (SELECT 1 FROM turns WHERE id = ?1)""",
         map(astuple, verdicts),
     )
     _changed(db, [verdict.turn for verdict in verdicts])

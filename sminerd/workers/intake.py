@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from sminerd.ingest.claude_code.state import without_text
 from sminerd.ingest.repos import Exclusions, fingerprint, guess_root
-from sminerd.model.ingest import Slice
+from sminerd.model.ingest import EXCLUDED_ORIGIN, Slice
 from sminerd.model.turns import Scene
 from sminerd.store import files, places, turns
 from sminerd.store.database import Connection
@@ -21,9 +21,10 @@ def folders_of(read: Slice) -> set[str]:
 
 
 def store(db: Connection, read: Slice, roots: Mapping[str, str | None], exclusions: Exclusions) -> None:
-    repos = {cwd: root or _guess(cwd, read.origin, roots) for cwd, root in roots.items()}
+    # A step into a folder that is no repository is still work on the one that the session started in.
+    repos = {cwd: root or roots[read.origin] or guess_root(cwd, read.origin) for cwd, root in roots.items()}
     excluded = {cwd for cwd, repo in repos.items() if exclusions.cover(repo, cwd)}
-    if read.origin in excluded:  # a step into a folder that is no repository is still the excluded one's work
+    if read.origin in (*excluded, EXCLUDED_ORIGIN):
         excluded |= {cwd for cwd, root in roots.items() if root is None}
     scenes: dict[Scene, Scene] = {
         scene: replace(scene, repo=repos[scene.cwd])
@@ -33,7 +34,7 @@ def store(db: Connection, read: Slice, roots: Mapping[str, str | None], exclusio
     kept = [replace(turn, scene=scenes[turn.scene]) for turn in read.turns if turn.scene in scenes]
     bookmark = read.bookmark
     if read.cwd in excluded or read.origin in excluded:
-        bookmark = replace(bookmark, state=without_text(bookmark.state))
+        bookmark = replace(bookmark, state=without_text(bookmark.state, excluded.__contains__))
     file, news = files.advance(
         db, fingerprint(read.path), replace(read, turns=kept, bookmark=bookmark), partial=bool(excluded)
     )
@@ -41,8 +42,3 @@ def store(db: Connection, read: Slice, roots: Mapping[str, str | None], exclusio
     turns.add(db, file, read.stream, kept)
     if news:
         log.warning("%s: %s; it is left alone until it changes", read.path, read.problem)
-
-
-def _guess(cwd: str, origin: str, roots: Mapping[str, str | None]) -> str:
-    guess = guess_root(cwd, origin)
-    return roots.get(guess) or guess

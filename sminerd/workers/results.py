@@ -54,7 +54,7 @@ class Results:
             for name, finding in self.findings.items()
             if ranking.is_listed(finding, self.occurrences.get(name, ()), self.frame)
             and (name in self.occurrences or not scope.repo)
-        }
+        } - findings.excluded(db)
 
     def view(self, name: str) -> FindingView:
         return ranking.finding_view(self.findings[name], self.occurrences.get(name, ()), self.frame)

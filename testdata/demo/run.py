@@ -52,7 +52,7 @@ def main(arguments: list[str]) -> int:
         story.write(home)
         with Client() as client:  # which keeps one temporary daemon up, and sees it off
             adopt_earlier(client)
-            return subprocess.run([sys.executable, "-m", "sminerctl.main", *arguments], check=False).returncode
+            return subprocess.run([sys.executable, "-m", "sminerctl", *arguments], check=False).returncode
 
 
 if __name__ == "__main__":

@@ -58,3 +58,11 @@ def test_labels_that_an_editor_saved_as_utf_16_still_count(sminer):
     sminer.data.labels.write_text(sminer.data.labels.read_text().strip(), encoding="utf-16", newline="\r\n")
     assert sminer.json("label", stdin="n\n" * 7)["labelled"] == 1
     assert (len(rows(sminer.data.labels.read_text())), sminer.findings()) == (7, [])
+
+
+@pytest.mark.usefixtures("mixed")
+def test_labels_count_in_a_database_that_is_built_after_them(sminer):
+    sminer.run("label", stdin="n\n" * 7)
+    sminer.data.database.unlink()
+    sminer.start()
+    assert sminer.findings() == []

@@ -49,10 +49,13 @@ def test_an_excluded_repository_is_never_stored_until_it_is_let_in(history, smin
 def test_a_later_exclusion_hides_what_was_stored(history, repo, sminer):
     history.correct(3)
     [finding] = sminer.findings()
+    sminer.run("finding", "dismiss", finding["id"])
     sminer.configure("exclude_repos = ['shop']\n")
+    assert sminer.findings("--status", "all") == []
+    sminer.run("finding", "show", finding["id"], expect=4)
     assert (sminer.findings(), sminer.signals(), sminer.json("feedback", "export")["sessions"]) == ([], [], [])
     sminer.configure("")
-    assert [one["id"] for one in sminer.findings()] == [finding["id"]]
+    assert [one["id"] for one in sminer.findings("--status", "dismissed")] == [finding["id"]]
 
 
 def test_forget_erases_everything_and_for_good(history, sminer, tmp_path):
@@ -118,6 +121,7 @@ def test_an_excluded_session_stays_excluded_in_a_scratch_folder(history, sminer,
     sminer.run("ingest")
     assert_no_trace(sminer, "zebrafish")
     session.says(PRIVATE).cwd = str(tmp_path)
+    sminer.run("ingest")
     session.bash("ls").says(PRIVATE)
     assert sminer.json("ingest")["turns"] == 0
 

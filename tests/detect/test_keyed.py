@@ -139,4 +139,7 @@ def test_a_notice_that_shows_only_parts_of_a_file(history, stages, shown, keys):
 def test_scripts_are_told_apart_and_a_search_that_finds_nothing_is_no_loop(history, stages):
     for command, error in (("python tools/a.py -v", "boom"), ("python b.py", "boom"), ("grep x a.py", "")):
         history.session().fails(command, error).fails(command, error)
-    assert sorted(stages.keys()) == ["python a.py", "python b.py"]
+    history.session().fails("python c.py", "python: command not found").fails(
+        "python c.py", "python: command not found"
+    )
+    assert sorted(stages.keys()) == ["python", "python a.py", "python b.py"]

@@ -1,5 +1,7 @@
 """Corrections, interrupts, rewinds and repeated instructions."""
 
+from datetime import timedelta
+
 import pytest
 
 from sminerd.model.signals import FEEDBACK_SKILL
@@ -129,3 +131,10 @@ def test_esc_after_a_call_has_finished_counts_toward_no_finding(history, stages)
     history.session().bash("ls").escapes()
     history.session().calls("Bash", command="make").escapes()
     assert sorted((one.key, one.lasting) for one in stages.occurrences()) == [("", False), ("Bash make", True)]
+
+
+def test_a_task_days_after_a_refusal_is_not_its_excerpt(history, stages):
+    session = history.session(days_ago=3).calls("Bash", command="git push -f").rejects()
+    session.clock += timedelta(days=2)
+    session.says("Add the export.")
+    assert stages.signals() == [("interrupt", "(interrupted) Bash git push -f")]

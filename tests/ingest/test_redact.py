@@ -31,6 +31,7 @@ SAMPLES = {
     "argument": "deploy --client-secret Zq7Xw2",
     "token in a URL": f"https://{BODY}@example.com/shop.git",
     "password for mysql": "mysql -u root -pZq7Xw2",
+    "cookie": "curl -H 'Cookie: theme=dark; sid=Zq7Xw2'",
     "element": "<password>Zq7Xw2</password>",
 }
 clean = Redactor().clean
@@ -78,6 +79,7 @@ def test_assignments_in_every_syntax(text):
     "text",
     [
         "never log the password or the token",
+        "don't hardcode the secret: read it from the vault",
         "use bearer authentication here",
         "set max_tokens=500 and sort_key=name",
         "open http://localhost:3000/@sam",

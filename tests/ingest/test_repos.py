@@ -50,7 +50,17 @@ def test_folders_that_git_no_longer_knows(cwd, origin, repo):
 
 @pytest.mark.parametrize(
     ("glob", "covered"),
-    [("/code/shop", True), ("/code", True), ("/code/sh*", True), ("shop", True), ("/code/sho", False), ("hop", False)],
+    [
+        ("/code/shop", True),
+        ("/code", True),
+        ("/code/sh*", True),
+        ("shop", True),
+        ("/code/shop/**", True),
+        ("/code/shop/*", True),
+        ("/code/shop/docs", False),
+        ("/code/sho", False),
+        ("hop", False),
+    ],
 )
 def test_a_glob_matches_a_repository_or_a_parent(glob, covered):
     assert Exclusions([glob], []).cover("/code/shop", "/code/shop/src") is covered

@@ -1,11 +1,15 @@
 """What the parser must remember from one slice of a file to the next. All text in it is redacted."""
 
+from collections.abc import Callable
 from typing import Any
 
 import msgspec
 from msgspec import Struct
 
-_COMMAND_MESSAGES = 2  # a command stays in force for this many typed messages
+from sminerd.model.ingest import EXCLUDED_ORIGIN
+from sminerd.model.signals import FEEDBACK_SKILL
+
+_COMMAND_MESSAGES = 2  # a command stays in force for this many typed messages; sminer's own for twice as many
 _COMMAND_PAUSE = 1_800  # unless the person has been away for this many seconds
 _MAX_QUEUE = 50
 _MAX_WRITTEN = 32
@@ -58,7 +62,10 @@ class State(Struct, omit_defaults=True):
 
     def note_message(self, pause: float) -> None:
         self.command_messages += 1
-        if self.command_messages > _COMMAND_MESSAGES or pause > _COMMAND_PAUSE:
+        if (
+            self.command_messages > _COMMAND_MESSAGES * (2 if self.command == FEEDBACK_SKILL else 1)
+            or pause > _COMMAND_PAUSE
+        ):
             self.start_command("")
 
     def enqueue(self, entry: Queued) -> None:
@@ -87,9 +94,8 @@ def save(state: State) -> bytes:
     return msgspec.msgpack.encode(state)
 
 
-def without_text(saved: bytes) -> bytes:
+def without_text(saved: bytes, is_excluded: Callable[[str], bool]) -> bytes:
     """The state with nothing in it of an excluded repository."""
-    state = load(saved)
-    return save(
-        State(stream=state.stream, session=state.session, version=state.version, opened=state.opened, off_limits=True)
-    )
+    was = load(saved)
+    origin = EXCLUDED_ORIGIN if is_excluded(was.origin) else was.origin
+    return save(State(was.stream, origin, was.session, version=was.version, opened=was.opened, off_limits=True))

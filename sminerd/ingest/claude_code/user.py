@@ -84,7 +84,7 @@ def _error(error: str, call: str, line: Line, out: TurnWriter) -> None:
         bare = line.holds_persons_words and not typed.is_rejection(error)
         if words := typed.persons_words(typed.unwrapped(error if bare else typed.feedback_in(error))):
             out.add_message(words, Channel.REJECTION)
-    elif typed.is_interrupt_marker(error):
+    elif typed.is_interrupt_marker(error) or error == "Interrupted by user":
         out.add(TurnKind.REJECTION, ref=call)
     elif line.tool_denial_kind or tools.never_ran(error):
         out.add(TurnKind.DENIAL, ref=call)
