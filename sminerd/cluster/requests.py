@@ -76,7 +76,7 @@ def _means(step: Passage) -> Iterator[Passage]:
 
 
 def _head(step: Passage, phrases: Counter[tuple[str, str]]) -> Iterator[Passage]:
-    """ "Add a quick test for the parser" asks for a test. "Add a snapshot test" is its own rule, if that recurs."""
+    """The practice in "add a quick test for the parser". A kind that recurs, such as "snapshot test", is kept."""
     terms = step.claim.terms
     if PRACTICES.isdisjoint(terms[:_HEAD_TERMS]) or not request_verb(step.text):
         return
@@ -90,6 +90,7 @@ def _head(step: Passage, phrases: Counter[tuple[str, str]]) -> Iterator[Passage]
     if len(head) > 1 and head[0] not in _UPKEEP | _MAKING_VERBS:
         return
     is_kind = len(head) > 2 and phrases[head[-2], head[-1]] >= MIN_SESSIONS
-    bare = (*head[: head[0] in _UPKEEP], *head[-2 if is_kind else -1 :])
+    deed = head[:1] if head[0] in _UPKEEP else []
+    bare = (*deed, *head[-2:]) if is_kind else (*deed, head[-1])
     if bare != terms:
         yield Passage(step.said, step.text, Claim(bare, frozenset(bare)), step.gist, step.rider)

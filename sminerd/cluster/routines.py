@@ -68,12 +68,12 @@ def routines(readings: Sequence[Reading], rarity: Rarity) -> list[list[Passage]]
     return [routine.steps for routine in found]
 
 
-def _by_anchor(requests: Sequence[Passage]) -> dict[Anchor, list[Passage]]:
+def _by_anchor(steps: Sequence[Passage]) -> dict[Anchor, list[Passage]]:
     filed = defaultdict(list)
-    for step in requests:
+    for step in steps:
         for anchor in _anchors(step):
             filed[anchor].append(step)
-    return {anchor: steps for anchor, steps in filed.items() if len(steps) >= MIN_SESSIONS}
+    return {anchor: under for anchor, under in filed.items() if len(under) >= MIN_SESSIONS}
 
 
 def _anchors(step: Passage) -> Iterator[Anchor]:
@@ -138,7 +138,7 @@ def _routine(steps: list[Passage], rarity: Rarity) -> _Routine | None:
 
 
 def _without_strays(steps: list[Passage]) -> list[Passage]:
-    """ "Fix the slow tests first" has the words of "write the tests first", and is a task."""
+    """A task can have a routine's words: "fix the slow tests first" among "write the tests first"."""
     others = [step for step in steps if step.means or request_verb(step.text) not in _TASK_VERBS]
     return others if len(others) > len(steps) / 2 else steps
 

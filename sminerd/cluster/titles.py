@@ -100,7 +100,7 @@ def _usual_case(text: str, others: Iterable[str]) -> str:
 
 
 def _is_other_half(wider: Passage, step: Passage) -> bool:
-    """ "Use the staging bucket" says little without the "don't write to production" before it."""
+    """Whether the step is the alternative to a prohibition: "don't write to production, use the sandbox"."""
     if request_verb(step.text) != "use" or step.claim.rejected or len(steps(wider.text)) != 2:
         return False
     return bool(wider.claim.rejected) and len(sentences(wider.text)) == 1

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from sminerd.text.claims import claim
 from sminerd.text.phrasing import request_verb
-from sminerd.text.terms import CHORES
+from sminerd.text.terms import CHORES, term
 
 _ASIDE = re.compile(r" \([^()]*\)")
 _VALUE = re.compile(
@@ -16,7 +16,8 @@ _VALUE = re.compile(
 # These open the particulars of one task. "Before", "when" and the like open a condition, which is part of a rule.
 _TAIL = re.compile(r" (?:for|to|on|so|that|which|about|around|because|since|as well)\b")
 _POINTING = re.compile(r"\b(?:this|that|these|those|it|them|here)\b")
-_CONDITION = re.compile(r"\b(?:before|after|when|whenever|if|unless|until|only|always|never|every|each)\b")
+_LIMIT = re.compile(r"\b(?:before|after|when|whenever|if|unless|until|only|always|never|every|each|\d+)\b")
+_BOUND = frozenset({"according", "based", "close", "depending", "due", "prior", "ready", "relative", "similar"})
 
 
 class Trimmer:
@@ -24,28 +25,31 @@ class Trimmer:
 
     def __init__(self, quotes: Sequence[str]) -> None:
         self._size = len(quotes)
-        self._terms = Counter(term for quote in quotes for term in claim(quote).terms)
+        self._terms = Counter(word for quote in quotes for word in claim(quote).terms)
         self._values = Counter(value for quote in quotes for value in {v["value"] for v in _VALUE.finditer(quote)})
 
     def trimmed(self, text: str) -> str:
         text = _ASIDE.sub(lambda aside: aside[0] if self._matters(aside[0], text.replace(aside[0], "")) else "", text)
-        text = _VALUE.sub(lambda value: value[0] if 2 * self._values[value["value"]] > self._size else "", text)
         if claim(text).rejected:
             return text  # "no mocks for the database" must not grow into "no mocks"
-        ends = (
-            tail.start()
-            for tail in _TAIL.finditer(text)
-            if not self._matters(text[tail.start() :], text[: tail.start()])
-        )
-        return next((text[:end].rstrip(",") for end in ends if _stands_alone(text[:end])), text)
+        text = _VALUE.sub(lambda found: "" if self._is_passing(found["value"]) else found[0], text)
+        for tail in _TAIL.finditer(text):
+            head = text[: tail.start()].rstrip(",")
+            if _stands_alone(head) and not self._matters(text[tail.start() :], head):
+                return head
+        return text
+
+    def _is_passing(self, value: str) -> bool:
+        """A version that only one quote names is still the rule's, unless another names a different one."""
+        is_version = "." in value and "/" not in value
+        return 2 * self._values[value] <= self._size and (len(self._values) > 1 or not is_version)
 
     def _matters(self, part: str, rest: str) -> bool:
         said = claim(part)
-        recurs = any(
-            self._terms[term] >= max(2, self._size / 2) for term in set(said.terms).difference(claim(rest).terms)
-        )
+        added = set(said.terms).difference(claim(rest).terms)
+        recurs = any(self._terms[word] >= max(2, self._size / 2) for word in added)
         is_general = bool(said.terms) and CHORES.issuperset(said.terms) and not _POINTING.search(part)
-        return recurs or is_general or bool(said.rejected or _CONDITION.search(part))
+        return recurs or is_general or bool(said.rejected or _LIMIT.search(part))
 
 
 def without_addresses(text: str) -> str:
@@ -58,9 +62,6 @@ def is_cut_off(text: str) -> bool:
 
 
 def _stands_alone(head: str) -> bool:
-    return (
-        bool(request_verb(head))
-        and len(head.split()) > 1
-        and bool(claim(head.partition(" ")[2]).terms)
-        and not is_cut_off(head)
-    )
+    """Whether the opening of a request is one too. "Keep the docs up" stops in the middle of a phrase."""
+    *before, last = head.lower().split() or [""]
+    return bool(before and term(last) and last not in _BOUND and request_verb(head)) and not is_cut_off(head)

@@ -39,7 +39,7 @@ def skill_by_default(case: Case, rule: Rule, commands: Mapping[str, Command], *,
 
 
 def agent_by_default(case: Case, rule: Rule, describe: Callable[[str], str]) -> Rule | None:
-    """ "Ask the security agent" doesn't say when. The agent's own description may."""
+    """A bare "ask the security agent" doesn't say when. The agent's own description may."""
     bare = None if case.rule or rule.condition else _BARE_AGENT.fullmatch(rule.text)
     if bare is None:
         return None

@@ -4,6 +4,7 @@ import pytest
 
 from sminerd.cluster.embed import BUILTIN
 from sminerd.cluster.group import group
+from sminerd.cluster.trimming import Trimmer
 from sminerd.model.turns import MESSAGE_LIMIT
 from sminerd.text.sentences import sentences
 from tests.support.statements import corrected, titles, typed
@@ -28,6 +29,20 @@ from tests.support.statements import corrected, titles, typed
 )
 def test_the_title_of_a_routine(texts, title):
     assert titles([typed(text, chance=0.6) for text in texts]) == [title]
+
+
+@pytest.mark.parametrize(
+    ("text", "others"),
+    [
+        ("Keep the docs up to date", ["keep the docs fresh", "update the docs"]),
+        ("Limit the line length to 100", ["limit the line length", "mind the line length"]),
+        ("Use python 3.12", ["use the newer python", "wrong python"]),
+        ("Never upgrade to 2.0.0", ["don't upgrade to 2.1.0", "don't upgrade yet"]),
+        ("Run the linter on each commit", ["run the linter", "lint it"]),
+    ],
+)
+def test_trimming_leaves_what_a_rule_needs(text, others):
+    assert Trimmer([text, *others]).trimmed(text) == text
 
 
 def test_a_prohibition_keeps_its_scope():
