@@ -101,7 +101,8 @@ def _run(runtime: Runtime, lock: DataLock, stopping: threading.Event) -> Ending:
         threading.Thread(target=runtime.end).start()  # a handler that took the event's lock could deadlock
 
     for number in (signal.SIGTERM, signal.SIGINT, signal.SIGHUP):
-        signal.signal(number, stop)
+        if number is not signal.SIGHUP or signal.getsignal(number) is not signal.SIG_IGN:  # as under nohup
+            signal.signal(number, stop)
     daemon = Daemon(runtime)
     server = Server(daemon)
     daemon.start()

@@ -2,6 +2,7 @@
 
 import io
 import os
+import signal
 import socket
 import subprocess
 import sys
@@ -148,3 +149,10 @@ def test_a_cut_frame_is_never_taken_for_the_end(message, data):
 def test_any_body_is_a_map_or_a_frame_error(body):
     with suppress(protocol.FrameError):
         assert isinstance(protocol.receive(io.BytesIO(protocol.frame(body)).read, 100), dict)
+
+
+def test_a_daemon_under_nohup_outlives_its_terminal(history, sminer):
+    daemon = sminer.start(preexec_fn=lambda: signal.signal(signal.SIGHUP, signal.SIG_IGN))
+    daemon.send_signal(signal.SIGHUP)
+    sminer.run("ingest")
+    assert sminer.status().pid == daemon.pid
