@@ -66,6 +66,59 @@ def test_other_messages_are_neither_pushback_nor_lasting(text):
     assert not judgement.is_lasting
 
 
+@pytest.mark.parametrize(
+    "text",
+    [
+        "never add a sponsor link to the readme",
+        "Wait, never read the billing export",
+        "hold on, never open the vault file",
+        "remove the watermark, I told you",
+        "espera, nunca abras las copias de seguridad",
+        "убери логотип, я же просил",
+        "等等，千万不要改发票",
+    ],
+)
+def test_a_prohibition_or_a_trailing_reminder_is_lasting_pushback_with_no_reply(text):
+    judgement = verdict(text)
+    assert judgement.is_pushback
+    assert judgement.is_lasting
+
+
+@pytest.mark.parametrize("assistant", ["The tests pass.", "Is there anything else?"])
+@pytest.mark.parametrize(
+    "text",
+    [
+        "No, that's all for this week, thank you",
+        "nope, we're done, cheers",
+        "no, it's good now",
+        "no, eso es todo por hoy",
+        "Nein danke, das ist alles",
+        "non merci, ce sera tout",
+        "não, tudo certo por hoje",
+        "нет, спасибо, на этом всё",
+        "いいえ、以上で大丈夫です",
+        "不用了，今天就这样，谢谢",
+    ],
+)
+def test_a_no_that_closes_the_conversation_is_not_pushback(text, assistant):
+    assert not verdict(text, assistant=assistant).is_pushback
+
+
+@pytest.mark.parametrize(
+    "text", ["no, it goes above the chart", "No, that's the staging one", "nein, die andere Tabelle"]
+)
+def test_a_no_that_redirects_is_pushback_with_no_other_cue(text):
+    assert verdict(text).is_pushback
+
+
+@pytest.mark.parametrize(
+    "text",
+    ["the export never completes", "wait, what is that folder for?", "I don't know the host, check the inventory"],
+)
+def test_a_cue_word_in_a_report_or_a_question_is_not_pushback(text):
+    assert not verdict(text).is_pushback
+
+
 def test_reassurance_in_two_scripts_has_no_cue_either():
     assert not has_cue("No problem、続けて")
 

@@ -13,7 +13,8 @@ from sminerd.judge.training.regression import Bools, Floats, Ints, Sparse
 from sminerd.report.evaluation import Labelled
 
 EXAMPLES = -1  # in place of a history's number
-_EXAMPLE_IMPORTANCE = 1.3  # against a mean of 1 for the labels
+_EXAMPLE_IMPORTANCE = 1.0  # against a mean of 1 for the labels
+_STRUNG_IMPORTANCE = 0.7  # strung prompts repeat the examples' sentences, and are the least like real messages
 _UNANSWERED = 0.25  # the share of a message's importance that goes to its copy without the reply
 
 
@@ -41,7 +42,9 @@ def dataset(labels: Sequence[Labelled]) -> Dataset:
     numbers = {name: n for n, name in enumerate(sorted({row.history for row in labels}))}
     rows = [*labels, *extra]
     history = np.array([numbers[row.history] for row in labels] + [EXAMPLES] * len(extra))
-    importance = np.append(_importance(labels), np.full(len(extra), _EXAMPLE_IMPORTANCE))
+    importance = np.append(
+        _importance(labels), [_EXAMPLE_IMPORTANCE] * len(written) + [_STRUNG_IMPORTANCE] * len(strung)
+    )
     answered = [n for n, row in enumerate(rows) if row.message.reply]
     copies = importance[answered] * _UNANSWERED
     importance[answered] -= copies

@@ -16,6 +16,7 @@ class Recipe(Struct, frozen=True):
     penalty: float
     neutral: float  # the scale of a feature that leans neither way, against one that leans by 1 in log-odds
     own_rate: float  # the scale of each history's own intercept
+    examples: float  # a factor on the importance of the model-written rows
 
 
 PUSHBACK = Recipe(
@@ -30,6 +31,7 @@ PUSHBACK = Recipe(
     penalty=7.0,
     neutral=0.3,
     own_rate=0.0,
+    examples=1.0,
 )
 LASTING = Recipe(
     {
@@ -42,12 +44,13 @@ LASTING = Recipe(
     penalty=5.0,
     neutral=0.5,
     own_rate=3.0,
+    examples=0.7,
 )
 
 
 def fit_head(data: Dataset, truth: Bools, rows: Bools, recipe: Recipe) -> tuple[Floats, float]:
     """A weight for each slot, and the bias, from the chosen `rows`."""
-    importance = data.importance * rows
+    importance = data.importance * rows * np.where(data.history == EXAMPLES, recipe.examples, 1.0)
     scales = _by_entry(data, recipe.scales)
     kept = rows[data.matrix.rows] & (scales > 0)
     shared = data.matrix.where(kept)

@@ -5,7 +5,7 @@ import numpy as np
 from sminerd.judge.training.regression import Bools, Floats
 
 _PRECISION = 0.86  # of confirmed pushback: the promise is 85%, and other people's messages differ
-_CANDIDATE_SHARE = 0.46  # of all messages: the promise is half
+_CANDIDATE_SHARE = 0.465  # of all messages: the promise is half
 FEWEST = 20  # positives: a threshold chosen on fewer is noise
 _EVEN = 0.5
 _WIDE = 0.1
