@@ -24,8 +24,6 @@ if TYPE_CHECKING:
 log = logging.getLogger(__name__)
 
 Reporter = Callable[[Progress], None]
-SWEEP_PERIOD = 60
-_CLASSIFY_PERIOD = 60
 _SUPERVISION_PERIOD = 2.0
 
 
@@ -67,14 +65,9 @@ class Daemon:
             if self.schedule is None and not self.runtime.ended.is_set():
                 self.analyst.unasked = True
                 self.watcher = Watcher(self.ingester.touched, self.ingester.sweep_soon)
-                self.schedule = Schedule(self.runtime)
-                self.schedule.every(SWEEP_PERIOD, "sweep", self._sweep)
-                self.schedule.every(SWEEP_PERIOD, "nightly", self._nightly_if_due)
-                self.schedule.every(SWEEP_PERIOD, "backup", self.upkeep.back_up_decisions)
-                self.schedule.now("nightly")
-                if not self.runtime.temporary:
-                    self.schedule.every(_CLASSIFY_PERIOD, "classify", self.classifier.tick)
-                    self.schedule.now("classify")
+                jobs = {"sweep": self._sweep, "nightly": self._nightly_if_due, "backup": self.upkeep.back_up_decisions}
+                jobs |= {} if self.runtime.temporary else {"classify": self.classifier.tick}
+                self.schedule = Schedule(self.runtime, jobs)
         self._sweep()
 
     def supervise(self, data_is_ours: Callable[[], bool]) -> None:

@@ -21,4 +21,7 @@ def group_by_key(occurrences: Iterable[Occurrence]) -> dict[str, Group]:
             members.setdefault((occurrence.evidence.kind, occurrence.key), []).append(
                 Member(occurrence.evidence.turn, "")
             )
-    return {f"{kind}:{key}": Group(_TITLES[kind].format(key), tuple(found)) for (kind, key), found in members.items()}
+    return {
+        f"{kind}:{key}": Group(_TITLES[kind].format(key.replace("`", "")), tuple(found))
+        for (kind, key), found in members.items()
+    }

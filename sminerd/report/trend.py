@@ -17,6 +17,7 @@ CHANCE = 0.05  # a drop counts when luck alone would give it less often than thi
 MIN_DAYS = 2  # of work, before a drop counts: a single day may hold nothing that the rule is about
 MIN_RELAPSES = 2
 QUIET_AFTER = 14 * DAY
+QUIET_SHARE = 0.25  # of the work that a rule lasted through: rules come in bursts, so a short lull says little
 
 
 class _Period(NamedTuple):
@@ -56,7 +57,8 @@ def is_quiet(occurrences: Sequence[float], activity: Mapping[int, int], now: flo
         return False
     split = (max(occurrences) // DAY + 1) * DAY
     before = _period(occurrences, activity, min(occurrences) // DAY * DAY, split, now)
-    return _has_dropped(before, _period((), activity, split, now, now))
+    after = _period((), activity, split, now, now)
+    return after.activity >= QUIET_SHARE * before.activity and _has_dropped(before, after)
 
 
 def _verdict(before: _Period, after: _Period, unit: str) -> tuple[Outcome, str]:

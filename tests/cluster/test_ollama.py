@@ -131,3 +131,14 @@ def test_a_bad_url_is_a_usage_error(url):
 def test_an_unknown_provider_is_a_usage_error():
     with pytest.raises(UsageError, match="provider"):
         embedder_for("magic", "tiny", "", offline=False)
+
+
+def test_a_change_of_embedder_keeps_ids_and_statuses(history, server, sminer):
+    history.correct(3, "No, always use yarn, never npm.")
+    [finding] = sminer.findings()
+    sminer.run("finding", "dismiss", finding["id"])
+    sminer.configure(f"[embeddings]\nprovider = 'ollama'\nurl = '{server.url}'\n")
+    assert [(one["id"], one["status"], one["count"]) for one in sminer.findings("--status", "all")] == [
+        (finding["id"], "dismissed", 3)
+    ]
+    assert server.requests

@@ -61,6 +61,11 @@ def test_a_finding_is_quiet_only_if_work_went_on():
     assert not is_quiet(at(*BEFORE), working(range(26)) | working(range(26, 30), 900), *at(30))
 
 
+def test_a_short_lull_in_a_long_lived_rule_is_not_quiet():
+    assert not is_quiet(at(*range(0, 200, 2)), working(range(220)), *at(220))
+    assert is_quiet(at(*range(0, 200, 2)), working(range(260)), *at(260))
+
+
 @pytest.mark.parametrize(
     ("remaining", "right", "wrong"),
     [(1, Outcome.NOT_WORKING, Outcome.WORKED), (0.1, Outcome.WORKED, Outcome.NOT_WORKING)],
