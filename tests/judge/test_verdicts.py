@@ -105,7 +105,14 @@ def test_a_no_that_closes_the_conversation_is_not_pushback(text, assistant):
 
 
 @pytest.mark.parametrize(
-    "text", ["no, it goes above the chart", "No, that's the staging one", "nein, die andere Tabelle"]
+    "text",
+    [
+        "no, it goes above the chart",
+        "No, that's the staging one",
+        "nein, die andere Tabelle",
+        "no, use pnpm",
+        "No, use tabs.",
+    ],
 )
 def test_a_no_that_redirects_is_pushback_with_no_other_cue(text):
     assert verdict(text).is_pushback
