@@ -1,4 +1,5 @@
 import os
+from contextlib import contextmanager
 
 import pytest
 from hypothesis import HealthCheck, settings
@@ -12,6 +13,29 @@ settings.register_profile(
     "quick", derandomize=True, max_examples=100, deadline=None, database=None, suppress_health_check=list(HealthCheck)
 )
 settings.load_profile("quick")
+
+
+@pytest.hookimpl(wrapper=True, specname="pytest_runtest_setup")
+def pytest_skip_setup_without_program():
+    with _skipped_without_program():
+        return (yield)
+
+
+@pytest.hookimpl(wrapper=True, specname="pytest_runtest_call")
+def pytest_skip_call_without_program():
+    with _skipped_without_program():
+        return (yield)
+
+
+@contextmanager
+def _skipped_without_program():
+    """`make test` needs only Python and make. CI installs these, so nothing is skipped there."""
+    try:
+        yield
+    except FileNotFoundError as error:
+        if error.filename not in ("git", "patch", "ps"):
+            raise
+        pytest.skip(f"needs {error.filename}")
 
 
 @pytest.fixture(autouse=True)

@@ -85,7 +85,9 @@ class Database:
             # A power cut can lose the last commits, which are read again; decisions are synced when they are made.
             self._db.execute("PRAGMA synchronous = NORMAL")
             self._db.execute("PRAGMA journal_size_limit = 4000000")
-            self._db.execute("PRAGMA wal_autocheckpoint = 4000")
+            # A backfill writes all over the index of ids. The cache is handed back when the work is done.
+            self._db.execute("PRAGMA wal_autocheckpoint = 8000")
+            self._db.execute("PRAGMA cache_size = -16000")
             self._migrate(version, migrations, backups)
         except BaseException:
             self._db.close()

@@ -15,7 +15,7 @@ from sminerd.ingest.scan import stamp_at
 from sminerd.model.ingest import Slice, Stamp
 from sminerd.model.views import Progress
 from sminerd.store import files
-from sminerd.workers import detection, intake, readers
+from sminerd.workers import detection, intake, memory, readers
 from sminerd.workers.backlog import Backlog, Ticket
 from sminerd.workers.reach import Reach
 from sminerd.workers.readers import Read, Readers, ReadJob
@@ -224,6 +224,8 @@ class Ingester(Worker):
         if self._readers:
             self._readers.close()
             self._readers = None
+            self.runtime.db.release_memory()  # before the analysis, which is the peak
+            memory.hand_back()
 
 
 def _unread(stamp: Stamp, was: Stamp | None) -> int:

@@ -149,3 +149,12 @@ def test_a_perfect_classifier_leaves_the_pipeline_with_no_false_positive(classif
 def test_live_eval_needs_consent(api, sminer):
     sminer.run("eval", "--live", "--labels", CANDIDATES, expect=5)
     assert api.requests == []
+
+
+def test_a_dismissed_rule_does_not_return_in_messages_that_await_their_verdict(classifier, history, sminer):
+    history.correct(3)
+    classifier.judge = lambda item: verdict(item, "Avoid third-party assertion libraries.")
+    [finding] = sminer.json("run")["findings"]
+    sminer.run("finding", "dismiss", finding["id"])
+    history.correct(4)
+    assert [(one["status"], one["count"]) for one in sminer.findings("--status", "all")] == [("dismissed", 7)]

@@ -38,6 +38,7 @@ class Managers:
     """`folder` has to come first on PATH."""
 
     def __init__(self, folder):
+        needs("ps")
         self.folder = folder
         command = shlex.join([sys.executable, "-IS", str(Path(__file__).with_name("manager_standin.py")), str(folder)])
         for name in ("systemctl", "journalctl", "launchctl"):
