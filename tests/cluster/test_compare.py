@@ -34,7 +34,7 @@ def test_a_threshold_replaces_the_embedders_own():
 @pytest.mark.parametrize(
     ("a", "b", "expected"),
     [
-        ("Never force push", "Never run git push --force", Relation.SAME),
+        ("Never force push", "Do not use git push --force", Relation.SAME),
         ("Add tests", "Write tests", Relation.SAME),
         ("Don't forget to bump the version", "Bump the version", Relation.SAME),
         ("Never deploy without asking", "Ask before you deploy", Relation.SAME),

@@ -66,7 +66,7 @@ def nonsense(number):
 
 
 def test_a_year_of_repeating_a_few_rules_gives_a_few_groups():
-    rules = ["use yarn, not npm", "don't mock the database", "never force push to main", "stop adding docstrings"]
+    rules = ["use yarn, not npm", "don't mock the queue", "never force push to trunk", "stop adding docstrings"]
     wordings = list(product(["no, ", "I told you, ", "again: ", "wait. "], rules, ["", " here", " please", "!"]))
     statements = [
         corrected(f"{opening}{rule}{ending}. It came up in {nonsense(number)}")

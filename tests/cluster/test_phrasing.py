@@ -21,7 +21,7 @@ from tests.support.statements import corrected, titles
         ("why did you skip the linter?", "Don't skip the linter"),
         ("you forgot to sign the commit again", "Sign the commit"),
         ("from now on, we never deploy on Fridays", "Never deploy on Fridays"),
-        ("do we need to update the docs?", "Check whether you need to update the docs"),
+        ("do we need to update the wiki?", "Check whether you need to update the wiki"),
         ("does it need tests?", "Check whether it needs tests"),
         ("is the changelog up to date?", "Check whether the changelog is up to date"),
         ("did you run the benchmarks?", "Run the benchmarks"),

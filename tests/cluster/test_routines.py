@@ -30,7 +30,7 @@ def test_paraphrased_questions_are_a_routine():
         "do the docs need updating?",
         "looks good. update the documentation if needed",
         "commit that, and check whether the docs need an update",
-        "do we need to update the docs?",
+        "do we need to update our docs?",
     ]
     statements = [typed(text, chance=0.2) for text in texts]
     assert grouped(statements) == [[0, 1, 2, 3]]
@@ -78,7 +78,7 @@ def test_bare_next_steps_are_never_a_group(text, chance):
         "explain how the scheduler works",
         "add a retry button to the upload dialog",
         "what should we do next?",
-        "here is the log:\n```\nwarning: always run the linter before committing\n```",
+        "here is the log:\n```\nwarning: always run the formatter before pushing\n```",
     ],
 )
 def test_bug_reports_tasks_and_pastes_are_no_routine(text):
