@@ -30,18 +30,18 @@ def detect(window: Window) -> Iterator[Signal]:
         if previous is None or _previous_failure(window, previous, call) is not None:
             continue
         failure = window.turns[index]
-        key = (
-            shell.head(call.text) if failure.detail == _NOT_FOUND or "command not found" in failure.text else _key(call)
-        )
         if not failure.text and not may_change_files(call):  # such as a grep that finds nothing
             continue
+        key = _key(call, failure)
         excerpt = f"{key} failed: {failure.text or f'exit code {failure.detail}'}"
         yield Signal(failure.id, SignalKind.FAILURE_LOOP, key, excerpt, call.action, _what_worked(window, index, call))
 
 
-def _key(call: Turn) -> str:
+def _key(call: Turn, failure: Turn) -> str:
     """The program and its subcommand. An interpreter's script stands for that."""
     head = shell.head(call.text)
+    if failure.detail == _NOT_FOUND or "command not found" in failure.text:
+        return head
     argv = next((argv for argv in shell.commands(call.text) if argv[0].rpartition("/")[2] == head), [])
     script = argv[1] if _INTERPRETER.fullmatch(head) and argv[1:] else ""
     return f"{head} {script.rpartition('/')[2]}".strip()

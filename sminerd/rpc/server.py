@@ -1,6 +1,5 @@
 """The Unix socket: a thread for each client, and nobody but the user let in."""
 
-import logging
 import os
 import select
 import socket
@@ -17,8 +16,6 @@ from sminerd.model.errors import PreconditionError, SminerError, UsageError
 from sminerd.rpc import methods
 from sminerd.rpc.call import Call, ClientGoneError
 from sminerd.workers.worker import EndingError, explain
-
-log = logging.getLogger(__name__)
 
 MAX_CLIENTS = 128
 STALL_SECONDS = 10  # for a frame that has begun to arrive, and for a reply that isn't being read

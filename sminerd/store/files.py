@@ -7,6 +7,7 @@ from collections.abc import Iterable
 from sminerd.model.ingest import Bookmark, Slice, Stamp
 from sminerd.model.views import ParserNotes, Unreadable
 from sminerd.store.database import Connection
+from sminerd.store.meta import listed
 
 
 def stamps(db: Connection) -> dict[bytes, Stamp]:
@@ -115,6 +116,6 @@ def transcripts(db: Connection, sessions: list[str]) -> dict[str, str]:
     """Where each session's own file was last seen."""
     rows = db.execute(
         "SELECT stream, path FROM files WHERE path NOT NULL AND stream IN (SELECT value FROM json_each(?)) ORDER BY id",
-        (json.dumps(sessions),),
+        (listed(sessions),),
     )
     return dict(rows.fetchall())

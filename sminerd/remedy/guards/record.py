@@ -7,6 +7,7 @@ from collections.abc import Mapping, Sequence
 from sminerd.detect.workaround import workaround
 from sminerd.model.cases import History
 from sminerd.model.guards import Guard, GuardRecord
+from sminerd.model.settings import DAY
 from sminerd.model.turns import EDIT_TOOLS, SHELL_TOOLS, Turn, TurnKind
 from sminerd.remedy.guards.marker import guard_of
 from sminerd.remedy.guards.matcher import is_any, is_source
@@ -60,7 +61,7 @@ class _Tally:
 
     def _count(self, call: Turn, stopped: TurnKind | None) -> None:
         if self._applies_to(call):
-            self.days[int(call.time // 86400)] += 1
+            self.days[int(call.time // DAY)] += 1
         if self.guard.stance != "ask":
             return
         # An ask leaves no mark in a transcript, only the user's answer. To approve a commit is no overruling.
