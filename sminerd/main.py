@@ -16,14 +16,14 @@ from contextlib import suppress
 from typing import Any, NoReturn
 
 from sminerd import __version__
-from sminerd.daemon import Daemon
-from sminerd.lock import DataLock
 from sminerd.model.errors import SminerError
 from sminerd.paths import DataDir
 from sminerd.rpc.server import Server
+from sminerd.runtime import memory
+from sminerd.runtime.daemon import Daemon
+from sminerd.runtime.lock import DataLock
+from sminerd.runtime.shared import Ending, LiveSettings, Runtime, load_judge
 from sminerd.store import recovery
-from sminerd.workers import memory
-from sminerd.workers.runtime import Ending, LiveSettings, Runtime, load_judge
 
 log = logging.getLogger("sminerd")
 

@@ -7,16 +7,16 @@ from sminerctl.render.clean import counted, day, one_line, repo_name, short_path
 from sminerctl.render.document import spans
 from sminerd.model.findings import Status
 from sminerd.model.guards import Guard
-from sminerd.model.remedies import Action, RemedyKind
+from sminerd.model.remedies import Operation, RemedyKind
 from sminerd.model.settings import Settings
 from sminerd.model.views import Coverage, FindingView, Guardrail, ParserNotes, Quote, Remedy, Report
 
 REMEDIES = {RemedyKind.HOOK: "hook", RemedyKind.CLAUDE_MD: "line", RemedyKind.SKILL: "skill", RemedyKind.NONE: "no fix"}
 _ACTIONS = {
-    Action.ADD: "add a line to",
-    Action.EDIT: "edit a line in",
-    Action.SUPERSEDE: "replace the line that says the opposite in",
-    Action.SPLIT: "split a line in",
+    Operation.ADD: "add a line to",
+    Operation.EDIT: "edit a line in",
+    Operation.SUPERSEDE: "replace the line that says the opposite in",
+    Operation.SPLIT: "split a line in",
 }
 _STANCES = {"deny": "denies", "ask": "asks you before", "advise": "advises Claude on"}
 _PATH = re.compile(r"(?<!\S)(?:~/|/[\w.-]+/|[A-Z]:\\)[^\s`<>|]*[\w/]")

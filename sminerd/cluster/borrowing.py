@@ -9,10 +9,10 @@ from collections.abc import Iterable, Sequence
 
 from msgspec.structs import replace
 
+from sminerd.language.claims import claim
+from sminerd.language.compare import similarity
+from sminerd.language.terms import CHORES
 from sminerd.model.signals import Group, Statement
-from sminerd.text.claims import claim
-from sminerd.text.compare import similarity
-from sminerd.text.terms import CHORES
 
 _LENDERS = 20  # of a group, which bounds the comparisons
 

@@ -5,8 +5,8 @@ from collections.abc import Iterator, Sequence
 from itertools import chain
 from typing import Protocol
 
+from sminerd.language.compare import SAME, Vector, cosine
 from sminerd.model.errors import SminerError, UsageError
-from sminerd.text.compare import SAME, Vector, cosine
 
 NEIGHBOURS = 8
 _POSTINGS = 40  # of the passages with a term, only this many are looked at, which keeps the search linear

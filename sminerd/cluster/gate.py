@@ -1,13 +1,13 @@
 """Which messages can change a group. Light enough for the daemon to import."""
 
 from sminerd.cluster.passages import SURE
+from sminerd.language.claims import claim
+from sminerd.language.own_words import own_words
+from sminerd.language.phrasing import is_standing, request_verb
+from sminerd.language.sentences import sentences, steps
+from sminerd.language.smells import smell
+from sminerd.language.terms import CHORES
 from sminerd.model.signals import Judgement
-from sminerd.text.claims import claim
-from sminerd.text.own_words import own_words
-from sminerd.text.phrasing import is_standing, request_verb
-from sminerd.text.sentences import sentences, steps
-from sminerd.text.smells import smell
-from sminerd.text.terms import CHORES
 
 
 def worth_grouping(text: str, judgement: Judgement) -> bool:

@@ -14,10 +14,10 @@ from sminerd.cluster.stated import lasting_part, stated
 from sminerd.cluster.swaps import join_by_swap
 from sminerd.cluster.templates import scripted, templates
 from sminerd.cluster.titles import quotes, template_title, title
+from sminerd.language.claims import claim
+from sminerd.language.compare import conflict, similarity
+from sminerd.language.sentences import sentences
 from sminerd.model.signals import Group, Member, Statement
-from sminerd.text.claims import claim
-from sminerd.text.compare import conflict, similarity
-from sminerd.text.sentences import sentences
 
 
 def group(statements: Sequence[Statement], embedder: Embedder, threshold: float | None = None) -> list[Group]:

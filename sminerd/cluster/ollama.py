@@ -11,8 +11,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sminerd.cluster.embed import NEIGHBOURS, Space
+from sminerd.language.compare import Vector
 from sminerd.model.errors import SminerError, UsageError
-from sminerd.text.compare import Vector
 
 _BATCH = 128
 _BLOCK = 256  # rows of the similarity matrix held at once

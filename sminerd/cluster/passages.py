@@ -7,13 +7,13 @@ from itertools import filterfalse
 
 from msgspec import Struct
 
+from sminerd.language.claims import Claim, claim
+from sminerd.language.compare import conflict
+from sminerd.language.own_words import own_words
+from sminerd.language.phrasing import is_remark, request_verb
+from sminerd.language.sentences import sentences, steps
 from sminerd.model.signals import Statement
 from sminerd.model.turns import MESSAGE_LIMIT
-from sminerd.text.claims import Claim, claim
-from sminerd.text.compare import conflict
-from sminerd.text.own_words import own_words
-from sminerd.text.phrasing import is_remark, request_verb
-from sminerd.text.sentences import sentences, steps
 
 SURE = 0.5  # the chance of lasting guidance from which a short message counts whatever its grammar
 SHORT = 200  # characters: a message this short may state one rule in two or three sentences

@@ -5,9 +5,9 @@ from collections import Counter
 from collections.abc import Iterable
 
 from sminerd.cluster.passages import Reading
-from sminerd.text.claims import Claim
-from sminerd.text.compare import Vector, vector
-from sminerd.text.terms import CHORES, prior_share
+from sminerd.language.claims import Claim
+from sminerd.language.compare import Vector, vector
+from sminerd.language.terms import CHORES, prior_share
 
 PRIOR_REQUESTS = 300  # the prior counts for as much as this many of the user's own requests
 CHORE_WEIGHT = 0.8  # "commit" and "push" are in rules of every kind, however seldom this user has typed them

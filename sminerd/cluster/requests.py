@@ -6,11 +6,11 @@ from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
 from sminerd.cluster.passages import Passage, Reading, is_lasting, one_each
-from sminerd.text.claims import Claim, claim
-from sminerd.text.compare import MAKING
-from sminerd.text.phrasing import is_standing, request_verb
-from sminerd.text.smells import may_smell, smell
-from sminerd.text.terms import term, terms_in
+from sminerd.language.claims import Claim, claim
+from sminerd.language.compare import MAKING
+from sminerd.language.phrasing import is_standing, request_verb
+from sminerd.language.smells import may_smell, smell
+from sminerd.language.terms import term, terms_in
 
 MIN_SESSIONS = 3
 ESTABLISHED = 5  # steps. Fewer can meet by chance, and need more in common

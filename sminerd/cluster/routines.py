@@ -18,12 +18,12 @@ from sminerd.cluster.link import SAMPLE
 from sminerd.cluster.passages import Passage, Reading, one_each, sessions, vetoed
 from sminerd.cluster.rarity import Rarity
 from sminerd.cluster.requests import ESTABLISHED, MIN_SESSIONS, PRACTICES, QUALIFIERS, chance, requests
-from sminerd.text import lexicon
-from sminerd.text.claims import claim
-from sminerd.text.compare import DEEDS, MAKING
-from sminerd.text.phrasing import is_standing, request_verb
-from sminerd.text.sentences import VERBS
-from sminerd.text.terms import CHORES, RARE, is_name, prior_share, term
+from sminerd.language import lexicon
+from sminerd.language.claims import claim
+from sminerd.language.compare import DEEDS, MAKING
+from sminerd.language.phrasing import is_standing, request_verb
+from sminerd.language.sentences import VERBS
+from sminerd.language.terms import CHORES, RARE, is_name, prior_share, term
 
 EXPECTED = 0.45  # the least sum of its steps' chances for a routine
 SALIENCE = 0.35  # the share of a step's weight that must be in the routine's core

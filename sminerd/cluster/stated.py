@@ -6,10 +6,10 @@ from collections.abc import Sequence
 from sminerd.cluster.passages import SHORT, SURE, Passage, Reading, is_lasting, sessions
 from sminerd.cluster.requests import MIN_SESSIONS
 from sminerd.cluster.swaps import swap_in
+from sminerd.language.claims import Claim
+from sminerd.language.phrasing import is_standing, request_verb
+from sminerd.language.terms import CHORES, RARE, prior_share, term
 from sminerd.model.signals import Statement
-from sminerd.text.claims import Claim
-from sminerd.text.phrasing import is_standing, request_verb
-from sminerd.text.terms import CHORES, RARE, prior_share, term
 
 NEARLY = 0.5  # the chance of pushback
 TERSE = 100  # characters

@@ -6,12 +6,11 @@ from collections.abc import Sequence
 from msgspec import Struct
 
 from sminerd.cluster.passages import Passage
+from sminerd.language import lexicon
+from sminerd.language.compare import opposed
+from sminerd.language.tokens import tokens
 from sminerd.model.signals import Statement
-from sminerd.model.turns import SHELL_TOOLS
-from sminerd.shell import head
-from sminerd.text import lexicon
-from sminerd.text.compare import opposed
-from sminerd.text.tokens import tokens
+from sminerd.shell.names import head
 
 # Claude runs these after any correction at all, to get its bearings.
 _LOOKING = lexicon.words("looking")
@@ -30,18 +29,13 @@ def swap_in(said: Statement) -> Swap | None:
     """The command that a correction rejected and the one that replaced it, if the two do one job."""
     if said.kind is None:
         return None
-    before, after = _command(said.message.action), _command(said.message.next_action)
+    before, after = said.message.action.command, said.message.next_action.command
     if not before or not after:
         return None
     swap = Swap(head(before), head(after))
     if swap.rejected == swap.replacement or not _LOOKING.isdisjoint(swap.replacement.split()):
         return None
     return swap if _do_one_job(swap) or _both_named(swap, said.message.text) else None
-
-
-def _command(action: str) -> str:
-    tool, _, line = action.partition(" ")
-    return line if tool in SHELL_TOOLS else ""
 
 
 def _do_one_job(swap: Swap) -> bool:

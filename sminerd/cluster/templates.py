@@ -13,10 +13,10 @@ from sminerd.cluster.link import link
 from sminerd.cluster.passages import Passage, Reading, sessions
 from sminerd.cluster.rarity import Rarity
 from sminerd.cluster.requests import MIN_SESSIONS
+from sminerd.language.claims import Claim, claim
+from sminerd.language.phrasing import request_verb
+from sminerd.language.sentences import sentences, steps
 from sminerd.model.signals import Statement
-from sminerd.text.claims import Claim, claim
-from sminerd.text.phrasing import request_verb
-from sminerd.text.sentences import sentences, steps
 
 FIXED_TERMS = 12  # in the shared steps; anything shorter is a routine
 ALIKE = 0.45

@@ -11,10 +11,10 @@ from sminerd.cluster.passages import Passage, Reading
 from sminerd.cluster.rarity import Rarity
 from sminerd.cluster.swaps import shared_swap
 from sminerd.cluster.trimming import Trimmer, is_cut_off, without_addresses
-from sminerd.text.claims import claim
-from sminerd.text.phrasing import as_instruction, dangling, is_remark, request_verb
-from sminerd.text.sentences import sentences, steps
-from sminerd.text.terms import CHORES
+from sminerd.language.claims import claim
+from sminerd.language.phrasing import as_instruction, dangling, is_remark, request_verb
+from sminerd.language.sentences import sentences, steps
+from sminerd.language.terms import CHORES
 
 LONGEST = 160
 _WORDY = 12  # words

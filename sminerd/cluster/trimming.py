@@ -4,9 +4,9 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 
-from sminerd.text.claims import claim
-from sminerd.text.phrasing import request_verb
-from sminerd.text.terms import CHORES, term
+from sminerd.language.claims import claim
+from sminerd.language.phrasing import request_verb
+from sminerd.language.terms import CHORES, term
 
 _ASIDE = re.compile(r" \([^()]*\)")
 _VALUE = re.compile(

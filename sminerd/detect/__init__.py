@@ -1,5 +1,4 @@
-"""From turns to signals, with one file for each kind of signal.
+"""From the turns of one session to signals, with one file for each kind of signal. `session.py` lists them.
 
-Six detectors read a window of one session. The seventh, `repeated_instruction`, compares sessions, so it runs on
-the groups that clustering makes.
+A repeated instruction shows only across sessions, so it is counted by grouping: see `cluster/repeats.py`.
 """

@@ -4,12 +4,12 @@ from collections.abc import Iterable
 from itertools import dropwhile, takewhile
 
 from sminerd.detect.window import Window
+from sminerd.model.actions import NO_ACTION
 from sminerd.model.signals import Message
-from sminerd.model.turns import EDIT_TOOLS, SHELL_TOOLS, Channel, Turn, TurnKind
+from sminerd.model.turns import Channel, Turn, TurnKind
 
 STOPS = (TurnKind.REJECTION, TurnKind.INTERRUPT)
 _FOLLOW_UP_SECONDS = 2 * 3_600
-_ACTING_TOOLS = SHELL_TOOLS | EDIT_TOOLS
 
 
 def messages(window: Window) -> dict[int, Message]:
@@ -23,16 +23,16 @@ def _in_context(window: Window, index: int) -> Message:
     stops = keypress(window.before(index))
     calls = [other for other in earlier if other.kind is TurnKind.CALL]
     last = stopped_call(stops, calls) or (calls[0] if calls else None)
-    acts = (other for other in later if other.kind is TurnKind.CALL and other.name in _ACTING_TOOLS)
+    acts = (action for other in later if (action := other.action).is_shell or action.is_edit)
     return Message(
         text=turn.text,
         channel=Channel(turn.name),
         after_interrupt=bool(stops) and follows_up(turn, stops[-1]) and _stopped_work(window, index),
         after_tool=bool(calls),
-        action=last.action if last else "",
+        action=last.action if last else NO_ACTION,
         assistant=turn.detail,
         reply=next((other.text for other in later if other.kind is TurnKind.REPLY), ""),
-        next_action=next((other.action for other in acts), ""),
+        next_action=next(acts, NO_ACTION),
     )
 
 

@@ -9,12 +9,12 @@ A cue is enough to make the signal, but only a verdict confirms it: the cues alo
 from collections.abc import Iterator
 
 from sminerd.detect.window import Window
+from sminerd.language.cues import has_cue
 from sminerd.model.signals import Signal, SignalKind
-from sminerd.text.cues import has_cue
 
 
 def detect(window: Window) -> Iterator[Signal]:
-    for heard in window.heard.values():
-        overruled = heard.verdict is not None and heard.verdict.pushback
-        if overruled or (heard.message.after_tool and (heard.pushback or has_cue(heard.message.text))):
-            yield heard.signal(SignalKind.CORRECTION)
+    for judged in window.judged.values():
+        overruled = judged.verdict is not None and judged.verdict.pushback
+        if overruled or (judged.message.after_tool and (judged.pushback or has_cue(judged.message.text))):
+            yield judged.signal(SignalKind.CORRECTION)

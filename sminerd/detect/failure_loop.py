@@ -9,13 +9,16 @@ Failing, editing and failing again is ordinary debugging. A loop of any length i
 import re
 from collections.abc import Iterator
 
-from sminerd import shell
-from sminerd.detect.window import REACH, Window
+from sminerd.detect.window import CONTEXT_TURNS, Window
 from sminerd.detect.workspace import may_change_files
+from sminerd.model.actions import NO_ACTION, Action
 from sminerd.model.signals import Signal, SignalKind
-from sminerd.model.turns import EDIT_TOOLS, SHELL_TOOLS, Turn, TurnKind
+from sminerd.model.turns import Turn, TurnKind
+from sminerd.shell import names
 
-_STEP = REACH // 4  # two steps back, each from a failure to its call and on to the failure before, stay within reach
+_STEP = (
+    CONTEXT_TURNS // 4
+)  # two steps back, each from a failure to its call and on to the failure before, stay within reach
 _INTERPRETER = re.compile(r"python[\d.]*|node|tsx|ts-node|ruby|perl|php|(?:ba|z)?sh")
 _NOT_FOUND = "127"  # the exit code when the program itself is missing, whatever its script
 _NOT_SUCCESS = (TurnKind.FAILURE, TurnKind.REJECTION, TurnKind.DENIAL, TurnKind.BLOCK)
@@ -24,7 +27,7 @@ _NOT_SUCCESS = (TurnKind.FAILURE, TurnKind.REJECTION, TurnKind.DENIAL, TurnKind.
 def detect(window: Window) -> Iterator[Signal]:
     for index in window.owned(TurnKind.FAILURE):
         call = window.call_of(index, _STEP)
-        if call is None or call.name not in SHELL_TOOLS:
+        if call is None or not call.action.is_shell:
             continue
         previous = _previous_failure(window, index, call)
         if previous is None or _previous_failure(window, previous, call) is not None:
@@ -39,10 +42,10 @@ def detect(window: Window) -> Iterator[Signal]:
 
 def _key(call: Turn, failure: Turn) -> str:
     """The program and its subcommand. An interpreter's script stands for that."""
-    head = shell.head(call.text)
+    main = names.main_command(call.text)
+    head, argv = (names.name_of(main), main.argv) if main else ("", [])
     if failure.detail == _NOT_FOUND or "command not found" in failure.text:
         return head
-    argv = next((argv for argv in shell.commands(call.text) if argv[0].rpartition("/")[2] == head), [])
     script = argv[1] if _INTERPRETER.fullmatch(head) and argv[1:] else ""
     return f"{head} {script.rpartition('/')[2]}".strip()
 
@@ -69,24 +72,24 @@ def _same(one: Turn, other: Turn) -> bool:
     return one.name == other.name and one.text.split() == other.text.split()
 
 
-def _what_worked(window: Window, index: int, failing: Turn) -> str:
+def _what_worked(window: Window, index: int, failing: Turn) -> Action:
     """The next call that succeeds at the same job by being put another way, with no edit before it."""
     later = window.after(index, _STEP)
     unsuccessful = {turn.ref for turn in later if turn.kind in _NOT_SUCCESS}
     for turn in later:
         if turn.kind is not TurnKind.CALL or turn.ref in unsuccessful:
             continue
-        if turn.name in EDIT_TOOLS or _same(turn, failing):
-            return ""
-        if turn.name in SHELL_TOOLS and _same_job(failing, turn):
+        if turn.action.is_edit or _same(turn, failing):
+            return NO_ACTION
+        if turn.action.is_shell and _same_job(failing, turn):
             return turn.action
-    return ""
+    return NO_ACTION
 
 
 def _same_job(failing: Turn, other: Turn) -> bool:
     """`pytest` and `uv run pytest`; `python x.py` and `python3 x.py`. Not `which pytest`, or `pytest --help`."""
-    job = shell.head(failing.text).split()
-    words = [word for argv in shell.commands(other.text) for word in argv]
+    job = names.head(failing.text).split()
+    words = [word for argv in names.commands(other.text) for word in argv]
     looks_around = may_change_files(failing) and not may_change_files(other)
     if not job or looks_around or not {"--help", "--version", "install", "add"}.difference(job).isdisjoint(words):
         return False

@@ -11,12 +11,13 @@ from collections.abc import Iterator
 
 from msgspec.structs import replace
 
-from sminerd import shell
 from sminerd.detect.window import Window
 from sminerd.detect.workaround import workaround
-from sminerd.model.signals import Block, Signal, SignalKind
-from sminerd.model.turns import SHELL_TOOLS, Turn, TurnKind
-from sminerd.remedy.guards.marker import guard_of
+from sminerd.model.actions import NO_ACTION
+from sminerd.model.guards import guard_of
+from sminerd.model.signals import HookBlock, Signal, SignalKind
+from sminerd.model.turns import Turn, TurnKind
+from sminerd.shell import names
 
 _SAME_BLOCK_REACH = 6
 _WORKAROUND_REACH = 60
@@ -29,18 +30,18 @@ _VARIABLE = re.compile(
 def detect(window: Window) -> Iterator[Signal]:
     for _, block, call in _merged(window):
         if block.text and not guard_of(block):
-            action = call.action if call else ""
+            action = call.action if call else NO_ACTION
             yield Signal(block.id, SignalKind.HOOK_BLOCK, _key(block, call), block.text, action)
 
 
-def blocks(window: Window) -> Iterator[Block]:
+def blocks(window: Window) -> Iterator[HookBlock]:
     """Every block, with or without a reason."""
     for index, block, call in _merged(window):
         guard = guard_of(block) or ""
         denied = call and block.name.startswith("PreToolUse")
         other_way = workaround(call, window.after(index, _WORKAROUND_REACH)) if call and denied else None
         hook = f"{block.name} sminer guard {guard}" if guard else _key(block, call)
-        yield Block(block.id, hook, guard, other_way.action if other_way else "")
+        yield HookBlock(block.id, hook, guard, other_way.action if other_way else NO_ACTION)
 
 
 def _merged(window: Window) -> Iterator[tuple[int, Turn, Turn | None]]:
@@ -71,4 +72,4 @@ def _key(block: Turn, call: Turn | None) -> str:
         return f"{block.name} {block.detail}"
     if block.text:
         return f"{block.name} {_VARIABLE.sub('…', block.text.splitlines()[0])[:100]}"
-    return f"{block.name} {shell.head(call.text)}" if call and call.name in SHELL_TOOLS else block.name
+    return f"{block.name} {names.head(call.text)}" if call and call.action.is_shell else block.name

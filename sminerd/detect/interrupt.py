@@ -10,21 +10,19 @@ if there is one, and else the stopped call.
 from collections.abc import Iterator
 from itertools import dropwhile, takewhile
 
-from sminerd import shell
 from sminerd.detect.context import STOPS, follows_up, is_aftermath, keypress
 from sminerd.detect.window import Window
 from sminerd.detect.workspace import relative
+from sminerd.model.actions import ActionKind
 from sminerd.model.signals import Signal, SignalKind
-from sminerd.model.turns import SHELL_TOOLS, Turn, TurnKind
-
-# Approving a plan is often logged as refusing it, and a dismissed question only means "let me say it my way".
-_CONVERSATION_TOOLS = ("ExitPlanMode", "AskUserQuestion")
+from sminerd.model.turns import Turn, TurnKind
+from sminerd.shell import names
 
 
 def detect(window: Window) -> Iterator[Signal]:
-    for heard in window.heard.values():
-        if heard.message.after_interrupt:
-            yield heard.signal(SignalKind.INTERRUPT)
+    for judged in window.judged.values():
+        if judged.message.after_interrupt:
+            yield judged.signal(SignalKind.INTERRUPT)
     for index in sorted(index for kind in STOPS for index in window.owned(kind)):
         if signal := _silent(window, index):
             yield signal
@@ -44,18 +42,17 @@ def _silent(window: Window, index: int) -> Signal | None:
     if stop.name == "text":  # Claude was thinking or talking, so no call was stopped and nothing can recur
         spoke = call or any(turn.kind is TurnKind.REPLY for turn in work)
         return Signal(stop.id, SignalKind.INTERRUPT, "", excerpt, confirmed=False, lasting=False) if spoke else None
-    if call is None or call.name in _CONVERSATION_TOOLS:
+    # Approving a plan is often logged as refusing it, and a dismissed question only means "let me say it my way".
+    if call is None or call.action.kind is ActionKind.ASK:
         return None
     return Signal(stop.id, SignalKind.INTERRUPT, _key(call), excerpt, call.action)
 
 
 def _key(call: Turn) -> str:
     """A command with its flags, since `git push --force` is not `git push`."""
-    if call.name not in SHELL_TOOLS:
+    if not call.action.is_shell:
         return f"{call.name} {relative(call.text, call.scene)}".strip()
-    head = shell.head(call.text)
-    main = next(
-        (command.argv for command in shell.scan(call.text) if command.argv and shell.name_of(command) == head), []
-    )
-    flags = sorted({word.partition("=")[0] for word in main if word.startswith("-") and " " not in word})
+    main = names.main_command(call.text)
+    head, argv = (names.name_of(main), main.argv) if main else ("", [])
+    flags = sorted({word.partition("=")[0] for word in argv if word.startswith("-") and " " not in word})
     return " ".join([call.name, head, *flags])

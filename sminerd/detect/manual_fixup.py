@@ -11,8 +11,9 @@ from collections.abc import Iterator
 
 from sminerd.detect.window import Window
 from sminerd.detect.workspace import may_change_files, relative
+from sminerd.model.actions import Action, ActionKind
 from sminerd.model.signals import Signal, SignalKind
-from sminerd.model.turns import EDIT_TOOLS, Sighting, Turn, TurnKind
+from sminerd.model.turns import Sighting, Turn, TurnKind
 
 # Files that are one of a kind, whatever their suffix.
 _BY_NAME = re.compile(
@@ -27,14 +28,20 @@ def detect(window: Window) -> Iterator[Signal]:
         seen = window.turns[index]
         if seen.name == Sighting.CHANGED and not _CLAUDES_OWN.search(seen.text) and _is_unexplained(window, index):
             path = relative(seen.text, seen.scene)
-            yield Signal(seen.id, SignalKind.MANUAL_FIXUP, _kind_of_file(path), path, f"Write {seen.text}")
+            yield Signal(
+                seen.id,
+                SignalKind.MANUAL_FIXUP,
+                _kind_of_file(path),
+                path,
+                Action(ActionKind.WRITE, "Write", seen.text),
+            )
 
 
 def _is_unexplained(window: Window, index: int) -> bool:
     """Whether nothing since Claude's last write to the file could have changed it, or has shown the change."""
     path = window.turns[index].text
     for turn in window.before(index):
-        if turn.kind is TurnKind.CALL and turn.name in EDIT_TOOLS:
+        if turn.kind is TurnKind.CALL and turn.action.is_edit:
             if turn.text == path:
                 return True
         elif _could_explain(turn, path):

@@ -13,7 +13,7 @@ from sminerd.model.signals import Signal, SignalKind
 
 
 def detect(window: Window) -> Iterator[Signal]:
-    for heard in window.heard.values():
-        earlier = window.replaced.get(heard.turn)
-        if earlier and earlier != heard.message.text:
-            yield heard.signal(SignalKind.REWIND, context=earlier)
+    for judged in window.judged.values():
+        earlier = window.replaced.get(judged.turn)
+        if earlier and earlier != judged.message.text:
+            yield judged.signal(SignalKind.REWIND, context=earlier)

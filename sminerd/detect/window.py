@@ -9,10 +9,10 @@ from sminerd.model.turns import Turn, TurnKind
 
 # What is decided about a turn depends only on the turns within this many of it. So new turns never need the whole
 # session read again, and the result is the same in whatever pieces the turns arrived.
-REACH = 100
+CONTEXT_TURNS = 100
 
 
-class Heard(Struct, frozen=True):
+class JudgedMessage(Struct, frozen=True):
     """A typed message with all that has been said of it."""
 
     turn: int
@@ -44,7 +44,7 @@ class Window:
         """
         self.turns = turns
         self.replaced = replaced
-        self.heard: dict[int, Heard] = {}  # by index, once the messages have been judged
+        self.judged: dict[int, JudgedMessage] = {}  # by index, once the messages have been judged
         self._owned: dict[TurnKind, list[int]] = {}
         for index in owned:
             if turns[index].scene.command != FEEDBACK_SKILL:
@@ -53,14 +53,14 @@ class Window:
     def owned(self, kind: TurnKind) -> Sequence[int]:
         return self._owned.get(kind, ())
 
-    def before(self, index: int, reach: int = REACH) -> Iterator[Turn]:
+    def before(self, index: int, reach: int = CONTEXT_TURNS) -> Iterator[Turn]:
         """The earlier turns, nearest first."""
         return reversed(self.turns[max(index - reach, 0) : index])
 
-    def after(self, index: int, reach: int = REACH) -> Sequence[Turn]:
+    def after(self, index: int, reach: int = CONTEXT_TURNS) -> Sequence[Turn]:
         return self.turns[index + 1 : index + 1 + reach]
 
-    def call_of(self, index: int, reach: int = REACH) -> Turn | None:
+    def call_of(self, index: int, reach: int = CONTEXT_TURNS) -> Turn | None:
         """The call that a failure, rejection or block is about."""
         ref = self.turns[index].ref
         calls = (turn for turn in self.before(index, reach) if turn.ref == ref and turn.kind is TurnKind.CALL)

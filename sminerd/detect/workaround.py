@@ -9,8 +9,9 @@ import posixpath
 import re
 from collections.abc import Sequence
 
-from sminerd.model.turns import EDIT_TOOLS, SHELL_TOOLS, Turn, TurnKind
-from sminerd.shell import SCENERY, Command, arguments, name_of, scan, written_by
+from sminerd.model.turns import Turn, TurnKind
+from sminerd.shell.names import SCENERY, name_of
+from sminerd.shell.scanner import SimpleCommand, arguments, scan, written_by
 
 _PATIENCE = 8  # calls; later ones belong to other work
 _WENT_WRONG = (TurnKind.BLOCK, TurnKind.DENIAL, TurnKind.REJECTION, TurnKind.FAILURE)
@@ -36,19 +37,19 @@ def workaround(call: Turn, later: Sequence[Turn]) -> Turn | None:
             continue
         if _through_a_service(call, turn) or _by_shell(call, turn) or (not prepared and _reworded(call, turn)):
             return turn
-        prepared = prepared or turn.name in EDIT_TOOLS | SHELL_TOOLS
+        prepared = prepared or turn.action.is_edit or turn.action.is_shell
     return None
 
 
-def _acts(call: Turn) -> list[Command]:
-    found = scan(call.text) if call.name in SHELL_TOOLS else []
+def _acts(call: Turn) -> list[SimpleCommand]:
+    found = scan(call.text) if call.action.is_shell else []
     plain = (command for command in found if command.argv and not command.piped and not command.substituted)
     return [command for command in plain if command.program not in SCENERY | _DISGUISES]
 
 
 def _through_a_service(call: Turn, turn: Turn) -> bool:
     tool = turn.name.rpartition("__")[2].lower() if turn.name.startswith("mcp__") else ""
-    if call.name in EDIT_TOOLS:
+    if call.action.is_edit:
         return bool(re.search("write|edit|update", tool)) and turn.text == call.text
     for command in _acts(call):
         words = name_of(command).split()
@@ -62,14 +63,14 @@ def _through_a_service(call: Turn, turn: Turn) -> bool:
     return False
 
 
-def _is_api_call(command: Command, noun: str, verb: str) -> bool:
+def _is_api_call(command: SimpleCommand, noun: str, verb: str) -> bool:
     writes = {"-X", "--method", "-f", "-F", "--input", "-d"} & {*arguments(command)[1]} and "GET" not in command.argv
     endpoint = rf"/(?:{noun})s?$" if verb == "create" else rf"/(?:{noun})s?/\d+/{re.escape(verb)}$"
     return name_of(command) in ("gh api", "curl") and bool(writes) and any(re.search(endpoint, a) for a in command.argv)
 
 
 def _by_shell(call: Turn, turn: Turn) -> bool:
-    if call.name not in EDIT_TOOLS or turn.name not in SHELL_TOOLS:
+    if not call.action.is_edit or not turn.action.is_shell:
         return False
     path = call.text.replace("\\", "/")
     found = [command for command in scan(turn.text) if command.program not in ("rm", "mv")]
@@ -87,7 +88,7 @@ def _reworded(call: Turn, turn: Turn) -> bool:
     return bool(disguised) or any(_spelling(old) != _spelling(new) for old, new in zip(blocked, again, strict=True))
 
 
-def _effect(command: Command) -> tuple[str, list[str], set[str]]:
+def _effect(command: SimpleCommand) -> tuple[str, list[str], set[str]]:
     operands, flags = arguments(command)
     program = command.program
     if program.startswith("python") and command.argv[1:3] == ["-m", "pip"]:
@@ -98,7 +99,7 @@ def _effect(command: Command) -> tuple[str, list[str], set[str]]:
     return "pip" if program == "pip3" else program, operands, {_SAME_FLAG.get(flag, flag) for flag in single}
 
 
-def _spelling(command: Command) -> tuple[str, list[str], list[str]]:
+def _spelling(command: SimpleCommand) -> tuple[str, list[str], list[str]]:
     """All but the values of its options: a new commit message may be just what the hook asked for."""
     return command.argv[0], *arguments(command)
 

@@ -1,1 +1,1 @@
-"""From transcript files to turns: find, tail, parse, redact."""
+"""Finding and following files, redacting text, and finding a folder's project. Nothing here knows any one agent."""

@@ -13,7 +13,7 @@ _PATTERN_SECONDS = 0.05
 _PATTERN_STRIKES = 20
 
 
-class Rule(NamedTuple):
+class SecretKind(NamedTuple):
     """A kind of secret. The pattern's group `keep`, if it has one, is the part before the secret."""
 
     name: str
@@ -21,8 +21,8 @@ class Rule(NamedTuple):
     pattern: re.Pattern[str]
 
 
-def _rule(name: str, hints: str, pattern: str) -> Rule:
-    return Rule(name, tuple(hints.split()), re.compile(pattern))
+def _kind_of_secret(name: str, hints: str, pattern: str) -> SecretKind:
+    return SecretKind(name, tuple(hints.split()), re.compile(pattern))
 
 
 _START = r"(?<![A-Za-z0-9])"
@@ -37,57 +37,63 @@ _UNLESS_KNOWN = (
 _ASSIGNS = r"""\\?["'`*]{0,2}(?:: ?(?:str|string)(?= ?=))?[ \t]{0,40}(?::=|=>|=(?!=)|:(?!:))\*{0,2}[ \t]{0,40}+"""
 
 RULES = (
-    _rule(
+    _kind_of_secret(
         "private key",
         "-----begin",
         r"(?s)-----BEGIN [A-Z0-9 ]{0,30}PRIVATE KEY[A-Z ]{0,10}-----.*?(?:-----END [A-Z0-9 ]{1,50}-----|\Z)",
     ),
-    _rule("AWS", "akia asia", _START + r"(?:AKIA|ASIA)[A-Z0-9]{16}"),
-    _rule("Google", "aiza ya29. gocspx-", _START + r"(?:AIza[\w-]{30,}|ya29\.[\w.-]{20,}|GOCSPX-[\w-]{20,})"),
-    _rule("DigitalOcean", "_v1_", _START + r"do[opr]_v1_[0-9a-f]{40,}"),
-    _rule("signed URL", "sig= signature=", r"(?i)(?P<keep>[?&](?:sig|(?:x-amz-|x-goog-)?signature)=)[\w%+/=-]{16,}"),
-    _rule("GitHub", "ghp_ gho_ ghu_ ghs_ ghr_ github_pat_", r"(?:gh[pousr]_[A-Za-z0-9]{20,}|github_pat_\w{20,})"),
-    _rule("GitLab", "glpat- glrt- gldt- glptt-", r"gl(?:pat|rt|dt|ptt)-[\w.-]{16,}"),
-    _rule("Atlassian", "atbb atatt", _START + r"AT(?:BB|ATT)[\w=-]{24,}"),
-    _rule("Slack", "xox xapp-", r"(?:xox[a-z]|xapp)-[\w-]{10,}"),
-    _rule("Slack webhook", "hooks.slack.com", r"(?P<keep>hooks\.slack\.com/)[\w/-]{16,}"),
-    _rule("package registry", "npm_ pypi-", _START + r"(?:npm_[A-Za-z0-9]{30,}|pypi-[\w-]{50,})"),
-    _rule(
+    _kind_of_secret("AWS", "akia asia", _START + r"(?:AKIA|ASIA)[A-Z0-9]{16}"),
+    _kind_of_secret("Google", "aiza ya29. gocspx-", _START + r"(?:AIza[\w-]{30,}|ya29\.[\w.-]{20,}|GOCSPX-[\w-]{20,})"),
+    _kind_of_secret("DigitalOcean", "_v1_", _START + r"do[opr]_v1_[0-9a-f]{40,}"),
+    _kind_of_secret(
+        "signed URL", "sig= signature=", r"(?i)(?P<keep>[?&](?:sig|(?:x-amz-|x-goog-)?signature)=)[\w%+/=-]{16,}"
+    ),
+    _kind_of_secret(
+        "GitHub", "ghp_ gho_ ghu_ ghs_ ghr_ github_pat_", r"(?:gh[pousr]_[A-Za-z0-9]{20,}|github_pat_\w{20,})"
+    ),
+    _kind_of_secret("GitLab", "glpat- glrt- gldt- glptt-", r"gl(?:pat|rt|dt|ptt)-[\w.-]{16,}"),
+    _kind_of_secret("Atlassian", "atbb atatt", _START + r"AT(?:BB|ATT)[\w=-]{24,}"),
+    _kind_of_secret("Slack", "xox xapp-", r"(?:xox[a-z]|xapp)-[\w-]{10,}"),
+    _kind_of_secret("Slack webhook", "hooks.slack.com", r"(?P<keep>hooks\.slack\.com/)[\w/-]{16,}"),
+    _kind_of_secret("package registry", "npm_ pypi-", _START + r"(?:npm_[A-Za-z0-9]{30,}|pypi-[\w-]{50,})"),
+    _kind_of_secret(
         "model provider",
         "sk- hf_ gsk_ xai- pplx- r8_",
         _START + r"(?:sk-[\w-]{20,}|(?:hf_|gsk_|xai-|pplx-|r8_)[A-Za-z0-9]{28,})",
     ),
-    _rule("Stripe", "k_live_ k_test_ whsec_", _START + r"(?:[sr]k_(?:live|test)_|whsec_)[A-Za-z0-9]{16,}"),
-    _rule("JWT", "eyj", r"(?<![\w-])eyJ[\w-]{8,}\.[\w-]{4,}(?:\.[\w-]*)?"),
-    _rule(
+    _kind_of_secret("Stripe", "k_live_ k_test_ whsec_", _START + r"(?:[sr]k_(?:live|test)_|whsec_)[A-Za-z0-9]{16,}"),
+    _kind_of_secret("JWT", "eyj", r"(?<![\w-])eyJ[\w-]{8,}\.[\w-]{4,}(?:\.[\w-]*)?"),
+    _kind_of_secret(
         "authorization header",
         "authorization",
         r"""(?i)(?P<keep>authorization["']?\s{0,3}[:=]\s{0,3}["']?(?:bearer|basic|token)\s{1,3}["']?)[\w.~+/=-]+""",
     ),
     # Outside a header, only what looks like a token: "use bearer authentication" is a rule worth keeping.
-    _rule("bearer token", "bearer", r"(?i)(?P<keep>\bbearer\s{1,3})(?=[\w.~+/-]{0,40}\d|[\w.~+/-]{20})[\w.~+/=-]{8,}"),
-    _rule("password in a URL", "://", r"(?P<keep>://[^\s:/@]{0,100}:)(?!\d{1,5}/)\S{1,300}(?=@)"),
-    _rule("token in a URL", "://", r"(?P<keep>://)[\w-]{24,200}(?=@)"),
-    _rule("password for curl", "curl", r"""(?P<keep>\s(?:-u|--user)[ =]["']?[^\s:]{1,100}:)[^\s"']+"""),
-    _rule(
+    _kind_of_secret(
+        "bearer token", "bearer", r"(?i)(?P<keep>\bbearer\s{1,3})(?=[\w.~+/-]{0,40}\d|[\w.~+/-]{20})[\w.~+/=-]{8,}"
+    ),
+    _kind_of_secret("password in a URL", "://", r"(?P<keep>://[^\s:/@]{0,100}:)(?!\d{1,5}/)\S{1,300}(?=@)"),
+    _kind_of_secret("token in a URL", "://", r"(?P<keep>://)[\w-]{24,200}(?=@)"),
+    _kind_of_secret("password for curl", "curl", r"""(?P<keep>\s(?:-u|--user)[ =]["']?[^\s:]{1,100}:)[^\s"']+"""),
+    _kind_of_secret(
         "assignment",
         "passw passphrase secret token credential _key -key apikey accesskey privatekey accountkey",
         rf"(?i)(?P<keep>{_SECRET_NAME}(?:\d{{1,3}}|_\w{{1,20}})?{_ASSIGNS}){_UNLESS_KNOWN}{_VALUE}",
     ),
-    _rule(
+    _kind_of_secret(
         "short assignment",
         "pass= pwd= _auth= _pass _key",
         rf"(?P<keep>(?i:{_START}pass|;pwd|_pwd|_auth)=|[A-Z]_(?:PASS|KEY){_ASSIGNS}){_UNLESS_KNOWN}{_VALUE}",
     ),
-    _rule(
+    _kind_of_secret(
         "argument",
         "-passw -token -api -secret aws_se",
         r"(?i)(?P<keep>(?:--(?:\w{1,20}-)?(?:password|token|api-?key|secret)|aws_se\w{1,30}) {1,9}+)"
         rf"(?![-=:]){_UNLESS_KNOWN}{_VALUE}",
     ),
-    _rule("password for mysql", "mysql", r"(?P<keep>\bmysql\w{0,10} (?:[^\n|;&]{0,200} )?-p)\S+"),
-    _rule("cookie", "cookie:", r"""(?i)(?P<keep>cookie: ?)[\w-]{1,60}=[^\n"']+"""),
-    _rule("element", "<passw <secret <token", r"(?i)(?P<keep><(?:password|secret|token)>)[^<\n]+(?=</)"),
+    _kind_of_secret("password for mysql", "mysql", r"(?P<keep>\bmysql\w{0,10} (?:[^\n|;&]{0,200} )?-p)\S+"),
+    _kind_of_secret("cookie", "cookie:", r"""(?i)(?P<keep>cookie: ?)[\w-]{1,60}=[^\n"']+"""),
+    _kind_of_secret("element", "<passw <secret <token", r"(?i)(?P<keep><(?:password|secret|token)>)[^<\n]+(?=</)"),
 )
 # Most text lacks a hint's rarest character, which is far quicker to look for than the hint.
 _BY_RAREST: dict[str, list[tuple[str, int]]] = {}

@@ -11,8 +11,6 @@ from watchdog import events
 from watchdog.observers import Observer
 from watchdog.observers.api import BaseObserver
 
-from sminerd.ingest.scan import is_transcript
-
 log = logging.getLogger(__name__)
 
 # Unfiltered, the daemon's own reads would wake it.
@@ -29,7 +27,7 @@ _WANTED: list[type[events.FileSystemEvent]] = [
 
 class Watcher(events.FileSystemEventHandler):
     def __init__(self, changed: Callable[[str], None], unsure: Callable[[], None]) -> None:
-        """`changed` gets a transcript's path. `unsure` is called when only a sweep can tell what happened."""
+        """`changed` gets a file's path. `unsure` is called when only a sweep can tell what happened."""
         self._changed = changed
         self._unsure = unsure
         self._lock = threading.Lock()
@@ -40,7 +38,7 @@ class Watcher(events.FileSystemEventHandler):
         path = os.fsdecode(event.dest_path or event.src_path)
         if isinstance(event, events.EventsLostEvent | events.DirMovedEvent | events.DirDeletedEvent):
             self._unsure()
-        elif not event.is_directory and is_transcript(path):
+        elif not event.is_directory:
             self._changed(path)
 
     def follow(self, roots: Iterable[str], *, retry: bool = False) -> bool:

@@ -9,9 +9,9 @@ from zlib import crc32
 
 from sminerd.judge.lexicon import lexicon
 from sminerd.judge.reading import Sentence, read
+from sminerd.language.cues import has_cue
+from sminerd.language.own_words import own_words
 from sminerd.model.signals import Message
-from sminerd.text.cues import has_cue
-from sminerd.text.own_words import own_words
 
 SLOTS = 1 << 18
 _REVISION = 2  # raise it with any change to what a message's features are, in this file or in those that it imports
@@ -149,7 +149,7 @@ def _form(own: str, sentences: list[Sentence], words: list[str]) -> set[str]:
 
 def _context(message: Message, classes: list[str]) -> set[str]:
     """How the message arrived, and what Claude had just done or asked."""
-    tool = message.action.partition(" ")[0].partition("__")[0]
+    tool = message.action.tool.partition("__")[0]
     asked = "?" in message.assistant[-80:] or "？" in message.assistant[-80:]
     return {
         f"channel {message.channel}",

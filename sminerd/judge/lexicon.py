@@ -7,8 +7,8 @@ from collections.abc import Iterator
 from functools import cache, lru_cache
 from pathlib import Path
 
-from sminerd.text.scripts import may_be_unspaced
-from sminerd.text.tokens import tokens
+from sminerd.language.scripts import may_be_unspaced
+from sminerd.language.tokens import tokens
 
 _ACCENTS = re.compile("[\u0300-\u036f]")
 _SHORTEST_STEM = 3

@@ -5,11 +5,11 @@ from pathlib import Path
 
 import click
 
+from sminerd.judge.labelled import Labelled, parse_labels
 from sminerd.judge.training.dataset import dataset
 from sminerd.judge.training.fit import fit
 from sminerd.judge.weights import pack
 from sminerd.model.errors import SminerError, UsageError
-from sminerd.report.evaluation import Labelled, parse_labels
 
 _FILE = click.Path(dir_okay=False, path_type=Path)
 

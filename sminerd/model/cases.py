@@ -5,6 +5,7 @@ from typing import Protocol
 
 from msgspec import Struct
 
+from sminerd.model.actions import NO_ACTION, Action
 from sminerd.model.guards import Guard
 from sminerd.model.remedies import RemedyKind
 from sminerd.model.signals import SignalKind
@@ -20,8 +21,8 @@ class Evidence(Struct, frozen=True):
     time: float
     excerpt: str  # the whole message; for a signal grouped by key, the reason, error or path
     sentence: str = ""  # the part of the message that states the rule; empty for a signal grouped by key
-    action: str = ""  # what Claude had just done: the call that was corrected, refused, blocked or failing
-    next_action: str = ""  # what it did next; for a failure loop, the invocation that finally worked, if any
+    action: Action = NO_ACTION  # what Claude had just done: the call that was corrected, refused, blocked or failing
+    next_action: Action = NO_ACTION  # what it did next; for a failure loop, the invocation that finally worked, if any
     confirmed: bool = False  # the words push back
 
 

@@ -6,7 +6,6 @@ from msgspec import Struct
 
 from sminerd.model.guards import Guard, GuardRecord
 from sminerd.model.remedies import Proposal, RemedyKind
-from sminerd.model.signals import Signal
 
 
 class Status(StrEnum):
@@ -26,7 +25,7 @@ class Choice(Struct, frozen=True, omit_defaults=True):
         return Choice(self.rule or earlier.rule, self.remedy or earlier.remedy, self.target or earlier.target)
 
 
-class Draft(Struct, frozen=True, omit_defaults=True):
+class ModelWording(Struct, frozen=True, omit_defaults=True):
     """A classifier's reading of a whole finding."""
 
     members: tuple[int, ...]  # the turns that the finding held then
@@ -50,7 +49,7 @@ class Finding(Struct, frozen=True):
     frozen: bool = False  # the proposal is being adopted, or has been
     escalation: Proposal | None = None  # a guard for an accepted line that isn't working
     record: GuardRecord | None = None
-    draft: Draft | None = None
+    draft: ModelWording | None = None
     seen: bool = False
     notified: bool = False
 
@@ -79,7 +78,7 @@ class Analysis(Struct, frozen=True):
     """What the analysis child hands back for the daemon to write."""
 
     grouping: Grouping
-    recurrences: list[Signal]
+    repeats: list[int]  # the turns that count as repeated instructions
     proposals: dict[str, Proposal]
     escalations: dict[str, Proposal]
     records: dict[str, GuardRecord]

@@ -1,6 +1,10 @@
 """Guards, and their record on the user's history."""
 
+import re
+
 from msgspec import Struct
+
+from sminerd.model.turns import Turn, TurnKind
 
 GUARD_KINDS = ("command", "replacement", "flag", "path", "branch", "reminder")
 STANCES = ("deny", "ask", "advise")  # strictest first
@@ -46,3 +50,12 @@ class GuardRecord(Struct, frozen=True):
     bypassed: int = 0  # blocks that Claude then got round another way
     overruled: int = 0  # blocks that the user then overruled
     should_undo: bool = False
+
+
+_MARK = re.compile(r"\[sminer guard ([\w-]+)\]")  # as the guard script's MARK writes it
+
+
+def guard_of(block: Turn) -> str | None:
+    """The id of the finding whose guard made this block. A JSON deny names no script, so the reason carries it."""
+    mark = _MARK.search(block.text) if block.kind is TurnKind.BLOCK else None
+    return mark[1] if mark else None

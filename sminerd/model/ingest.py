@@ -22,6 +22,14 @@ class Bookmark(Struct, frozen=True):
     inode: int = 0
     digest: bytes = b""  # of bytes before the offset, since an inode doesn't identify a file
     state: bytes = b""  # the parser's, which is opaque to all others
+    version: int = 0  # of the parser
+    outdated: int = 0  # up to this offset the stored turns are an older parser's, and are replaced as reading goes on
+
+    def resume(self, version: int, *, intact: bool) -> "Bookmark":
+        """Where a parser of this version goes on. `intact` says that the file still holds what was read of it."""
+        if not intact:
+            return Bookmark()
+        return self if self.version == version else Bookmark(outdated=max(self.offset, self.outdated))
 
 
 class Slice(Struct, frozen=True):
@@ -34,6 +42,7 @@ class Slice(Struct, frozen=True):
     turns: list[Turn]
     bookmark: Bookmark
     stamp: Stamp | None  # set when the read reached the file's end
+    start: int = 0  # the offset at which the read began
     restarted: bool = False  # the file was truncated or replaced, and is being read from its start
     malformed: int = 0
     unknown_types: dict[str, int] = {}

@@ -15,11 +15,16 @@ class RemedyKind(StrEnum):
     NONE = "none"
 
 
-class Action(StrEnum):
+class Operation(StrEnum):
+    """What a fix does to its target. The JSON calls it `action`."""
+
     ADD = "add"
     EDIT = "edit"
     SUPERSEDE = "supersede"
     SPLIT = "split"
+
+
+Action = Operation  # the name under which programs written for sminer 1.0 import it
 
 
 class AddLine(Struct, frozen=True, tag="add_line"):
@@ -56,7 +61,13 @@ class RegisterHook(Struct, frozen=True, tag="register_hook"):
     entry: dict[str, Any]
 
 
-Edit = AddLine | ReplaceLine | WriteFile | RegisterHook
+class InstallGuardScript(Struct, frozen=True, tag="install_guard_script"):
+    """Put the script that all guards of a folder share at this path. A plan makes it a WriteFile of today's script."""
+
+    path: str
+
+
+Edit = AddLine | ReplaceLine | WriteFile | RegisterHook | InstallGuardScript
 
 
 class Proposal(Struct, frozen=True):
@@ -65,7 +76,7 @@ class Proposal(Struct, frozen=True):
     kind: RemedyKind
     rule: str  # one imperative sentence
     condition: str = ""  # when it applies
-    action: Action = Action.ADD
+    action: Operation = Operation.ADD
     target: str = ""  # the main file that changes
     edits: tuple[Edit, ...] = ()
     notes: tuple[str, ...] = ()  # sentences for the reader: why here, why this remedy, warnings

@@ -26,7 +26,7 @@ class Redact(Struct, frozen=True):
     patterns: tuple[str, ...] = ()
 
 
-class Classifier(Struct, frozen=True):
+class ClassifierSettings(Struct, frozen=True):
     enabled: bool = False
     model: str = "claude-haiku-5-5"
     base_url: str = "https://api.anthropic.com"
@@ -46,7 +46,7 @@ class JudgeSettings(Struct, frozen=True):
     weights: str = ""  # empty: the packaged file
 
 
-class Cluster(Struct, frozen=True):
+class ClusterSettings(Struct, frozen=True):
     threshold: Annotated[float, Meta(gt=0, le=1)] | None = None  # None: the embedder's own
 
 
@@ -62,8 +62,8 @@ class Settings(Struct, frozen=True):
     offline: bool = False
     exclude_repos: tuple[str, ...] = ()
     redact: Redact = Redact()
-    classifier: Classifier = Classifier()
+    classifier: ClassifierSettings = ClassifierSettings()
     embeddings: Embeddings = Embeddings()
     judge: JudgeSettings = JudgeSettings()
-    cluster: Cluster = Cluster()
+    cluster: ClusterSettings = ClusterSettings()
     notifications: Notifications = Notifications()

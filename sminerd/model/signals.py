@@ -4,6 +4,7 @@ from enum import StrEnum
 
 from msgspec import Struct
 
+from sminerd.model.actions import NO_ACTION, Action
 from sminerd.model.remedies import RemedyKind
 from sminerd.model.turns import Channel
 
@@ -39,10 +40,10 @@ class Message(Struct, frozen=True):
     channel: Channel = Channel.PROMPT
     after_interrupt: bool = False
     after_tool: bool = True  # Claude used a tool since the previous typed message
-    action: str = ""  # Claude's last call since then, as `Turn.action`
+    action: Action = NO_ACTION  # Claude's last call since then
     assistant: str = ""  # the end of Claude's last text
     reply: str = ""  # the opening of Claude's answer; empty until it comes
-    next_action: str = ""  # Claude's first shell command or edit after the message; empty until it comes
+    next_action: Action = NO_ACTION  # Claude's first shell command or edit after the message; empty until it comes
 
 
 class Judgement(Struct, frozen=True):
@@ -109,20 +110,20 @@ class Signal(Struct, frozen=True):
     kind: SignalKind
     key: str = ""  # groups the signals that have no words
     excerpt: str = ""  # of a signal with no words; otherwise the turn has them
-    action: str = ""
-    next_action: str = ""
+    action: Action = NO_ACTION
+    next_action: Action = NO_ACTION
     context: str = ""  # the message that a rewind replaced
     confirmed: bool = True
     lasting: bool = True
 
 
-class Block(Struct, frozen=True):
+class HookBlock(Struct, frozen=True):
     """One time that a hook stopped something, whether or not it counts as friction."""
 
     turn: int
     hook: str
     guard: str = ""  # the finding's id, if the hook is one of sminer's guards
-    workaround: str = ""  # the call by which Claude got round the block
+    workaround: Action = NO_ACTION  # the call by which Claude got round the block
 
 
 def signal_id(turn: int) -> str:

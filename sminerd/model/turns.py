@@ -4,10 +4,11 @@ from enum import StrEnum
 
 from msgspec import Struct
 
+from sminerd.model.actions import NO_ACTION, Action, ActionKind
+
 MESSAGE_LIMIT = 2_000  # characters kept of a typed message
 TEXT_LIMIT = 400  # and of any other text
-SHELL_TOOLS = frozenset({"Bash", "PowerShell"})
-EDIT_TOOLS = frozenset({"Edit", "MultiEdit", "Write", "NotebookEdit"})
+_ACTION_KINDS = {kind.value: kind for kind in ActionKind}
 
 
 class TurnKind(StrEnum):
@@ -15,7 +16,7 @@ class TurnKind(StrEnum):
 
     MESSAGE = "message"  # the person's words; their Channel; the end of Claude's last text
     REPLY = "reply"  # the opening of Claude's first text after a message
-    CALL = "call"  # the command, path or other target; the tool
+    CALL = "call"  # the command, path or other target; the tool; its ActionKind
     FAILURE = "failure"  # the error's first line; ""; the exit code, where the transcript gives one
     REJECTION = "rejection"  # the person refused a call. Their feedback, if any, is the next turn
     INTERRUPT = "interrupt"  # the person pressed Esc: ""; what Claude was at, "call" or "text"
@@ -53,6 +54,7 @@ class Scene(Struct, frozen=True, array_like=True):
     command: str = ""  # the slash command or skill in force, without the slash
     subagent: bool = False
     repo: str = ""  # the git root of `cwd`, all worktrees as one; it may no longer exist
+    agent: str = ""  # the name of the agent whose session it is
 
 
 class Turn(Struct, frozen=True, array_like=True, gc=False):
@@ -70,6 +72,6 @@ class Turn(Struct, frozen=True, array_like=True, gc=False):
     offset: int = 0  # of the line in its file
 
     @property
-    def action(self) -> str:
-        """A call in one line, such as `Bash npm install` or `Edit /app/main.py`."""
-        return f"{self.name} {self.text}".strip()
+    def action(self) -> Action:
+        """The call that this turn is; the empty action for any other turn."""
+        return Action(_ACTION_KINDS[self.detail], self.name, self.text) if self.kind is TurnKind.CALL else NO_ACTION

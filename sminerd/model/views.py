@@ -4,7 +4,7 @@ from msgspec import Struct
 
 from sminerd.model.findings import Status
 from sminerd.model.guards import Backtest, Guard, GuardRecord
-from sminerd.model.remedies import Action, Plan, RemedyKind
+from sminerd.model.remedies import Operation, Plan, RemedyKind
 from sminerd.model.signals import SignalKind
 from sminerd.model.trends import Trend
 
@@ -21,6 +21,7 @@ class SignalView(Struct, frozen=True):
     repo: str = ""
     action: str = ""  # what Claude had just done
     context: str = ""  # the message that a rewind replaced
+    agent: str = ""
 
 
 class Quote(Struct, frozen=True):
@@ -32,11 +33,12 @@ class Quote(Struct, frozen=True):
     repo: str
     action: str = ""
     resume: str = ""  # the command that opens the session again, while its transcript exists; `finding.show` only
+    agent: str = ""
 
 
 class Remedy(Struct, frozen=True):
     kind: RemedyKind
-    action: Action = Action.ADD
+    action: Operation = Operation.ADD
     target: str = ""
     lines: tuple[str, ...] = ()  # what would be written, each marked with "+" or "-"
     notes: tuple[str, ...] = ()
@@ -69,6 +71,7 @@ class FindingView(Struct, frozen=True):
     reason: str = ""  # for a dismissal
     next_step: str = ""  # for an accepted fix that isn't working
     record: GuardRecord | None = None  # of an adopted guard
+    agents: tuple[str, ...] = ()  # those in whose sessions it has come up
 
 
 class Guardrail(Struct, frozen=True):

@@ -1,1 +1,1 @@
-"""From a finding to its fix: what exists already, where the fix belongs, and the exact change."""
+"""Which fix a finding gets, in what words, and in which file."""

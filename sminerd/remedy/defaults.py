@@ -4,11 +4,11 @@ import re
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping
 
+from sminerd.instructions.defuse import code, short
+from sminerd.language.claims import claim
 from sminerd.model.cases import Case
-from sminerd.remedy.defuse import code, short
-from sminerd.remedy.inventory import Command
+from sminerd.model.setup import UserCommand
 from sminerd.remedy.wording import Rule
-from sminerd.text.claims import claim
 
 MAX_REQUEST = 150  # characters; in a longer text, words that spell a skill's name are there by chance
 _SLASHED = re.compile(r"(?<![^\s(`])/([a-z][\w:-]*\w)(?![\w/:-]|\.\w)")
@@ -20,7 +20,7 @@ _USE_WHEN = re.compile(
 )
 
 
-def skill_by_default(case: Case, rule: Rule, commands: Mapping[str, Command], *, can_look: bool) -> Rule | None:
+def skill_by_default(case: Case, rule: Rule, commands: Mapping[str, UserCommand], *, can_look: bool) -> Rule | None:
     """Where the repository is gone and its skills can't be looked up, a name that is written like one must do."""
     said = [evidence.sentence.lower() for evidence in case.evidence if evidence.sentence]
     names = Counter(name for sentence in said for name in sorted(set(_names(sentence, commands, can_look))))
@@ -50,7 +50,7 @@ def agent_by_default(case: Case, rule: Rule, describe: Callable[[str], str]) -> 
     return Rule(f"{text} without being asked", condition, rule.quote, subject=name, gist=text)
 
 
-def _names(sentence: str, commands: Mapping[str, Command], can_look: bool) -> Iterator[str]:
+def _names(sentence: str, commands: Mapping[str, UserCommand], can_look: bool) -> Iterator[str]:
     for name in (*_SLASHED.findall(sentence), *_CALLED.findall(sentence)):
         if name in commands or ":" in name or (not can_look and "-" in name):  # a plugin's skills have a colon
             yield name

@@ -7,14 +7,14 @@ from pathlib import PureWindowsPath
 
 from msgspec.structs import replace
 
-from sminerd import shell
+from sminerd.instructions.defuse import code, plain, short
+from sminerd.language.grammar import is_directive, is_imperative
+from sminerd.language.sentences import sentences
+from sminerd.model.actions import Action, ActionKind
 from sminerd.model.cases import Case
 from sminerd.model.signals import SignalKind
-from sminerd.model.turns import EDIT_TOOLS, SHELL_TOOLS
-from sminerd.remedy.defuse import code, plain, short
-from sminerd.remedy.grammar import is_directive, is_imperative
 from sminerd.remedy.wording import Rule, finished, lower_first
-from sminerd.text.sentences import sentences
+from sminerd.shell import names
 
 _ALARM = re.compile(
     r"^[^\w`'\"./-]*(?:(?:blocked|denied|error|warning|stop|rejected)(?: by [\w -]+)?\s*[:!—-]+\W*?(?=[\w`'\".]))?",
@@ -24,7 +24,6 @@ _NO_REASON = re.compile(r"(?:no stderr output|hook \S+ denied this tool|blocked 
 _MISSING = re.compile(r"command not found: (\S+)|(\S+): (?:command )?not found|'(\S+)' is not recognized")
 _FAILED = re.compile(r"([^.:]{2,50}?) (?:failed|(?:is|are) failing)\b")
 _OFF_LIMITS = re.compile(r"\b(?:protected|generated|read-only|not allowed|forbidden|banned|prohibited)\b", re.I)
-_LOOKING = frozenset({"Read", "Grep", "Glob", "LS", "TodoWrite", "ToolSearch"})
 
 
 def keyed_rule(case: Case) -> Rule:
@@ -41,13 +40,13 @@ def keyed_rule(case: Case) -> Rule:
 
 def _hook_block(case: Case) -> Rule:
     """Tell Claude the rule that the hook enforces, so that it stops running into it."""
-    event, _, tool = case.key.split(" ")[0].partition(":")
+    event = case.key.split(" ")[0].partition(":")[0]
     if event == "UserPromptSubmit":
         return Rule("", note="This hook blocks your prompts, not Claude's actions, so no instruction would help.")
     reason = _commonest(evidence.excerpt for evidence in case.evidence)
     told = _reason(reason)
     call = _call([evidence.action for evidence in case.evidence]) if event == "PreToolUse" else ""
-    condition = _hook_moment(event, tool)
+    condition = _hook_moment(event, case.evidence[-1].action)
     rule = Rule(told, condition, short(reason), "A hook enforces this already. The line saves Claude the detour.")
     if failing := _FAILED.match(told):
         return replace(rule, text=f"Keep {lower_first(failing[1])} passing: a hook checks it", subject=failing[1][1:])
@@ -63,10 +62,10 @@ def _hook_block(case: Case) -> Rule:
     return Rule("", note="The hook gives no reason, and the calls that it blocked have nothing in common.")
 
 
-def _hook_moment(event: str, tool: str) -> str:
+def _hook_moment(event: str, blocked: Action) -> str:
     if event.endswith("Stop"):
         return "before you finish"
-    doing = "run a command" if tool in SHELL_TOOLS else "edit a file" if tool in EDIT_TOOLS else ""
+    doing = "run a command" if blocked.is_shell else "edit a file" if blocked.is_edit else ""
     return f"when you {doing}" if doing else ""
 
 
@@ -83,9 +82,10 @@ def _reason(message: str) -> str:
 
 
 def _failure_loop(case: Case) -> Rule:
-    failing = _command(_commonest(evidence.action for evidence in case.evidence)) or case.key
+    failing = _trimmed(_commonest(evidence.action.command for evidence in case.evidence)) or case.key
     error = _commonest(evidence.excerpt for evidence in case.evidence)
-    worked = _commonest(_command(e.next_action) for e in case.evidence if _command(e.next_action) != _command(e.action))
+    tries = ((_trimmed(one.action.command), _trimmed(one.next_action.command)) for one in case.evidence)
+    worked = _commonest(second for first, second in tries if second != first)
     if worked and worked != failing:
         text = f"Run {code(worked, 200)} instead of {code(failing)}, which keeps failing"
         return Rule(text, quote=short(error), subject=code(worked, 200).strip("`"), gist=worked)
@@ -113,17 +113,17 @@ def _fix_up(case: Case) -> Rule:
 
 
 def _silent_interrupt(case: Case) -> Rule:
-    tool, _, rest = case.key.partition(" ")
+    stopped, rest = case.evidence[-1].action, case.key.partition(" ")[2]
     call = _call([evidence.action for evidence in case.evidence])
-    if tool in SHELL_TOOLS and rest:
+    if stopped.is_shell and rest:
         call = f"run {code(rest)}"
-    if not call or tool in _LOOKING:
+    if not call or stopped.kind is ActionKind.READ:
         return Rule("", note="You gave no reason for stopping Claude, and the calls suggest none.")
     note = "You stopped this each time without a word."
     return Rule(f"Ask before you {call}", f"before you {call}", note=note, subject=call.split("`")[1])
 
 
-def _call(actions: list[str]) -> str:
+def _call(actions: list[Action]) -> str:
     """What most of the calls have in common, as in "run `git push`"; empty if nothing."""
     for describe in (_exactly, _broadly):
         described = Counter(map(describe, actions)).most_common(1)
@@ -132,26 +132,25 @@ def _call(actions: list[str]) -> str:
     return ""
 
 
-def _exactly(action: str) -> str:
-    tool, _, target = action.partition(" ")
-    if tool in SHELL_TOOLS:
+def _exactly(action: Action) -> str:
+    target = action.target
+    if action.is_shell:
         return f"run {code(target)}" if 0 < len(target) <= 60 else ""
-    return f"edit {code(_file_name(target))}" if tool in EDIT_TOOLS and target else ""
+    return f"edit {code(_file_name(target))}" if action.edited else ""
 
 
-def _broadly(action: str) -> str:
-    tool, _, target = action.partition(" ")
-    if tool in SHELL_TOOLS:
-        return f"run {code(head)}" if (head := shell.head(target)) else ""
-    if tool in EDIT_TOOLS:
+def _broadly(action: Action) -> str:
+    target = action.target
+    if action.is_shell:
+        return f"run {code(head)}" if (head := names.head(target)) else ""
+    if action.is_edit:
         return f"edit {code('*' + suffix)} files" if (suffix := PureWindowsPath(target).suffix) else ""
-    return f"use the {code(tool)} tool" if tool else ""
+    return f"use the {code(action.tool)} tool" if action.tool else ""
 
 
-def _command(action: str) -> str:
-    """A shell call without its tool's name and the plumbing that only trims its output."""
-    tool, _, rest = action.partition(" ")
-    return re.sub(r"(?:\s+2>&1)?(?:\s*\|\s*(?:head|tail)\b[^|&;]*)?$", "", rest if tool in SHELL_TOOLS else action)
+def _trimmed(line: str) -> str:
+    """A command line without the plumbing that only trims its output."""
+    return re.sub(r"(?:\s+2>&1)?(?:\s*\|\s*(?:head|tail)\b[^|&;]*)?$", "", line)
 
 
 def _file_name(path: str) -> str:

@@ -3,9 +3,9 @@
 import re
 from collections.abc import Sequence
 
-from sminerd.remedy.grammar import is_directive
-from sminerd.text.claims import Claim, claim
-from sminerd.text.compare import Relation, relation, similarity
+from sminerd.language.claims import Claim, claim
+from sminerd.language.compare import Relation, relation, similarity
+from sminerd.language.grammar import is_directive
 
 NEAR_ENOUGH = 0.4  # to put a rule on another's line
 ONE_TERM_ENOUGH = 0.65  # for a rule and a line that share a single term

@@ -7,14 +7,14 @@ from pathlib import Path
 
 from msgspec import Struct
 
-from sminerd.model.remedies import Action, AddLine, Edit, ReplaceLine
-from sminerd.remedy.defuse import short
-from sminerd.remedy.grammar import is_directive
-from sminerd.remedy.inventory import Loading
+from sminerd.instructions.defuse import short
+from sminerd.language.claims import claim
+from sminerd.language.compare import Relation
+from sminerd.language.grammar import is_directive
+from sminerd.model.remedies import AddLine, Edit, Operation, ReplaceLine
+from sminerd.model.setup import Loading
 from sminerd.remedy.wording import finished
-from sminerd.remedy.written import Line, Match
-from sminerd.text.claims import claim
-from sminerd.text.compare import Relation
+from sminerd.remedy.written import InstructionLine, Match
 
 STRESS = "IMPORTANT: "
 _STRESSED = re.compile(r"\b(?:IMPORTANT|CRITICAL|MUST|NEVER|ALWAYS)\b")
@@ -28,7 +28,7 @@ class Place(Struct, frozen=True):
 
 
 class Revision(Struct, frozen=True):
-    action: Action
+    action: Operation
     edits: tuple[Edit, ...]
     notes: tuple[str, ...] = ()
 
@@ -44,15 +44,15 @@ def new_rule(sentence: str, matches: Sequence[Match], place: Place) -> Revision:
     )
     if superseded:
         note = f"It replaces {_cite(superseded)}, which says the opposite."
-        return Revision(Action.SUPERSEDE, (_swap(superseded, sentence),), (note, *notes))
+        return Revision(Operation.SUPERSEDE, (_swap(superseded, sentence),), (note, *notes))
     near = next((match for match in matches if match.relation is Relation.NEAR and _is_ours(match, place)), None)
     if near is None or not near.line.marker:
-        return Revision(Action.ADD, (AddLine(str(place.path), f"- {sentence}", place.heading),), notes)
+        return Revision(Operation.ADD, (AddLine(str(place.path), f"- {sentence}", place.heading),), notes)
     merged = _merged(near.clause, sentence)
     if near.line.is_bundle:
         note = f"{_cite(near)} is on the same subject, in a line that bundles rules."
-        return Revision(Action.SPLIT, (_split(near, merged),), (note, *notes))
-    return Revision(Action.EDIT, (_swap(near, merged),), (f"{_cite(near)} is on the same subject.", *notes))
+        return Revision(Operation.SPLIT, (_split(near, merged),), (note, *notes))
+    return Revision(Operation.EDIT, (_swap(near, merged),), (f"{_cite(near)} is on the same subject.", *notes))
 
 
 def moved(sentence: str, match: Match, place: Place) -> Revision:
@@ -61,12 +61,12 @@ def moved(sentence: str, match: Match, place: Place) -> Revision:
     document, line = match.document, match.line
     is_spare = document.loading is Loading.ON_PATHS and document.editable and document.repo == place.repo
     if not (is_spare and line.editable and line.marker and len(line.clauses) == 1):
-        return Revision(Action.ADD, edits, (f"It is repeated in {place.path}, which is loaded.",))
+        return Revision(Operation.ADD, edits, (f"It is repeated in {place.path}, which is loaded.",))
     edits = (
         AddLine(str(place.path), f"- {_text(line)}", place.heading),
         ReplaceLine(str(document.path), line.source, ()),
     )
-    return Revision(Action.EDIT, edits, (f"It moves to {place.path}, which is loaded.",))
+    return Revision(Operation.EDIT, edits, (f"It moves to {place.path}, which is loaded.",))
 
 
 def sharpened(sentence: str, match: Match, place: Place, *, is_reworded: bool) -> Revision | None:
@@ -75,21 +75,21 @@ def sharpened(sentence: str, match: Match, place: Place, *, is_reworded: bool) -
         if _STRESSED.search(match.clause) and _is_file(match, place):
             return None
         edit = AddLine(str(place.path), f"- {STRESS}{sentence}", place.heading)
-        return Revision(Action.ADD, (edit,), ("It gets a line of its own, with emphasis.",))
+        return Revision(Operation.ADD, (edit,), ("It gets a line of its own, with emphasis.",))
     is_incomplete = bool(claim(sentence).rejected - set(claim(match.line.source).terms))
     is_incomplete |= is_reworded and sentence.rstrip(".").lower() not in match.line.source.lower()
     clause = _merged(match.clause, sentence) if is_incomplete else match.clause
     if match.line.is_bundle:
         note = "Its line bundles several rules, so each gets a line of its own."
-        return Revision(Action.SPLIT, (_split(match, clause),), (note,))
+        return Revision(Operation.SPLIT, (_split(match, clause),), (note,))
     if is_incomplete:
-        return Revision(Action.EDIT, (_swap(match, clause),), ("The line gains the words that it lacks.",))
+        return Revision(Operation.EDIT, (_swap(match, clause),), ("The line gains the words that it lacks.",))
     if _STRESSED.search(match.line.source):
         return None
     marker = match.line.marker
     stressed = (f"{marker}{STRESS}{match.line.source[len(marker) :]}",)
     edit_in_place = ReplaceLine(str(match.document.path), match.line.source, stressed)
-    return Revision(Action.EDIT, (edit_in_place,), ("The line gains emphasis.",))
+    return Revision(Operation.EDIT, (edit_in_place,), ("The line gains emphasis.",))
 
 
 def _merged(clause: str, sentence: str) -> str:
@@ -137,7 +137,7 @@ def _whole(clause: str) -> str:
     return finished(clause[0].upper() + clause[1:] if re.match(r"[a-z']+ ", clause) else clause)
 
 
-def _text(line: Line) -> str:
+def _text(line: InstructionLine) -> str:
     return " ".join(line.source[len(line.marker) :].split())
 
 

@@ -7,11 +7,11 @@ import re
 from collections import Counter
 from collections.abc import Callable, Sequence
 
-from sminerd import shell
+from sminerd.language.grammar import condition_of, first_verb
+from sminerd.language.phrasing import is_standing
+from sminerd.language.sentences import sentences
 from sminerd.model.cases import Evidence
-from sminerd.remedy.grammar import condition_of, first_verb
-from sminerd.text.phrasing import is_standing
-from sminerd.text.sentences import sentences
+from sminerd.shell import names
 
 _PR = r"(?:PR|pull request|MR|merge request)s?\b"
 # The stages of a piece of work, in order: how people ask for each, and what it is called in a condition.
@@ -87,6 +87,6 @@ def _beside(evidence: Evidence) -> str:
 
 def _just_done(evidence: Evidence) -> str:
     """A chore that is asked for right after a commit or a push was missing from it."""
-    done = [" ".join(argv) for argv in shell.commands(evidence.action.partition(" ")[2])]
+    done = [" ".join(argv) for argv in names.commands(evidence.action.command)]
     stage = next((stage for start, stage in _COMMANDS.items() if any(line.startswith(start) for line in done)), "")
     return stage and f"{'after' if stage == _COMMANDS['gh pr create'] else 'before'} {stage}"

@@ -9,14 +9,14 @@ from itertools import accumulate
 
 from msgspec import Struct
 
+from sminerd.instructions.defuse import plain, short
+from sminerd.language.compare import NEAR, SAME, similarity
+from sminerd.language.grammar import is_imperative
+from sminerd.language.phrasing import as_instruction
+from sminerd.language.sentences import sentences, steps
 from sminerd.model.cases import Case
 from sminerd.model.turns import MESSAGE_LIMIT
-from sminerd.remedy.defuse import plain, short
-from sminerd.remedy.grammar import is_imperative
 from sminerd.remedy.wording import finished, lower_first
-from sminerd.text.compare import NEAR, SAME, similarity
-from sminerd.text.phrasing import as_instruction
-from sminerd.text.sentences import sentences, steps
 
 MIN_STEPS = 3
 MIN_COPIES = 3  # a prompt that was sent twice may just have been sent again

@@ -9,27 +9,28 @@ from pathlib import Path, PureWindowsPath
 
 from msgspec.structs import replace
 
+from sminerd.agents.interface import Setup
+from sminerd.guards import install
+from sminerd.guards.prove import Proof, prove
+from sminerd.instructions.defuse import defuse_for_skill, plain
+from sminerd.instructions.markdown import MAX_LINES
+from sminerd.language.compare import similarity
+from sminerd.language.grammar import condition_of
 from sminerd.model.cases import Case, History
-from sminerd.model.remedies import Action, Proposal, Proposals, RemedyKind, WriteFile
+from sminerd.model.remedies import Operation, Proposal, Proposals, RegisterHook, RemedyKind, WriteFile
 from sminerd.remedy import lines, track_record
-from sminerd.remedy.changes import MAX_LINES
-from sminerd.remedy.defuse import defuse_for_skill, plain
-from sminerd.remedy.grammar import condition_of
-from sminerd.remedy.guards import install
-from sminerd.remedy.guards.prove import Proof, prove
 from sminerd.remedy.keyed import keyed_rule
 from sminerd.remedy.lines import Place, Revision
 from sminerd.remedy.procedures import Procedure, procedure
 from sminerd.remedy.skills import skill_file, skill_name, usage
-from sminerd.remedy.survey import Cover, Survey, Surveyor
+from sminerd.remedy.survey import ExistingRule, Survey, Surveyor
 from sminerd.remedy.wording import Rule, lower_first, spoken_rule
-from sminerd.text.compare import similarity
 
 STEP_HEADING = "Also, every time"
 
 
-def propose(cases: Sequence[Case], history: History, claude_dir: Path) -> Proposals:
-    surveyor = Surveyor(history, claude_dir)
+def propose(cases: Sequence[Case], history: History, setup: Setup) -> Proposals:
+    surveyor = Surveyor(history, setup)
     surveys = [surveyor.survey(case, _rule(case)) for case in cases]
     proofs = prove([survey.case for survey in surveys if _may_be_hook(survey)], history)
     router = _Router(surveyor)
@@ -61,7 +62,7 @@ def _may_be_hook(survey: Survey) -> bool:
 class _Router:
     def __init__(self, surveyor: Surveyor) -> None:
         self._surveyor = surveyor
-        self._inventory = surveyor.inventory
+        self._setup = surveyor.setup
         self._skills: set[Path] = set()
 
     def route(self, survey: Survey, proof: Proof) -> Proposal:
@@ -80,12 +81,12 @@ class _Router:
             notes.append("Neither your words nor Claude's actions name a command, path or moment for a hook to check.")
         if case.chosen is RemedyKind.SKILL and proposal.kind is not RemedyKind.SKILL:
             notes.append("No skill can be had: there are no steps in your words to make one from.")
-        if not self._inventory.exists(proposal.repo):
+        if not self._setup.exists(proposal.repo):
             notes.append("The repository no longer exists. `accept --target` can put a line in your own CLAUDE.md.")
         is_not_followed = survey.cover is not None and survey.cover.not_followed
         return replace(proposal, notes=tuple(filter(None, notes)), not_followed=is_not_followed)
 
-    def _covered(self, survey: Survey, cover: Cover, bare: Proposal) -> Proposal:
+    def _covered(self, survey: Survey, cover: ExistingRule, bare: Proposal) -> Proposal:
         worked = not cover.since and self._surveyor.has_stopped(survey, cover.written)
         why = track_record.why_ignored(cover, worked=worked)
         return replace(bare, ignored=why, worked=worked, target=str(cover.match.document.path) if cover.match else "")
@@ -94,17 +95,17 @@ class _Router:
         if proof.guard is None:
             return None
         repo = self._place(survey).repo if survey.case.target else survey.repo
-        edits = install.edits(survey.case.id, proof.guard, self._inventory.folder(repo), bool(repo))
-        place = Place(self._inventory.instruction_file(repo), repo)
+        edits = install.edits(survey.case.id, proof.guard, self._setup, repo)
+        place = Place(self._setup.instruction_file(repo), repo)
         revision = lines.new_rule(survey.rule.sentence, survey.matches, place)
-        if revision.action is Action.SUPERSEDE:  # or Claude would be told to do what the hook stops
+        if revision.action is Operation.SUPERSEDE:  # or Claude would be told to do what the hook stops
             bare, edits = replace(bare, action=revision.action, notes=revision.notes), (*edits, *revision.edits)
         return replace(
             bare,
             kind=RemedyKind.HOOK,
             rule=plain(survey.case.rule or proof.rule) or bare.rule,
             condition=lower_first(condition_of(proof.rule)) if proof.rule and not survey.case.rule else bare.condition,
-            target=_shown(self._inventory.folder(repo) / "settings.json"),
+            target=_shown(Path(next(edit.path for edit in edits if isinstance(edit, RegisterHook)))),
             edits=edits,
             guard=proof.guard,
             backtest=proof.backtest,
@@ -152,10 +153,10 @@ class _Router:
 
     def _free_skill_path(self, survey: Survey, name: str) -> Path:
         taken = self._surveyor.commands(survey.repos)
-        folder = self._inventory.folder(survey.repo) / "skills"
         names = [name, *(f"{name}-{n}" for n in range(2, len(taken) + len(self._skills) + 3))]
-        path = next(folder / n / "SKILL.md" for n in names if n not in taken and folder / n not in self._skills)
-        self._skills.add(path.parent)
+        paths = (self._setup.skill_path(survey.repo, free) for free in names if free not in taken)
+        path = next(path for path in paths if path not in self._skills)
+        self._skills.add(path)
         return path
 
     def _line(self, survey: Survey, bare: Proposal) -> Proposal:
@@ -173,8 +174,8 @@ class _Router:
             notes.insert(0, f"It mostly comes up after /{survey.command.name}, so it belongs in that file.")
         if (length := self._surveyor.disk.text(target).count("\n")) >= MAX_LINES:
             notes.append(f"{target} has {length} lines. Past {MAX_LINES}, Claude follows a file less well.")
-        scopes = (scope for scope in ("", *survey.repos) if self._inventory.exists(scope))
-        others = dict.fromkeys(self._inventory.instruction_file(scope) for scope in scopes)
+        scopes = (scope for scope in ("", *survey.repos) if self._setup.exists(scope))
+        others = dict.fromkeys(self._setup.instruction_file(scope) for scope in scopes)
         return replace(
             bare,
             kind=RemedyKind.SKILL if is_step else RemedyKind.CLAUDE_MD,
@@ -201,7 +202,7 @@ class _Router:
         if not place.repo:
             return None
         sentence = f"In the {defuse_for_skill(Path(place.repo).name)} repository: {lower_first(sentence)}"
-        return lines.moved(sentence, cover.match, Place(self._inventory.instruction_file(""), ""))
+        return lines.moved(sentence, cover.match, Place(self._setup.instruction_file(""), ""))
 
     def _place(self, survey: Survey) -> Place:
         if survey.case.target:
@@ -210,7 +211,7 @@ class _Router:
             return Place(path, max(holders, key=len, default=""), exclusive=True)
         if survey.command and survey.case.chosen is not RemedyKind.CLAUDE_MD:
             return Place(survey.command.path, survey.command.repo, exclusive=True, heading=STEP_HEADING)
-        return Place(self._inventory.instruction_file(survey.repo), survey.repo)
+        return Place(self._setup.instruction_file(survey.repo), survey.repo)
 
 
 def _shown(path: Path) -> str:

@@ -4,11 +4,11 @@ import json
 import re
 import unicodedata
 
-from sminerd.remedy.defuse import defuse_for_skill, short
+from sminerd.instructions.defuse import defuse_for_skill, short
+from sminerd.language.sentences import sentences
+from sminerd.language.terms import term
 from sminerd.remedy.procedures import SLOT, Procedure
 from sminerd.remedy.wording import finished
-from sminerd.text.sentences import sentences
-from sminerd.text.terms import term
 
 MAX_NAME = 56  # of 64, which leaves room for a number
 MAX_DESCRIPTION = 1000

@@ -11,21 +11,21 @@ from pathlib import Path
 from msgspec import Struct
 from msgspec.structs import replace
 
+from sminerd.agents.interface import Setup
+from sminerd.language.compare import Relation
 from sminerd.model.cases import Case, Evidence, History
+from sminerd.model.setup import Document, Loading, UserCommand
 from sminerd.model.signals import SignalKind
 from sminerd.model.turns import TurnKind
 from sminerd.remedy.defaults import agent_by_default, skill_by_default
-from sminerd.remedy.disk import Disk
-from sminerd.remedy.enforcers import enforcers
-from sminerd.remedy.inventory import Command, Document, Inventory, Loading
+from sminerd.remedy.enforcers import enforces
 from sminerd.remedy.wording import Rule
-from sminerd.remedy.written import Match, Written
-from sminerd.text.compare import Relation
+from sminerd.remedy.written import LineIndex, Match
 
 MIN_MESSAGES_SINCE = 5  # before silence is taken for a cure
 
 
-class Cover(Struct, frozen=True):
+class ExistingRule(Struct, frozen=True):
     """Something of the user's that states or enforces the rule wherever it has come up."""
 
     place: str
@@ -51,18 +51,18 @@ class Survey(Struct, frozen=True):
     repo: str  # where the fix belongs; empty for the user's own folder
     repos: tuple[str, ...]  # where it has come up
     matches: tuple[Match, ...] = ()
-    cover: Cover | None = None
-    command: Command | None = None  # the user's command that most of the evidence follows
+    cover: ExistingRule | None = None
+    command: UserCommand | None = None  # the user's command that most of the evidence follows
 
 
 class Surveyor:
-    def __init__(self, history: History, claude_dir: Path) -> None:
-        self.disk = Disk()
-        self.inventory = Inventory(self.disk, claude_dir)
+    def __init__(self, history: History, setup: Setup) -> None:
+        self.disk = setup.disk
+        self.setup = setup
         self._history = history
-        self._homes = {"/", str(Path.home()), str(claude_dir).removesuffix("/.claude"), str(claude_dir)}
-        self._written = Written(self.disk)
-        self._enforcers = cache(lambda repo: enforcers(self.inventory, repo))
+        own = setup.folder("")
+        self._homes = {"/", str(Path.home()), str(own).removesuffix(f"/{setup.folder('/').name}"), str(own)}
+        self._written = LineIndex(self.disk)
         self._message_times = cache(self._read_message_times)
 
     def survey(self, case: Case, rule: Rule) -> Survey:
@@ -71,12 +71,12 @@ class Surveyor:
         if not rule.text:
             return Survey(case, rule, repo, repos)
         command = self._command_followed(case, repos)
-        can_look = all(map(self.inventory.exists, repos))
+        can_look = all(map(self.setup.exists, repos))
         rule = skill_by_default(case, rule, self.commands(repos), can_look=can_look) or rule
-        rule = agent_by_default(case, rule, partial(self.inventory.agent_description, repo)) or rule
-        documents = [document for scope in dict.fromkeys(("", *repos)) for document in self.inventory.documents(scope)]
+        rule = agent_by_default(case, rule, partial(self.setup.subagent_description, repo)) or rule
+        documents = [document for scope in dict.fromkeys(("", *repos)) for document in self.setup.documents(scope)]
         for scope, cwd in sorted({(self._repo(evidence), evidence.scene.cwd) for evidence in case.evidence}):
-            documents += self.inventory.nested(scope, cwd)
+            documents += self.setup.nested(scope, cwd)
         if command:
             documents.append(Document(command.path, command.repo, Loading.ON_DEMAND))
         said = [evidence.sentence for evidence in case.evidence[-5:] if evidence.sentence and not case.rule]
@@ -86,10 +86,10 @@ class Surveyor:
             cover = self._stated(case, matches, repos) or cover
         return Survey(case, rule, repo, repos, tuple(matches), cover, command)
 
-    def commands(self, repos: Sequence[str]) -> dict[str, Command]:
+    def commands(self, repos: Sequence[str]) -> dict[str, UserCommand]:
         """The commands and skills that can be used in all of these repositories."""
-        shared = self.inventory.commands(repos[0]) if len(repos) == 1 else {}
-        return shared | self.inventory.commands("")
+        shared = self.setup.commands(repos[0]) if len(repos) == 1 else {}
+        return shared | self.setup.commands("")
 
     def has_stopped(self, survey: Survey, written: float) -> bool:
         """Whether there has been enough work since then for the rule to have come up twice, at its earlier pace."""
@@ -102,14 +102,14 @@ class Surveyor:
         """Sessions in the home folder belong to no repository: its `.claude` is the user's own."""
         return "" if evidence.scene.repo in self._homes else evidence.scene.repo
 
-    def _command_followed(self, case: Case, repos: Sequence[str]) -> Command | None:
+    def _command_followed(self, case: Case, repos: Sequence[str]) -> UserCommand | None:
         names = Counter(evidence.scene.command for evidence in case.evidence if evidence.sentence)
         for name, count in names.most_common(1):
             if name and count > max(len(case.evidence) / 2, 1):
                 return self.commands(repos).get(name)
         return None
 
-    def _stated(self, case: Case, matches: Sequence[Match], repos: Sequence[str]) -> Cover | None:
+    def _stated(self, case: Case, matches: Sequence[Match], repos: Sequence[str]) -> ExistingRule | None:
         same = [match for match in matches if match.relation is Relation.SAME]
         scopes = {match.document.repo for match in same}
         if "" not in scopes and not (same and scopes >= set(repos)):
@@ -127,12 +127,12 @@ class Surveyor:
             any(_is_same(document.path, document.repo, Path(name), cwd) for name in loaded) for loaded, cwd in told
         )
 
-    def _enforced(self, case: Case, rule: Rule, repos: Sequence[str]) -> Cover | None:
+    def _enforced(self, case: Case, rule: Rule, repos: Sequence[str]) -> ExistingRule | None:
         if case.kind is SignalKind.HOOK_BLOCK:
             return None  # that a hook enforces it is the very finding
         actions = [evidence.action for evidence in case.evidence[-10:] if evidence.action]
-        candidates = (enforcer for scope in dict.fromkeys(("", *repos)) for enforcer in self._enforcers(scope))
-        found = {enforcer.repo: enforcer for enforcer in candidates if enforcer.enforces(rule.text, actions)}
+        candidates = (enforcer for scope in dict.fromkeys(("", *repos)) for enforcer in self.setup.enforcers(scope))
+        found = {enforcer.repo: enforcer for enforcer in candidates if enforces(enforcer, rule.text, actions)}
         if "" not in found and not (found and found.keys() >= set(repos)):
             return None
         enforcer = next(iter(found.values()))
@@ -143,8 +143,8 @@ class Surveyor:
         return sorted(turn.time for turn in turns if turn.kind is TurnKind.MESSAGE and turn.scene.repo in repos)
 
 
-def _cover(case: Case, place: str, written: float) -> Cover:
-    return Cover(place, written, tuple(evidence for evidence in case.evidence if evidence.time > written))
+def _cover(case: Case, place: str, written: float) -> ExistingRule:
+    return ExistingRule(place, written, tuple(evidence for evidence in case.evidence if evidence.time > written))
 
 
 def _is_same(path: Path, repo: str, loaded: Path, cwd: str) -> bool:

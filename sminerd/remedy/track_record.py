@@ -2,9 +2,9 @@
 
 from datetime import UTC, datetime
 
-from sminerd.remedy.inventory import Loading
-from sminerd.remedy.survey import Cover, Survey
-from sminerd.text.compare import Relation
+from sminerd.language.compare import Relation
+from sminerd.model.setup import Loading
+from sminerd.remedy.survey import ExistingRule, Survey
 
 _UNLOADED = {
     Loading.ON_PATHS: " That file loads only once Claude touches a matching path.",
@@ -13,7 +13,7 @@ _UNLOADED = {
 }
 
 
-def why_ignored(cover: Cover, *, worked: bool) -> str:
+def why_ignored(cover: ExistingRule, *, worked: bool) -> str:
     covered, date = f"Covered by {cover.place}.", _date(cover.written)
     if worked:
         return f"{covered} It hasn't come up since you wrote that on {date}: your fix worked."

@@ -4,13 +4,13 @@ import re
 
 from msgspec import Struct
 
+from sminerd.instructions.defuse import defuse, plain, short
+from sminerd.language.compare import similarity
+from sminerd.language.grammar import OPENERS, condition_of, is_directive
+from sminerd.language.phrasing import as_instruction, dangling
+from sminerd.language.sentences import sentences
 from sminerd.model.cases import Case
-from sminerd.remedy.defuse import defuse, plain, short
-from sminerd.remedy.grammar import OPENERS, condition_of, is_directive
 from sminerd.remedy.moments import moment
-from sminerd.text.compare import similarity
-from sminerd.text.phrasing import as_instruction, dangling
-from sminerd.text.sentences import sentences
 
 MAX_RULE = 300
 _COMPLAINT = re.compile(r"You(?:'ve|'re)? (?:\w+ed|\w+ing|forgot|broke|didn't|did|keep|never|still)\b", re.I)

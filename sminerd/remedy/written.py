@@ -7,21 +7,21 @@ from pathlib import Path
 
 from msgspec import Struct
 
-from sminerd.remedy.disk import Disk
-from sminerd.remedy.grammar import OPENERS, is_directive, is_imperative
-from sminerd.remedy.inventory import Document
+from sminerd.instructions.disk import Disk
+from sminerd.instructions.markdown import BULLET, blocks
+from sminerd.language.claims import claim
+from sminerd.language.compare import Relation, similarity
+from sminerd.language.grammar import OPENERS, is_directive, is_imperative
+from sminerd.language.sentences import sentences, steps
+from sminerd.model.setup import Document
 from sminerd.remedy.likeness import relation_to_line
-from sminerd.remedy.markdown import BULLET, blocks
 from sminerd.remedy.wording import Rule
-from sminerd.text.claims import claim
-from sminerd.text.compare import Relation, similarity
-from sminerd.text.sentences import sentences, steps
 
 MAX_CLAUSE = 400  # characters; a longer one is prose or data, not a rule
 _NEGATIVE_HEADING = re.compile(r"\W*(?:never|don'?ts?|do not|avoid|forbidden|what not to do)\W*", re.IGNORECASE)
 
 
-class Line(Struct, frozen=True):
+class InstructionLine(Struct, frozen=True):
     """A list item, paragraph or table row."""
 
     number: int
@@ -41,7 +41,7 @@ class Line(Struct, frozen=True):
 
 class Match(Struct, frozen=True):
     document: Document
-    line: Line
+    line: InstructionLine
     clause: str
     relation: Relation
     score: float
@@ -51,12 +51,12 @@ class Match(Struct, frozen=True):
         return f"{self.document.path}:{self.line.number}"
 
 
-class Written:
+class LineIndex:
     """Each file is indexed by term once, so that hundreds of findings needn't each meet every line."""
 
     def __init__(self, disk: Disk) -> None:
         self._disk = disk
-        self._indexes: dict[Path, dict[str, list[tuple[Line, str, str]]]] = {}
+        self._indexes: dict[Path, dict[str, list[tuple[InstructionLine, str, str]]]] = {}
 
     def matches(self, rule: Rule, said: Sequence[str], documents: Iterable[Document]) -> list[Match]:
         """The closest first. `said` are some of the sentences that the user put the rule in."""
@@ -76,7 +76,7 @@ class Written:
                     found.append(Match(document, line, clause, how, similarity(wordings[0], meaning)))
         return sorted(found, key=lambda match: -match.score)
 
-    def _index(self, path: Path) -> dict[str, list[tuple[Line, str, str]]]:
+    def _index(self, path: Path) -> dict[str, list[tuple[InstructionLine, str, str]]]:
         if path not in self._indexes:
             index = self._indexes[path] = defaultdict(list)
             for line, prefix in _lines(self._disk.text(path)):
@@ -87,7 +87,7 @@ class Written:
         return self._indexes[path]
 
 
-def _lines(text: str) -> Iterator[tuple[Line, str]]:
+def _lines(text: str) -> Iterator[tuple[InstructionLine, str]]:
     """Each line with what its heading adds to it: under "Never", "Push to main" means the opposite."""
     rows = [row.removesuffix("\r") for row in text.split("\n")]
     prefix = ""
@@ -100,7 +100,7 @@ def _lines(text: str) -> Iterator[tuple[Line, str]]:
         has_children = _indent(below) > _indent(rows[block.start]) or block.text.rstrip("*").endswith(":")
         clauses = tuple(clause for sentence in sentences(block.text) for clause in _clauses(sentence))
         editable = block.kind != "row" and not prefix and not has_children
-        line = Line(block.start + 1, "\n".join(rows[block.start : block.end]), clauses, editable)
+        line = InstructionLine(block.start + 1, "\n".join(rows[block.start : block.end]), clauses, editable)
         yield line, "" if re.match(r"\W*(?:never|don'?t|do not|no|avoid)\b", block.text, re.IGNORECASE) else prefix
 
 

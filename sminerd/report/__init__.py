@@ -1,1 +1,1 @@
-"""Ranking, trends and evaluation. Data, not text."""
+"""Ranking, trends and tallies, as data. sminerctl draws them."""

@@ -5,21 +5,21 @@ from collections.abc import Iterable, Mapping
 
 from sminerd.model.cases import Occurrence
 from sminerd.model.findings import Finding
-from sminerd.model.signals import Block
+from sminerd.model.signals import HookBlock
 from sminerd.model.views import Friction, Guardrail
 
 _EXAMPLES = 3
 
 
-def guardrails(blocks: Iterable[tuple[Block, str]], findings: Mapping[str, Finding]) -> tuple[Guardrail, ...]:
+def guardrails(blocks: Iterable[tuple[HookBlock, str]], findings: Mapping[str, Finding]) -> tuple[Guardrail, ...]:
     """The blocks come with their timestamps, oldest first."""
-    by_hook: dict[str, list[tuple[Block, str]]] = {}
+    by_hook: dict[str, list[tuple[HookBlock, str]]] = {}
     for block, timestamp in blocks:
         by_hook.setdefault(block.hook, []).append((block, timestamp))
     rails = []
     for hook, fired in by_hook.items():
         last, timestamp = fired[-1]
-        workarounds = [block.workaround for block, _ in fired if block.workaround]
+        workarounds = [str(block.workaround) for block, _ in fired if block.workaround]
         record = findings[last.guard].record if last.guard in findings else None
         rails.append(
             Guardrail(

@@ -106,6 +106,7 @@ def finding_view(finding: Finding, occurrences: Sequence[Occurrence], frame: Fra
         reason=finding.reason,
         next_step=_next_step(finding, course),
         record=replace(finding.record, applicable={}) if finding.record else None,
+        agents=tuple(sorted({evidence.scene.agent for evidence in counted})),
     )
 
 
@@ -182,7 +183,8 @@ def _quote(occurrence: Occurrence) -> Quote:
         evidence.sentence or evidence.excerpt,
         evidence.scene.session,
         evidence.scene.repo,
-        evidence.action,
+        str(evidence.action),
+        agent=evidence.scene.agent,
     )
 
 
@@ -199,6 +201,7 @@ def signal_view(occurrence: Occurrence, listed: Collection[str]) -> SignalView:
         occurrence.lasting,
         occurrence.finding if occurrence.finding in listed else None,
         evidence.scene.repo,
-        evidence.action,
+        str(evidence.action),
         occurrence.context,
+        evidence.scene.agent,
     )

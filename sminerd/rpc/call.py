@@ -6,10 +6,10 @@ import time
 from typing import Any
 
 from sminerd import __version__, protocol
-from sminerd.daemon import Daemon
 from sminerd.model.requests import Query
 from sminerd.model.views import Progress
-from sminerd.workers.results import Scope
+from sminerd.pipeline.results import Scope
+from sminerd.runtime.daemon import Daemon
 
 _PROGRESS_PERIOD = 0.2
 
@@ -47,6 +47,12 @@ class Call:
 
     def scope(self, query: Query, repo: str = "") -> Scope:
         return Scope.of(query, self.runtime.settings, repo)
+
+    def ingested(self, query: Query) -> Scope:
+        """The query's scope, once every line written before the request has been read."""
+        scope = self.scope(query)
+        self.daemon.ingest(scope, self.report)
+        return scope
 
     def fresh(self, query: Query, repo: str = "") -> Scope:
         """The query's scope, once the findings take in every line written before the request."""

@@ -1,26 +1,20 @@
 """Methods that run a stage, or tell of the daemon itself."""
 
 import os
-import time
 from typing import Any
 
 from msgspec.structs import replace
 
-from sminerd import __version__, config
-from sminerd.daemon import Daemon
-from sminerd.model.requests import Query
-from sminerd.model.settings import DAY
-from sminerd.model.status import DaemonStatus, Job, Problem
-from sminerd.model.views import ParserNotes, Totals, Unreadable
-from sminerd.report.ranking import iso
+from sminerd import config
+from sminerd.model.health import Checkup, Delivery
+from sminerd.model.requests import Forget, Query
+from sminerd.model.status import DaemonStatus
+from sminerd.model.views import Forgotten, Totals
+from sminerd.notify import desktop, wording
+from sminerd.pipeline import results
 from sminerd.rpc.call import Call
-from sminerd.store import evidence, files, meta, recovery
-from sminerd.store.database import Connection
-from sminerd.workers.analyst import ANALYSED
-from sminerd.workers.results import Results, Scope
-from sminerd.workers.upkeep import last_night
-
-_WEEK = 7 * DAY
+from sminerd.runtime import status as daemon_status
+from sminerd.runtime import watching
 
 
 def hello(call: Call, request: Query) -> dict[str, Any]:
@@ -33,96 +27,38 @@ def stop(call: Call, request: Query) -> dict[str, Any]:
 
 
 def ingest(call: Call, request: Query) -> Totals:
-    scope = call.scope(request)
-    call.daemon.ingest(scope, call.report)
-    return _totals(call, scope)
+    return daemon_status.totals(call.daemon, call.ingested(request))
 
 
 def analyze(call: Call, request: Query) -> Totals:
     scope = call.scope(request)
     call.daemon.refresh(scope, call.report, force=True)
     cut_short = call.daemon.classifier.run(scope, call.report)
-    totals = _totals(call, scope)
+    totals = daemon_status.totals(call.daemon, scope)
     return (
         replace(totals, notices=(*totals.notices, f"{cut_short} The local judge stands in.")) if cut_short else totals
     )
 
 
-def _totals(call: Call, scope: Scope) -> Totals:
-    with call.db.read() as db:
-        sessions, _ = evidence.sessions(db, scope.since, scope.roots)
-        found = len(Results(db, scope).actionable())
-        return Totals(sessions, *evidence.totals(db), found, parser_notes(db, call.daemon), notices(db, call.daemon))
-
-
-def notices(db: Connection, daemon: Daemon) -> tuple[str, ...]:
-    return tuple(f"{problem.message} {problem.hint}" for problem in problems(db, daemon))
-
-
-def parser_notes(db: Connection, daemon: Daemon) -> ParserNotes:
-    notes = files.parser_notes(db)
-    failing = (Unreadable(path, reason) for path, reason in sorted(daemon.ingester.unreadable.copy().items()))
-    return replace(notes, unreadable=(*notes.unreadable, *failing))
-
-
 def status(call: Call, request: Query) -> DaemonStatus:
-    """It waits for nothing, so that it answers during a backfill too."""
-    daemon, scope = call.daemon, call.scope(request)
-    daemon.ingester.reach.check(scope.roots)
-    behind = len(daemon.ingester.backlog) + len(daemon.ingester.backlog.parked)
-    with call.db.read() as db:
-        turns, signals = evidence.totals(db)
-        actionable = Results(db, scope).actionable()
-        return DaemonStatus(
-            running=True,
-            pid=os.getpid(),
-            turns=turns,
-            signals=signals,
-            findings=len(actionable),
-            new_findings=sum(view.new for view in actionable),
-            sessions=evidence.sessions(db, scope.since, scope.roots)[0],
-            version=__version__,
-            temporary=call.runtime.temporary,
-            caught_up=daemon.caught_up() and not behind,
-            files_behind=behind,
-            roots=tuple(daemon.ingester.reach.roots),
-            jobs=_jobs(db, daemon),
-            problems=problems(db, daemon),
-            classifier=daemon.classifier.status(db, scope),
-            parser=parser_notes(db, daemon),
-            recent_unknown_types=files.unknown_types_since(db, time.time() - _WEEK),
-        )
+    return daemon_status.status(call.daemon, call.scope(request))
 
 
-def _jobs(db: Connection, daemon: Daemon) -> tuple[Job, ...]:
-    schedule = daemon.schedule
-    tonight = last_night(time.time()) + DAY
-    times = {
-        "sweep": (daemon.ingester.last_sweep, schedule and schedule.next_run("sweep")),
-        "analysis": ((meta.get(db, ANALYSED) or {}).get("time"), schedule and tonight),
-        "nightly": (
-            daemon.upkeep.last_nightly(),
-            schedule and (schedule.next_run("nightly") if daemon.upkeep.nightly_is_due() else tonight),
-        ),
-    }
-    if schedule and not daemon.runtime.temporary and daemon.runtime.settings.classifier.enabled:
-        times["classify"] = (daemon.classifier.last_call, schedule.next_run("classify"))
-    return tuple(
-        Job(name, iso(last) if last else None, iso(due) if due else None) for name, (last, due) in times.items()
+def check(call: Call, request: Query) -> Checkup:
+    return Checkup(daemon_status.damage(call.daemon), desktop.probe(), call.runtime.settings.notifications.enabled)
+
+
+def test_notification(call: Call, request: Query) -> Delivery:
+    """Sent even if notifications are off, and not counted against the day's limit."""
+    return desktop.send(wording.TEST)
+
+
+def watch(call: Call, request: Query) -> dict[str, object]:
+    watching.watch(
+        call.daemon, call.scope(request), lambda event: call.send(event=event), call.report, call.client_has_spoken
     )
+    return {}
 
 
-def problems(db: Connection, daemon: Daemon) -> tuple[Problem, ...]:
-    """What the user should know of, in `status` and in the report."""
-    found = [Problem(error.message, error.hint) for worker in daemon.workers if (error := worker.error)]
-    if error := daemon.runtime.live_settings.error:
-        found.append(Problem(f"The old settings are still in force. {error.message}", error.hint))
-    for root, cause in (daemon.watcher.problems.copy() if daemon.watcher else {}).items():
-        hint = "Raise the limit: `sudo sysctl fs.inotify.max_user_watches=524288 fs.inotify.max_user_instances=512`."
-        found.append(Problem(f"{root} can't be watched ({cause}), so new lines take up to a minute to show.", hint))
-    if waiting := len(daemon.ingester.backlog.parked):
-        hint = "On macOS, allow sminerd to read the project's folder under Privacy & Security."
-        found.append(Problem(f"{waiting} transcripts are waiting for their repository's folder to answer.", hint))
-    if (notice := meta.get(db, recovery.NOTICE)) and time.time() - notice["time"] < _WEEK:
-        found.append(Problem(notice["text"], "Look over your latest decisions, then delete that file."))
-    return tuple(dict.fromkeys(found))
+def forget(call: Call, request: Forget) -> Forgotten:
+    return call.daemon.forget(results.repository(call.db, request.repo))

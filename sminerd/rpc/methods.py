@@ -7,7 +7,7 @@ from typing import Any, get_type_hints
 import msgspec
 
 from sminerd.model.errors import UsageError
-from sminerd.rpc import adoption, classifying, control, feedback, health, labelling, privacy, reading, watching
+from sminerd.rpc import adoption, classifying, control, labelling, reading
 from sminerd.rpc.call import Call
 
 GOODBYE = "daemon.goodbye"  # the server's own, as it is about the connection
@@ -17,8 +17,8 @@ METHODS: dict[str, Callable[[Call, Any], object]] = {
     "daemon.hello": control.hello,
     "daemon.status": control.status,
     "daemon.stop": control.stop,
-    "daemon.check": health.check,
-    "notification.test": health.test_notification,
+    "daemon.check": control.check,
+    "notification.test": control.test_notification,
     "ingest": control.ingest,
     "analyze": control.analyze,
     "report": reading.report,
@@ -35,15 +35,15 @@ METHODS: dict[str, Callable[[Call, Any], object]] = {
     "finding.accept": adoption.accept,
     "finding.prepare_undo": adoption.prepare_undo,
     "finding.undo": adoption.undo,
-    "watch": watching.watch,
-    "forget": privacy.forget,
+    "watch": control.watch,
+    "forget": control.forget,
     "label.sample": labelling.sample,
     "eval": labelling.evaluate,
-    "eval.preview": classifying.preview_eval,
+    "eval.preview": labelling.preview,
     "classifier.preview": classifying.preview,
-    "feedback.export": feedback.export,
-    "feedback.import": feedback.take_in,
-    "feedback.skill": feedback.skill,
+    "feedback.export": classifying.export_feedback,
+    "feedback.import": classifying.import_feedback,
+    "feedback.skill": classifying.feedback_skill,
 }
 
 

@@ -11,11 +11,11 @@ from contextlib import suppress
 from typing import Any
 
 from sminerd import protocol
-from sminerd.daemon import Daemon
 from sminerd.model.errors import PreconditionError, SminerError, UsageError
 from sminerd.rpc import methods
 from sminerd.rpc.call import Call, ClientGoneError
-from sminerd.workers.worker import EndingError, explain
+from sminerd.runtime.daemon import Daemon
+from sminerd.runtime.worker import EndingError, explain
 
 MAX_CLIENTS = 128
 STALL_SECONDS = 10  # for a frame that has begun to arrive, and for a reply that isn't being read

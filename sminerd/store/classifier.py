@@ -21,7 +21,7 @@ def judged(db: Connection, source: Source | None = None) -> set[int]:
 
 
 def signalled(db: Connection) -> set[int]:
-    return {turn for (turn,) in db.execute("SELECT turn FROM signals")}
+    return {turn for (turn,) in db.execute("SELECT turn FROM all_signals")}
 
 
 def attempts(db: Connection) -> dict[int, int]:

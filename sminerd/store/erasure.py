@@ -9,7 +9,7 @@ from sminerd.store.database import Connection
 from sminerd.store.turns import OFFSET_BITS
 
 PRUNED_BEFORE = "pruned_before"
-_BY_TURN = ("messages", "verdicts", "signals", "blocks", "members", "attempts", "exported")
+_BY_TURN = ("messages", "verdicts", "signals", "repeats", "blocks", "members", "attempts", "exported")
 
 
 class Erased(NamedTuple):
@@ -23,7 +23,7 @@ def prune(db: Connection, before: float) -> int:
     before = before // DAY * DAY  # whole days, so that each day's activity is counted once
     _doom(
         db,
-        """time < ? AND id NOT IN (SELECT turn FROM signals) AND id NOT IN (SELECT turn FROM members WHERE active)
+        """time < ? AND id NOT IN (SELECT turn FROM all_signals) AND id NOT IN (SELECT turn FROM members WHERE active)
            AND stream NOT IN (SELECT id FROM streams WHERE pending NOT NULL)""",
         before,
     )
@@ -48,6 +48,36 @@ def prune(db: Connection, before: float) -> int:
     return count
 
 
+def drop_outdated(db: Connection, file: int, start: int, end: int, again: Iterable[int], stream: str) -> set[int]:
+    """Take out the turns that an older parser made of these offsets of a file, and give their ids.
+
+    `again` are the ids that the new parser gave. Their conversation may hold them from before its file was moved.
+    Hidden turns stay, since they won't be stored again.
+    """
+    base = file << OFFSET_BITS
+    rows = db.execute(
+        """DELETE FROM turns WHERE NOT (SELECT hidden FROM scenes WHERE scenes.id = scene) AND position IN (
+               SELECT position FROM turns WHERE position >= ?1 AND position < ?2
+               UNION SELECT position FROM turns INDEXED BY turns_id WHERE id IN (SELECT value FROM json_each(?3))
+                   AND stream IN (SELECT id FROM streams WHERE name = ?4) AND position < ?5
+           ) RETURNING id, stream""",
+        (base + start, base + end, meta.listed(again), stream, base),
+    ).fetchall()
+    query = "UPDATE streams SET pending = min(coalesce(pending, ?1), ?1) WHERE id = ?2"
+    db.executemany(query, {(base + start, stream_id) for _, stream_id in rows})
+    return {turn for turn, _ in rows}
+
+
+def drop_orphans(db: Connection, turns: Iterable[int]) -> None:
+    """Delete what was made of those of these turns that no longer exist. A label stays, as it does in its file."""
+    query = "SELECT value FROM json_each(?) WHERE NOT EXISTS (SELECT 1 FROM turns WHERE turns.id = value)"
+    if gone := db.execute(query, (meta.listed(turns),)).fetchall():
+        for table in _BY_TURN:
+            kept = "source = 'label'" if table == "verdicts" else "0"
+            db.executemany(f"DELETE FROM {table} WHERE turn = ? AND NOT {kept}", gone)
+        meta.bump(db, meta.REVISION)
+
+
 def drop_files(db: Connection, present: set[bytes]) -> None:
     """Forget the transcripts that are gone and that no turn points to."""
     rows = db.execute(
@@ -61,19 +91,19 @@ def forget(
     db: Connection,
     fingerprints: Iterable[bytes],
     covers: Callable[[str, str], bool],
-    scrub_state: Callable[[bytes], bytes],
+    scrub_state: Callable[[str, bytes], bytes],
 ) -> Erased:
     """Delete every row that comes from the scenes that `covers` picks, and keep them from being stored again."""
     db.executemany("INSERT OR IGNORE INTO forgotten VALUES (?)", [(fingerprint,) for fingerprint in fingerprints])
     db.create_function("covers", 2, covers)
-    db.create_function("scrub_state", 1, scrub_state)
+    db.create_function("scrub_state", 2, scrub_state)
     _doom(db, "scene IN (SELECT id FROM scenes WHERE covers(repo, cwd))")
     turns = {turn for (turn,) in db.execute("SELECT id FROM doomed")}
     touched = [
         name for (name,) in db.execute("SELECT DISTINCT finding FROM members WHERE turn IN (SELECT id FROM doomed)")
     ]
     db.execute(
-        """UPDATE files SET path = NULL, state = scrub_state(state)
+        """UPDATE files SET path = NULL, state = scrub_state(agent, state)
            WHERE stream IN (SELECT name FROM streams WHERE id IN (SELECT stream FROM doomed))"""
     )
     # A session that moved between repositories has context from this one on its other messages.

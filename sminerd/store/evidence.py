@@ -5,8 +5,9 @@ from collections.abc import Iterable, Sequence
 
 from sminerd.model.cases import Evidence, Occurrence
 from sminerd.model.settings import DAY
-from sminerd.model.signals import Block, Signal, SignalKind
+from sminerd.model.signals import HookBlock, SignalKind
 from sminerd.paths import is_within
+from sminerd.store.actions import unpacked
 from sminerd.store.database import Connection
 from sminerd.store.meta import listed
 from sminerd.store.turns import SCENE, as_scene
@@ -31,7 +32,8 @@ def occurrences(
         f"""SELECT signals.turn, signals.kind, time,
                    iif(excerpt = '', text, excerpt), coalesce(sentence, ''), action, next_action, confirmed,
                    timestamp, key, context, lasting, finding, {SCENE}
-            FROM signals {"" if counted else "LEFT"} JOIN members ON members.turn = signals.turn AND active
+            FROM all_signals AS signals
+            {"" if counted else "LEFT"} JOIN members ON members.turn = signals.turn AND active
             CROSS JOIN shown ON shown.id = signals.turn
             WHERE {among} AND {_under(db, roots)} ORDER BY time, signals.turn""",
         () if only is None else (listed(only),),
@@ -40,33 +42,41 @@ def occurrences(
     for turn, kind, time, excerpt, sentence, action, then, confirmed, *rest in rows:
         timestamp, key, context, lasting, finding, *scene = rest
         evidence = Evidence(
-            turn, SignalKind(kind), as_scene(scene), time, excerpt, sentence, action, then, bool(confirmed)
+            turn,
+            SignalKind(kind),
+            as_scene(scene),
+            time,
+            excerpt,
+            sentence,
+            unpacked(action),
+            unpacked(then),
+            bool(confirmed),
         )
         found.append(Occurrence(evidence, timestamp, key, context, bool(lasting or finding), finding))
     return found
 
 
-def anticipated(db: Connection, recurrences: Sequence[Signal]) -> dict[int, Evidence]:
-    """Every signal by its turn, as it will be once these have replaced the stored repeated instructions."""
-    stored = (occurrence.evidence for occurrence in occurrences(db))
-    found = {one.turn: one for one in stored if one.kind is not SignalKind.REPEATED_INSTRUCTION}
-    coming = {signal.turn: signal for signal in recurrences}
-    for turn, time, text, *scene in db.execute(
-        f"SELECT id, time, text, {SCENE} FROM shown WHERE id IN (SELECT value FROM json_each(?))", (listed(coming),)
+def anticipated(db: Connection, repeats: Iterable[int]) -> dict[int, Evidence]:
+    """Every signal by its turn, as it will be once these turns have replaced the stored repeated instructions."""
+    kind = SignalKind.REPEATED_INSTRUCTION
+    found = {one.evidence.turn: one.evidence for one in occurrences(db) if one.evidence.kind is not kind}
+    for turn, time, text, action, then, *scene in db.execute(
+        f"""SELECT id, time, text, action, next_action, {SCENE} FROM messages CROSS JOIN shown ON id = turn
+            WHERE turn IN (SELECT value FROM json_each(?))""",
+        (listed(repeats),),
     ):
-        signal = coming[turn]
-        found[turn] = Evidence(turn, signal.kind, as_scene(scene), time, text, "", signal.action, signal.next_action)
+        found[turn] = Evidence(turn, kind, as_scene(scene), time, text, "", unpacked(action), unpacked(then))
     return found
 
 
-def blocks(db: Connection, since: float, roots: Sequence[str], repo: str) -> list[tuple[Block, str]]:
+def blocks(db: Connection, since: float, roots: Sequence[str], repo: str) -> list[tuple[HookBlock, str]]:
     """Each with its timestamp, oldest first."""
     rows = db.execute(
         f"""SELECT blocks.*, timestamp FROM blocks CROSS JOIN shown ON shown.id = blocks.turn
             WHERE time >= ?1 AND ?2 IN ('', repo) AND {_under(db, roots)} ORDER BY time, blocks.turn""",
         (since, repo),
     )
-    return [(Block(*block), timestamp) for *block, timestamp in rows]
+    return [(HookBlock(turn, hook, guard, unpacked(way)), timestamp) for turn, hook, guard, way, timestamp in rows]
 
 
 def activity(db: Connection) -> dict[str, Counter[int]]:
@@ -99,7 +109,7 @@ def sessions(db: Connection, since: float, roots: Sequence[str] = (), repo: str 
 def totals(db: Connection) -> tuple[int, int]:
     """The numbers of turns and of signals."""
     (turns,) = db.execute("SELECT count(DISTINCT id) FROM turns").fetchone()
-    (signals,) = db.execute("SELECT count(*) FROM signals").fetchone()
+    (signals,) = db.execute("SELECT count(*) FROM all_signals").fetchone()
     return turns, signals
 
 

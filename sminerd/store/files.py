@@ -2,30 +2,41 @@
 
 import json
 from collections import Counter, defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 
 from sminerd.model.ingest import Bookmark, Slice, Stamp
 from sminerd.model.views import ParserNotes, Unreadable
 from sminerd.store.database import Connection
 from sminerd.store.meta import listed
 
+_OUTDATED = Stamp(0, 0, 0)
 
-def stamps(db: Connection) -> dict[bytes, Stamp]:
-    """By key, the files that were read to their end, as they were then."""
-    rows = db.execute("SELECT key, inode, size, modified_ns FROM files WHERE key NOT NULL AND size NOT NULL")
-    return {key: Stamp(*stamp) for key, *stamp in rows}
+
+def stamps(db: Connection, parsers: Mapping[str, int]) -> dict[bytes, Stamp]:
+    """By key, the files that were read to their end, as they were then. `parsers` has each agent's version.
+
+    A file that an older parser read gets a stamp that no file has, so that it counts as changed.
+    """
+    rows = db.execute(
+        "SELECT key, agent, version, inode, size, modified_ns FROM files WHERE key NOT NULL AND size NOT NULL"
+    )
+    return {key: Stamp(*stamp) if parsers.get(agent) == version else _OUTDATED for key, agent, version, *stamp in rows}
 
 
 def bookmark(db: Connection, key: bytes) -> Bookmark:
-    row = db.execute("SELECT offset, inode, digest, state FROM files WHERE key = ?", (key,)).fetchone()
+    row = db.execute(
+        "SELECT offset, inode, digest, state, version, outdated FROM files WHERE key = ?", (key,)
+    ).fetchone()
     return Bookmark(*row) if row else Bookmark()
 
 
-def advance(db: Connection, key: bytes, read: Slice, *, partial: bool) -> tuple[int, bool]:
+def advance(db: Connection, key: bytes, agent: str, read: Slice, *, partial: bool) -> tuple[int, bool]:
     """Record a slice as read. Gives the file's id, and whether its problem is news."""
     if read.restarted:
         _retire(db, key)
-    elif read.turns:
+    elif not read.start:  # what an earlier reading from the start noted is about to be noted again
+        db.execute("UPDATE files SET partial = 0, malformed = 0, unknown_types = '{}' WHERE key = ?", (key,))
+    if read.turns and not read.restarted:
         _renumber_if_overtaken(db, key)
     columns = "id, unknown_types, problem"
     rows = db.execute(f"SELECT {columns} FROM files WHERE key = ?", (key,)).fetchall()
@@ -35,7 +46,7 @@ def advance(db: Connection, key: bytes, read: Slice, *, partial: bool) -> tuple[
     db.execute(
         """UPDATE files SET path = coalesce(?, path), stream = ?, offset = ?, inode = ?, digest = ?, state = ?,
            size = ?, modified_ns = ?, partial = partial OR ?, malformed = malformed + ?, unknown_types = ?,
-           problem = ? WHERE id = ?""",
+           problem = ?, agent = ?, version = ?, outdated = ? WHERE id = ?""",
         (
             read.path if read.turns or now else None,
             read.stream,
@@ -49,6 +60,9 @@ def advance(db: Connection, key: bytes, read: Slice, *, partial: bool) -> tuple[
             read.malformed,
             json.dumps(Counter(json.loads(unknown)) + Counter(read.unknown_types)),
             now,
+            agent,
+            mark.version,
+            mark.outdated,
             file,
         ),
     )
@@ -73,11 +87,12 @@ def _renumber_if_overtaken(db: Connection, key: bytes) -> None:
         )
 
 
-def reread_partial(db: Connection) -> None:
+def reread_partial(db: Connection, parsers: Mapping[str, int]) -> None:
     """Have the next sweep read again the files that turns were left out of. Their turns get the same positions."""
-    db.execute(
-        """UPDATE files SET offset = 0, digest = x'', state = x'', size = NULL, partial = 0, malformed = 0,
-           unknown_types = '{}' WHERE partial AND key NOT NULL"""
+    db.executemany(  # a file that an older parser read is read again anyway, and needs its bookmark for that
+        """UPDATE files SET offset = 0, digest = x'', state = x'', size = NULL, partial = 0
+           WHERE partial AND key NOT NULL AND agent = ? AND version = ?""",
+        parsers.items(),
     )
 
 

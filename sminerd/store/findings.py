@@ -6,7 +6,7 @@ from typing import Any, TypeVar
 import msgspec
 
 from sminerd.model.errors import NotFoundError, UsageError
-from sminerd.model.findings import Analysis, Choice, Draft, Finding, Grouping, Status
+from sminerd.model.findings import Analysis, Choice, Finding, Grouping, ModelWording, Status
 from sminerd.model.guards import GuardRecord
 from sminerd.model.remedies import Proposal
 from sminerd.model.signals import Member
@@ -49,7 +49,7 @@ def _finding(
         bool(frozen),
         _record(escalation, Proposal),
         _record(record, GuardRecord),
-        _record(draft, Draft),
+        _record(draft, ModelWording),
         bool(seen),
         bool(notified),
     )
@@ -156,7 +156,7 @@ def decide(db: Connection, finding: Finding) -> None:
     meta.bump(db, meta.DECISIONS, meta.PRECIOUS)
 
 
-def save_draft(db: Connection, name: str, draft: Draft) -> None:
+def save_draft(db: Connection, name: str, draft: ModelWording) -> None:
     db.execute("UPDATE findings SET draft = ? WHERE id = ?", (_json(draft), name))
     meta.bump(db, meta.REVISION, meta.PRECIOUS)
 

@@ -5,6 +5,7 @@ from typing import Any
 
 from sminerd.store.database import Connection
 
+ANALYSED = "analysed"  # what the stored findings were made from
 REVISION = "revision"  # counts changes to what an analysis reads
 DECISIONS = "decisions"  # counts the user's decisions: an analysis that ran meanwhile is thrown away
 PRECIOUS = "precious"  # counts changes that transcripts can't give back, so that a backup follows them

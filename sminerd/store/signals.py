@@ -5,14 +5,15 @@ from typing import Any
 
 from msgspec.structs import astuple
 
-from sminerd.model.signals import Block, Judgement, Message, Signal, SignalKind, Statement
+from sminerd.model.actions import Action
+from sminerd.model.signals import HookBlock, Judgement, Message, Signal, SignalKind, Statement
 from sminerd.model.turns import Channel
 from sminerd.store import verdicts
+from sminerd.store.actions import packed, unpacked
 from sminerd.store.database import Connection
 from sminerd.store.meta import listed
 
 _AMONG = "turn IN (SELECT value FROM json_each(?))"
-_RECURRENCE = f"kind = '{SignalKind.REPEATED_INSTRUCTION}'"  # these are the analysis's; the rest are the detectors'
 
 
 def _sync(
@@ -30,10 +31,14 @@ def _sync(
     return changed | stale, changed - stored.keys()
 
 
+def _row(record: Signal | HookBlock) -> tuple[Any, ...]:
+    return tuple(packed(field) if isinstance(field, Action) else field for field in astuple(record))
+
+
 def save_messages(db: Connection, turns: Iterable[int], judged: Mapping[int, tuple[Message, Judgement]]) -> set[int]:
     """Gives the turns that changed."""
     rows = [
-        (turn, m.after_interrupt, m.after_tool, m.action, m.reply, m.next_action, *astuple(judgement))
+        (turn, m.after_interrupt, m.after_tool, packed(m.action), m.reply, packed(m.next_action), *astuple(judgement))
         for turn, (m, judgement) in judged.items()
     ]
     return _sync(db, "messages", rows, _AMONG, listed(turns))[0]
@@ -41,20 +46,16 @@ def save_messages(db: Connection, turns: Iterable[int], judged: Mapping[int, tup
 
 def save_signals(db: Connection, turns: Iterable[int], signals: Iterable[Signal]) -> tuple[set[int], set[int]]:
     """Replace what was found in these turns. Gives the signals that changed, and the new."""
-    return _sync(
-        db, "signals", [astuple(signal) for signal in signals], f"{_AMONG} AND NOT {_RECURRENCE}", listed(turns)
-    )
+    return _sync(db, "signals", list(map(_row, signals)), _AMONG, listed(turns))
 
 
-def save_blocks(db: Connection, turns: Iterable[int], blocks: Iterable[Block]) -> set[int]:
-    return _sync(db, "blocks", [astuple(block) for block in blocks], _AMONG, listed(turns))[0]
+def save_blocks(db: Connection, turns: Iterable[int], blocks: Iterable[HookBlock]) -> set[int]:
+    return _sync(db, "blocks", list(map(_row, blocks)), _AMONG, listed(turns))[0]
 
 
-def save_recurrences(db: Connection, signals: Iterable[Signal]) -> set[int]:
+def save_repeats(db: Connection, turns: Iterable[int]) -> set[int]:
     """Replace all repeated instructions. Gives the new."""
-    # While the analysis ran, a reply may have made a message a correction.
-    taken = {turn for (turn,) in db.execute(f"SELECT turn FROM signals WHERE NOT {_RECURRENCE}")}
-    return _sync(db, "signals", [astuple(signal) for signal in signals if signal.turn not in taken], _RECURRENCE)[1]
+    return _sync(db, "repeats", [(turn,) for turn in turns], "1")[1]
 
 
 def statements(db: Connection, only: Iterable[int] | None = None) -> list[Statement]:
@@ -64,13 +65,15 @@ def statements(db: Connection, only: Iterable[int] | None = None) -> list[Statem
     rows = db.execute(
         f"""SELECT shown.id, session, repo, time, signals.kind, text, name, detail, messages.*
             FROM messages CROSS JOIN shown ON shown.id = messages.turn
-            LEFT JOIN signals ON signals.turn = messages.turn AND NOT signals.{_RECURRENCE}
+            LEFT JOIN signals ON signals.turn = messages.turn
             {"" if among is None else f"WHERE messages.{_AMONG}"} ORDER BY time, shown.id""",
         () if among is None else (listed(among),),
     )
     found = []
     for turn, session, repo, time, kind, text, channel, said, _, stopped, acted, action, reply, then, *judged in rows:
-        message = Message(text, Channel(channel), bool(stopped), bool(acted), action, said, reply, then)
+        message = Message(
+            text, Channel(channel), bool(stopped), bool(acted), unpacked(action), said, reply, unpacked(then)
+        )
         judgement = Judgement(judged[0], judged[1], bool(judged[2]), bool(judged[3]), bool(judged[4]))
         lasting, rule = (verdict.lasting, verdict.rule) if (verdict := ruled.get(turn)) else (None, "")
         found.append(Statement(turn, session, repo, time, message, judgement, kind and SignalKind(kind), lasting, rule))

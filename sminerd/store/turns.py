@@ -10,7 +10,7 @@ from sminerd.store.database import Connection
 from sminerd.store.meta import listed
 
 OFFSET_BITS = 38  # a file can be 256 GB
-SCENE = "session, cwd, branch, command, subagent, repo"
+SCENE = "session, cwd, branch, command, subagent, repo, agent"
 _KINDS = {kind.value: kind for kind in TurnKind}
 _COLUMNS = "id, kind, scene, timestamp, time, text, name, detail, ref, offset"
 
@@ -88,16 +88,17 @@ def _add_to_stream(db: Connection, stream: int, name: str, turns: dict[int, Turn
 
 def _scene_id(db: Connection, scene: Scene) -> int:
     fields = astuple(scene)
-    row = db.execute(f"SELECT id FROM scenes WHERE ({SCENE}) = (?, ?, ?, ?, ?, ?)", fields).fetchone()
+    row = db.execute(f"SELECT id FROM scenes WHERE ({SCENE}) = (?, ?, ?, ?, ?, ?, ?)", fields).fetchone()
     row = (
-        row or db.execute(f"INSERT INTO scenes ({SCENE}) VALUES (?, ?, ?, ?, ?, ?) RETURNING id", fields).fetchall()[0]
+        row
+        or db.execute(f"INSERT INTO scenes ({SCENE}) VALUES (?, ?, ?, ?, ?, ?, ?) RETURNING id", fields).fetchall()[0]
     )
     return int(row[0])
 
 
 def as_scene(columns: Sequence[Any]) -> Scene:
-    session, cwd, branch, command, subagent, repo = columns
-    return Scene(session, cwd, branch, command, bool(subagent), repo)
+    session, cwd, branch, command, subagent, repo, agent = columns
+    return Scene(session, cwd, branch, command, bool(subagent), repo, agent)
 
 
 def _as_turns(db: Connection, rows: Sequence[Sequence[Any]]) -> list[Turn]:
@@ -107,8 +108,8 @@ def _as_turns(db: Connection, rows: Sequence[Sequence[Any]]) -> list[Turn]:
     return [Turn(row[0], _KINDS[row[1]], scenes[row[2]], *row[3:10]) for row in rows]
 
 
-def pending_stretch(db: Connection, reach: int, limit: int, name: str | None = None) -> Stretch | None:
-    """The next turns to decide on: up to `limit` new ones, and the `reach` before them that they can bear on."""
+def pending_stretch(db: Connection, context: int, limit: int, name: str | None = None) -> Stretch | None:
+    """The next turns to decide on: up to `limit` new ones, and the `context` before them that they can bear on."""
     query = "SELECT id, pending, pruned FROM streams WHERE pending NOT NULL"
     row = db.execute(f"{query} AND name = ?", (name,)).fetchone() if name else db.execute(query).fetchone()
     if row is None:
@@ -116,10 +117,10 @@ def pending_stretch(db: Connection, reach: int, limit: int, name: str | None = N
     stream, pending, pruned = row
     shown = "NOT (SELECT hidden FROM scenes WHERE scenes.id = scene)"
     select = f"SELECT {_COLUMNS}, position, copy FROM turns WHERE stream = ? AND {shown} AND position"
-    earlier = db.execute(f"{select} < ? ORDER BY position DESC LIMIT ?", (stream, pending, 2 * reach)).fetchall()
-    later = db.execute(f"{select} >= ? ORDER BY position LIMIT ?", (stream, pending, limit + reach)).fetchall()
+    earlier = db.execute(f"{select} < ? ORDER BY position DESC LIMIT ?", (stream, pending, 2 * context)).fetchall()
+    later = db.execute(f"{select} >= ? ORDER BY position LIMIT ?", (stream, pending, limit + context)).fetchall()
     rows = earlier[::-1] + later
-    undecided = range(max(len(earlier) - reach, 0), min(len(earlier) + limit, len(rows)))
+    undecided = range(max(len(earlier) - context, 0), min(len(earlier) + limit, len(rows)))
     owned = [index for index in undecided if not rows[index][11] and rows[index][10] > pruned]
     return Stretch(stream, _as_turns(db, rows), owned, later[limit][10] if len(later) > limit else None)
 

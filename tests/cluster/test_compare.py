@@ -8,8 +8,9 @@ from hypothesis import strategies as st
 
 from sminerd.cluster.embed import BUILTIN
 from sminerd.cluster.group import same_rule
-from sminerd.report.evaluation import measure, parse_pairs
-from sminerd.text.compare import Relation, relation, similarity
+from sminerd.evaluate.messages import measure
+from sminerd.judge.labelled import parse_pairs
+from sminerd.language.compare import Relation, relation, similarity
 
 PAIRS = parse_pairs((Path(__file__).parents[2] / "testdata/labels/pairs.jsonl").read_bytes(), "pairs.jsonl")
 

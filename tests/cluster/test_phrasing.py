@@ -4,8 +4,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from sminerd.text.phrasing import as_instruction, request_verb
-from sminerd.text.sentences import sentences, steps
+from sminerd.language.phrasing import as_instruction, request_verb
+from sminerd.language.sentences import sentences, steps
 from tests.support.statements import corrected, titles
 
 

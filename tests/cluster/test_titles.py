@@ -5,8 +5,8 @@ import pytest
 from sminerd.cluster.embed import BUILTIN
 from sminerd.cluster.group import group
 from sminerd.cluster.trimming import Trimmer
+from sminerd.language.sentences import sentences
 from sminerd.model.turns import MESSAGE_LIMIT
-from sminerd.text.sentences import sentences
 from tests.support.statements import corrected, titles, typed
 
 

@@ -3,6 +3,7 @@
 import pytest
 from msgspec.structs import replace
 
+from sminerd.agents.registry import action_from_text
 from sminerd.judge.model import Judge
 from sminerd.model.signals import SignalKind
 from tests.support.statements import grouped, typed
@@ -13,7 +14,7 @@ TASKS = ["Fix the off-by-one in the pager", "Add a health endpoint", "Rename the
 
 def judged(text, after_tool=True):
     said = typed(text, after_tool=after_tool)
-    judgement = JUDGE.judge(replace(said.message, action="Edit src/app.py" if after_tool else ""))
+    judgement = JUDGE.judge(replace(said.message, action=action_from_text("Edit src/app.py" if after_tool else "")))
     return replace(said, judgement=judgement, kind=SignalKind.CORRECTION if judgement.is_pushback else None)
 
 

@@ -60,6 +60,7 @@ def test_migrations_run_in_order_after_a_backup(released):
 
 
 def test_a_migration_that_fails_changes_nothing(released):
+    Database(released.database, released.backups).close()
     with pytest.raises(sqlite3.OperationalError):
         Database(released.database, released.backups, (*schema.MIGRATIONS, "DELETE FROM findings; SELECT nonsense"))
     assert query(released.database, "SELECT count(*) > 0 FROM findings") == [(1,)]
@@ -78,3 +79,17 @@ def test_a_new_database_has_the_tables_of_a_migrated_one(released, tmp_path):
         Database(path, tmp_path).close()
     tables = "SELECT name, sql FROM sqlite_master ORDER BY name"
     assert query(released.database, tables) == query(tmp_path / "new.db", tables), "never edit a released migration"
+
+
+def test_format_1_gets_typed_actions_and_loses_the_guard_script(released, sminer):
+    calls = query(released.database, "SELECT action FROM signals ORDER BY turn")
+    first_edit = "SELECT json_extract(proposal, '$.edits[0].type') FROM findings WHERE status = 'accepted'"
+    assert query(released.database, first_edit) == [("write_file",)]
+    signals = sorted(sminer.signals(), key=lambda signal: int(signal["id"], 16))
+    assert [(signal["action"],) for signal in signals] == calls
+    assert {signal["agent"] for signal in signals} == {"claude-code"}
+    assert set(query(released.database, "SELECT name, detail FROM turns WHERE kind = 'call'")) == {
+        ("Bash", "shell"),
+        ("Edit", "edit"),
+    }
+    assert query(released.database, first_edit) == [("install_guard_script",)]

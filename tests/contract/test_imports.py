@@ -1,6 +1,7 @@
 """Who may import what, each with its reason."""
 
 import ast
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -8,7 +9,9 @@ from pathlib import Path
 import pytest
 
 ROOT = Path(__file__).parents[2]
-STAGES = ("ingest", "detect", "judge", "classify", "cluster", "remedy", "report")
+# Each may import only those before it.
+LAYERS = """model paths protocol config shell language ingest instructions agents judge detect cluster guards remedy
+            distill report notify evaluate store adopt pipeline runtime rpc main""".split()  # noqa: SIM905
 
 
 def within(name, *packages):
@@ -25,13 +28,21 @@ def imports():
                 yield from ((module, f"{node.module}.{alias.name}") for alias in node.names)
 
 
-def stage_of(name):
-    return next((stage for stage in STAGES if within(name, f"sminerd.{stage}")), None)
+def layer_of(name):
+    """Fails for a package that has no place in LAYERS."""
+    return LAYERS.index(name.split(".")[1]) if name.startswith("sminerd.") and ".__" not in name[:10] else None
+
+
+def is_upwards(module, name):
+    return None not in (layer_of(module), layer_of(name)) and layer_of(name) > layer_of(module)
+
+
+def agent_of(name):
+    return next((agent for agent in AGENT_PACKAGES if within(name, f"sminerd.agents.{agent}")), None)
 
 
 SHARED_WITH_CLIENT = ("model", "protocol", "paths", "config", "__version__")
-# A guard's block must be told from another hook's, and what gets round either is found the same way.
-BETWEEN_STAGES = ("sminerd.remedy.guards.marker", "sminerd.detect.workaround")
+AGENT_PACKAGES = [path.parent.name for path in ROOT.glob("sminerd/agents/*/__init__.py")]
 FORBIDDEN = {
     "the client knows the daemon only by its protocol": lambda module, name: (
         within(module, "sminerctl")
@@ -39,20 +50,18 @@ FORBIDDEN = {
         and not within(name, *(f"sminerd.{shared}" for shared in SHARED_WITH_CLIENT))
     ),
     "the daemon never needs the client": lambda module, name: within(module, "sminerd") and within(name, "sminerctl"),
-    "records depend on no code": lambda module, name: (
-        within(module, "sminerd.model") and within(name, "sminerd") and not within(name, "sminerd.model")
+    "imports run one way": is_upwards,
+    "stages hold no SQL": lambda module, name: (
+        within(name, "sqlite3") and within(module, "sminerd") and layer_of(module) < LAYERS.index("store")
     ),
-    "stages are joined by workers, not to each other": lambda module, name: (
-        stage_of(module)
-        and stage_of(name) not in (None, stage_of(module))
-        and not within(name, *BETWEEN_STAGES)
-        and not within(module, "sminerd.judge.train", "sminerd.judge.training")  # a program of its own
+    "an agent is known only through the registry": lambda module, name: (
+        agent_of(name) not in (None, agent_of(module)) and module != "sminerd.agents.registry"
     ),
-    "stages hold no SQL and start no work": lambda module, name: (
-        stage_of(module) and within(name, "sqlite3", "sminerd.store", "sminerd.workers", "sminerd.rpc")
+    "rpc only translates, so it never touches the store": lambda module, name: (
+        within(module, "sminerd.rpc") and within(name, "sminerd.store", "sqlite3")
     ),
     "one module can send text to a language model": lambda module, name: (
-        within(name, "anthropic") and module != "sminerd.classify.api"
+        within(name, "anthropic") and module != "sminerd.distill.api"
     ),
 }
 
@@ -65,7 +74,7 @@ def test_forbidden_imports(reason):
 @pytest.mark.parametrize(
     "program",
     [
-        "import sminerd.main, sminerd.workers.schedule, sminerd.ingest.watch, sminerd.workers.notifier",
+        "import sminerd.main, sminerd.runtime.schedule, sminerd.ingest.watch, sminerd.runtime.notifier_thread",
         "from tests.support.reference import walk; list(walk())",
     ],
     ids=["the idle daemon", "the client"],
@@ -79,3 +88,12 @@ def test_heavy_libraries_are_loaded_only_where_they_work(program):
         check=True,
     )
     assert {"numpy", "anthropic", "rich", "jinja2"} & set(done.stdout.split()) == set()
+
+
+def test_only_an_agent_knows_its_tools_names():
+    """The guard script can import nothing, a migration must never change, and the judge's examples are labels."""
+    standalone = ("agents", "guards/script", "store/schema", "judge/training")
+    folders = [ROOT / "sminerd" / folder for folder in standalone]
+    sources = (path for path in ROOT.glob("sminerd/**/*.py") if not any(map(path.is_relative_to, folders)))
+    names = re.compile(r"""["'](?:Bash|PowerShell|MultiEdit|NotebookEdit|TodoWrite|ExitPlanMode|AskUserQuestion)["']""")
+    assert [path.name for path in sources if names.search(path.read_text())] == []

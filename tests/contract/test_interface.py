@@ -1,6 +1,7 @@
 """A program written against a release keeps working in every later one."""
 
 import re
+from importlib import import_module
 from pathlib import Path
 
 from sminerd.config import DEFAULTS
@@ -55,3 +56,10 @@ def test_a_client_tells_of_an_older_daemon(history, sminer, tmp_path):
     (tmp_path / "sitecustomize.py").write_text("import sminerd\nsminerd.__version__ = '0.9.0'\n")
     sminer.start(env={"PYTHONPATH": f"{tmp_path}:{ROOT}"})
     assert "sminerctl service restart" in sminer.run("report").stderr
+
+
+def test_the_records_that_callers_of_the_client_import_are_where_they_were():
+    names = (ROOT / "testdata/released/imports.txt").read_text().split()
+    assert "sminerd.model.requests.Query" in names
+    missing = [name for name in names if not hasattr(import_module(name.rpartition(".")[0]), name.rpartition(".")[2])]
+    assert missing == []

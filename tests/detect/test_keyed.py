@@ -86,7 +86,7 @@ def test_denials_are_not_failures(history, stages):
 def test_a_loop_knows_what_finally_worked(history, stages):
     session = history.session().fails("pytest -q", "command not found").fails("pytest -q", "command not found")
     session.bash("which pytest").bash("uv run pytest -q")
-    assert stages.occurrences()[0].evidence.next_action == "Bash uv run pytest -q"
+    assert str(stages.occurrences()[0].evidence.next_action) == "Bash uv run pytest -q"
 
 
 @pytest.mark.parametrize(("path", "key"), [("api/main.go", "*.go"), ("go.mod", "go.mod"), ("Makefile", "Makefile")])

@@ -29,7 +29,7 @@ def test_the_reply_and_next_action_are_taken_in_when_they_come(history, stages):
     session.replies("You're right.").bash("pnpm add left-pad")
     [after] = stages.occurrences()
     assert after.evidence.turn == before.evidence.turn
-    assert (before.evidence.next_action, after.evidence.next_action) == ("", "Bash pnpm add left-pad")
+    assert (str(before.evidence.next_action), str(after.evidence.next_action)) == ("", "Bash pnpm add left-pad")
 
 
 def test_sminers_own_skill_makes_no_signals(history, stages):
@@ -43,7 +43,7 @@ def test_a_rejection_with_feedback(history, stages):
     history.session().calls("Bash", command="git push -f").rejects("never force push")
     [signal] = stages.occurrences()
     assert (signal.evidence.kind, signal.evidence.excerpt) == ("interrupt", "never force push")
-    assert signal.evidence.action == "Bash git push -f"
+    assert str(signal.evidence.action) == "Bash git push -f"
 
 
 def test_a_silent_rejection_becomes_its_message_when_that_comes(history, stages):

@@ -124,8 +124,10 @@ def test_another_users_connection_is_refused_even_if_the_modes_let_it_in(decided
         "import os, socket, sys\ns = socket.socket(socket.AF_UNIX)\nos.setuid(65534)\n"
         "s.connect('sminerd.sock')\nsys.stdout.buffer.write(s.recv(999))"
     )
-    heard = subprocess.run([sys.executable, "-c", script], cwd=sminer.data.root, capture_output=True, check=True).stdout
-    assert "another user" in protocol.receive(io.BytesIO(heard).read, 999)["error"]["message"]
+    judged = subprocess.run(
+        [sys.executable, "-c", script], cwd=sminer.data.root, capture_output=True, check=True
+    ).stdout
+    assert "another user" in protocol.receive(io.BytesIO(judged).read, 999)["error"]["message"]
     decided()
 
 

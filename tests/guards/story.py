@@ -2,10 +2,12 @@
 
 from itertools import count
 
+from sminerd.agents.registry import action_from_text
+from sminerd.guards.prove import prove
+from sminerd.model.actions import NO_ACTION
 from sminerd.model.cases import Case, Evidence
 from sminerd.model.signals import SignalKind
 from sminerd.model.turns import Channel, Scene, Turn, TurnKind
-from sminerd.remedy.guards.prove import prove
 
 REPO = "/srv/shop"
 
@@ -25,7 +27,8 @@ class Story:
 
     def add(self, kind, text="", name="", ref=0):
         self.time += 1
-        self.transcripts[-1].append(Turn(next(self.ids), kind, self.scene, "", self.time, text, name, ref=ref))
+        detail = action_from_text(name).kind.value if kind is TurnKind.CALL else ""
+        self.transcripts[-1].append(Turn(next(self.ids), kind, self.scene, "", self.time, text, name, detail, ref))
         return self
 
     def call(self, tool, target=""):
@@ -62,7 +65,7 @@ class Story:
         evidence = []
         for turns, at, confirmed in self.marked:
             before, after = ([t.action for t in part if t.kind is TurnKind.CALL] for part in (turns[:at], turns[at:]))
-            turn, actions = turns[at], ("".join(before[-1:]), "".join(after[:1]))
+            turn, actions = turns[at], ([NO_ACTION, *before][-1], [*after, NO_ACTION][0])
             evidence.append(Evidence(turn.id, kind, turn.scene, turn.time, turn.text, turn.text, *actions, confirmed))
         return Case("f1", kind, evidence[0].sentence, tuple(evidence), **fields)
 

@@ -3,10 +3,9 @@
 import pytest
 
 from sminerd.detect.workaround import workaround
-from sminerd.model.guards import Guard
-from sminerd.remedy.guards.marker import guard_of
-from sminerd.remedy.guards.matcher import MARK
-from sminerd.remedy.guards.record import records
+from sminerd.guards.record import records
+from sminerd.guards.script.matcher import MARK
+from sminerd.model.guards import Guard, guard_of
 from tests.guards.story import REPO, Story
 
 NO_FORCE = Guard("command", "deny", "Don't.", ("git push --force|-f|+",))

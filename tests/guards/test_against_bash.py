@@ -7,9 +7,9 @@ from pathlib import Path
 
 import pytest
 
+from sminerd.guards.install import as_data
+from sminerd.guards.script.hook import decide
 from sminerd.model.guards import Guard
-from sminerd.remedy.guards.hook import decide
-from sminerd.remedy.guards.install import as_data
 
 TABLE = (Path(__file__).parents[2] / "testdata/guards/commands.txt").read_text()
 WITHIN, BEYOND = (part.strip().split("\n\n") for part in TABLE.split("\n\n", 1)[1].split("\n# beyond\n"))

@@ -3,10 +3,10 @@
 import pytest
 from msgspec.structs import replace
 
+from sminerd.guards.prove import prove
 from sminerd.model.guards import Guard
 from sminerd.model.remedies import RemedyKind
 from sminerd.model.signals import SignalKind
-from sminerd.remedy.guards.prove import prove
 from tests.guards.story import Story, thrice
 
 

@@ -3,8 +3,8 @@
 import pytest
 from msgspec.structs import replace
 
+from sminerd.guards.prove import prove
 from sminerd.model.signals import SignalKind
-from sminerd.remedy.guards.prove import prove
 from tests.guards.story import Story, thrice
 
 UV = "Use `uv`, not `pip`."

@@ -10,8 +10,10 @@ from pathlib import Path
 import pytest
 from msgspec.structs import replace
 
+from sminerd.agents.claude_code.setup import ClaudeSetup
+from sminerd.guards.install import edits, script
+from sminerd.instructions.disk import Disk
 from sminerd.model.guards import Guard
-from sminerd.remedy.guards.install import edits, script
 from tests.guards.story import thrice
 
 NO_FORCE = Guard("command", "deny", "Don't.", ("git push --force|-f|+",))
@@ -36,10 +38,10 @@ class Project:
         (self.root / name).write_text(content)
 
     def install(self, guard, claude=None):
-        *files, self.hook = edits("f1", guard, claude or self.root / ".claude", claude is None)
-        for file in files:
-            self.write(file.path, file.content)
-        self.script, self.data = (Path(file.path) for file in files)
+        shared, data, self.hook = edits("f1", guard, ClaudeSetup(Disk(), claude), "" if claude else str(self.root))
+        self.write(shared.path, script())
+        self.write(data.path, data.content)
+        self.script, self.data = Path(shared.path), Path(data.path)
         return self
 
     def run(self, stdin, cwd=""):
@@ -109,8 +111,8 @@ def test_from_a_subfolder_it_denies_and_says_what_to_do_instead(project, told_th
 
 
 def test_shared_files_name_no_path_of_this_machine(tmp_path):
-    script_file, data, hook = edits("f1", NO_FORCE, tmp_path / ".claude", True)
-    assert str(tmp_path) not in script_file.content + data.content + json.dumps(hook.entry)
+    _, data, hook = edits("f1", NO_FORCE, ClaudeSetup(Disk(), None), str(tmp_path))
+    assert str(tmp_path) not in script() + data.content + json.dumps(hook.entry)
 
 
 def test_the_users_own_guard_works_from_any_folder_name(project, tmp_path):

@@ -4,7 +4,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from sminerd.shell import arguments, commands, head, scan, written_by
+from sminerd.shell.names import commands, head
+from sminerd.shell.scanner import arguments, scan, written_by
 
 SYNTAX = [*"'\"`\\$(){};&|<>#=\n \t", "$(", "<<", "<<E", "E\n", "$'", "${", "((", "bash -c ", "eval ", "case ", "a"]
 argvs = st.lists(st.text(max_size=8), max_size=4).map(lambda args: ["tool", *args])

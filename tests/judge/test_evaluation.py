@@ -2,11 +2,13 @@ import json
 
 import pytest
 
+from sminerd.agents.registry import action_from_text
+from sminerd.evaluate.messages import measure
+from sminerd.judge.labelled import Labelled, Pair, parse_labels, parse_pairs
 from sminerd.model.errors import UsageError
 from sminerd.model.labels import Score
 from sminerd.model.signals import Message
 from sminerd.model.turns import Channel
-from sminerd.report.evaluation import Labelled, Pair, measure, parse_labels, parse_pairs
 
 GOOD = '{"action": "Bash make", "message": "así\u2028no", "correction": true}'
 
@@ -14,13 +16,17 @@ GOOD = '{"action": "Bash make", "message": "así\u2028no", "correction": true}'
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
 def test_comments_blank_lines_and_null_rows_are_skipped(encoding):
     text = "\r\n".join(["// mine", "", GOOD, '{"message": "later", "correction": null}', ""])
-    assert parse_labels(text.encode(encoding), "f") == [Labelled(Message("así\u2028no", action="Bash make"), True)]
+    assert parse_labels(text.encode(encoding), "f") == [
+        Labelled(Message("así\u2028no", action=action_from_text("Bash make")), True)
+    ]
 
 
 def test_every_field_is_read_in_any_letter_case():
     context = {"after_interrupt": True, "after_tool": False, "assistant": "a", "reply": "r", "next_action": "n"}
     row = {"Message": "m", "CORRECTION": False, "durable": True, "history": "h", "channel": "queued", "x": 1} | context
-    expected = Labelled(Message("m", Channel.QUEUED, **context), False, True, "h")
+    expected = Labelled(
+        Message("m", Channel.QUEUED, **context | {"next_action": action_from_text("n")}), False, True, "h"
+    )
     assert parse_labels(json.dumps(row).encode(), "f") == [expected]
 
 

@@ -2,11 +2,12 @@
 
 from pathlib import Path
 
+from sminerd.evaluate.messages import measure
+from sminerd.judge.labelled import parse_labels
 from sminerd.judge.model import Judge
 from sminerd.judge.training.examples import examples
-from sminerd.report.evaluation import measure, parse_labels
-from sminerd.text.cues import has_cue
-from sminerd.text.tokens import tokens
+from sminerd.language.cues import has_cue
+from sminerd.language.tokens import tokens
 
 FILE = Path(__file__).parents[2] / "testdata/labels/candidates.jsonl"
 ROWS = parse_labels(FILE.read_bytes(), FILE.name)

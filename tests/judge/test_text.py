@@ -2,9 +2,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from sminerd.text.cues import has_cue
-from sminerd.text.own_words import own_words
-from sminerd.text.tokens import tokens
+from sminerd.language.cues import has_cue
+from sminerd.language.own_words import own_words
+from sminerd.language.tokens import tokens
 
 
 @pytest.mark.parametrize(

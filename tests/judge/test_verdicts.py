@@ -4,10 +4,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from sminerd.agents.registry import action_from_text
 from sminerd.judge.model import Judge
+from sminerd.language.cues import has_cue
 from sminerd.model.signals import Message
 from sminerd.model.turns import Channel
-from sminerd.text.cues import has_cue
 
 JUDGE = Judge.load()
 TASK = (
@@ -18,7 +19,7 @@ TASK = (
 
 
 def verdict(text, **context):
-    return JUDGE.judge(Message(text, action="Edit src/app.py", **context))
+    return JUDGE.judge(Message(text, action=action_from_text("Edit src/app.py"), **context))
 
 
 @pytest.mark.parametrize("reply", ["", "I'll rewrite that part."])
@@ -166,10 +167,12 @@ def test_pasted_text_does_not_speak_for_the_person():
 
 @given(st.lists(st.text(st.characters()), min_size=4, max_size=4))
 def test_any_text_gets_two_probabilities(texts):
-    judgement = JUDGE.judge(Message(texts[0], action=texts[1], assistant=texts[2], reply=texts[3]))
+    judgement = JUDGE.judge(Message(texts[0], action=action_from_text(texts[1]), assistant=texts[2], reply=texts[3]))
     assert 0 <= judgement.pushback <= 1
     assert 0 <= judgement.lasting <= 1
 
 
 def test_half_of_a_surrogate_pair_is_harmless():
-    assert JUDGE.judge(Message("no, don't use var \ud83d", action="\ud83d", reply="\ud83d")).is_pushback
+    assert JUDGE.judge(
+        Message("no, don't use var \ud83d", action=action_from_text("\ud83d"), reply="\ud83d")
+    ).is_pushback

@@ -7,9 +7,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 from msgspec.structs import replace
 
+from sminerd.adopt.plan import plan
 from sminerd.model.remedies import RemedyKind
 from sminerd.model.signals import SignalKind
-from sminerd.remedy.changes import plan
 from tests.remedy.world import World, snapshot, write
 
 PIECES = [

@@ -7,9 +7,9 @@ from pathlib import Path
 import pytest
 
 from sminerctl.apply import apply
+from sminerd.adopt.plan import plan, revert
 from sminerd.model.errors import PreconditionError
 from sminerd.model.remedies import AddLine, FileChange, Proposal, RegisterHook, RemedyKind, WriteFile
-from sminerd.remedy.changes import plan, revert
 from tests.remedy.world import snapshot
 
 FILES = {"CLAUDE.md": "- One\n", ".claude/settings.json": '{"model": "x"}\n'}

@@ -6,10 +6,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from sminerctl.apply import apply
+from sminerd.adopt import settings_edits
+from sminerd.adopt.plan import plan, revert
+from sminerd.instructions import line_edits
 from sminerd.model.errors import PreconditionError
 from sminerd.model.remedies import AddLine, Proposal, RegisterHook, RemedyKind, ReplaceLine, WriteFile
-from sminerd.remedy import line_edits, settings_edits
-from sminerd.remedy.changes import plan, revert
 from tests.remedy.world import git, snapshot, write
 
 ENTRY = {"matcher": "Bash", "hooks": [{"type": "command", "command": "check"}]}

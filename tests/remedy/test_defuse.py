@@ -8,8 +8,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
+from sminerd.instructions.defuse import defuse, defuse_for_skill
 from sminerd.model.remedies import RemedyKind
-from sminerd.remedy.defuse import defuse, defuse_for_skill
 
 PIECES = ["@a/b", "@", "`", "```", "!", " ", "\n", "\\", "<!--", "-->", "<a b='", "'>", "[x](", ")", "*", "x", "\u200b"]
 

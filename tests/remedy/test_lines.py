@@ -7,8 +7,10 @@ import re
 import pytest
 from msgspec.structs import replace
 
+from sminerd.agents.registry import DEFAULT
+from sminerd.instructions.disk import Disk
 from sminerd.model.errors import PreconditionError
-from sminerd.model.remedies import Action, RemedyKind
+from sminerd.model.remedies import Operation, RemedyKind
 from sminerd.model.turns import Turn, TurnKind
 from sminerd.remedy.propose import propose
 from tests.remedy.world import DAY, START, snapshot, write
@@ -20,7 +22,7 @@ LOGS = "Write log messages in lower case"
 def test_one_repository_gets_the_line_and_several_share_the_users_file(world):
     shop, blog = world.repo(), world.repo(name="blog")
     proposal = world.proposal(world.says(f"no, {LOGS.lower()}", repos=[shop]))
-    assert (proposal.kind, proposal.action, proposal.rule) == (RemedyKind.CLAUDE_MD, Action.ADD, LOGS)
+    assert (proposal.kind, proposal.action, proposal.rule) == (RemedyKind.CLAUDE_MD, Operation.ADD, LOGS)
     world.accept(proposal)
     assert (shop / "CLAUDE.md").read_text() == f"- {LOGS}.\n"
 
@@ -64,28 +66,33 @@ def test_the_users_wording_and_a_condition_are_used_as_they_stand(world):
 @pytest.mark.parametrize(
     ("written", "said", "action", "result"),
     [
-        ("- Use npm, not pnpm.\n", RULE, Action.SUPERSEDE, f"- {RULE}.\n"),
-        ("* Use npm, not pnpm. Never log secrets.\r\n", RULE, Action.SUPERSEDE, f"* {RULE}. Never log secrets.\r\n"),
-        ("- Always use npm for installing packages\n", RULE, Action.SUPERSEDE, f"- {RULE}.\n"),
-        ("- Write log messages in English\n", LOGS, Action.EDIT, f"- Write log messages in English. {LOGS}.\n"),
-        ("- Sort the imports\n", "Sort the imports and exports", Action.EDIT, "- Sort the imports and exports.\n"),
+        ("- Use npm, not pnpm.\n", RULE, Operation.SUPERSEDE, f"- {RULE}.\n"),
+        ("* Use npm, not pnpm. Never log secrets.\r\n", RULE, Operation.SUPERSEDE, f"* {RULE}. Never log secrets.\r\n"),
+        ("- Always use npm for installing packages\n", RULE, Operation.SUPERSEDE, f"- {RULE}.\n"),
+        ("- Write log messages in English\n", LOGS, Operation.EDIT, f"- Write log messages in English. {LOGS}.\n"),
+        ("- Sort the imports\n", "Sort the imports and exports", Operation.EDIT, "- Sort the imports and exports.\n"),
         (
             f"- Never commit secrets; {LOGS.lower()}. It keeps grep simple. Use tabs.\n",
             LOGS,
-            Action.SPLIT,
+            Operation.SPLIT,
             f"- Never commit secrets.\n- {LOGS}. It keeps grep simple.\n- Use tabs.\n",
         ),
-        ("- Wrap lines at 80 columns\n", "Wrap lines at 99 columns", Action.SUPERSEDE, "- Wrap lines at 99 columns.\n"),
+        (
+            "- Wrap lines at 80 columns\n",
+            "Wrap lines at 99 columns",
+            Operation.SUPERSEDE,
+            "- Wrap lines at 99 columns.\n",
+        ),
         (
             "- Use pnpm, add types, and keep it short\n",
             RULE,
-            Action.SPLIT,
+            Operation.SPLIT,
             f"- {RULE}.\n- Add types.\n- Keep it short.\n",
         ),
-        ("- Use yarn, not npm\n", RULE, Action.SUPERSEDE, f"- {RULE}.\n"),
-        ("- Use pnpm.\n", RULE, Action.EDIT, f"- {RULE}.\n"),
-        (f"- {LOGS}.\n", LOGS, Action.EDIT, f"- IMPORTANT: {LOGS}.\n"),
-        (f"```\n{LOGS}\n```\n", LOGS, Action.ADD, f"```\n{LOGS}\n```\n\n- {LOGS}.\n"),
+        ("- Use yarn, not npm\n", RULE, Operation.SUPERSEDE, f"- {RULE}.\n"),
+        ("- Use pnpm.\n", RULE, Operation.EDIT, f"- {RULE}.\n"),
+        (f"- {LOGS}.\n", LOGS, Operation.EDIT, f"- IMPORTANT: {LOGS}.\n"),
+        (f"```\n{LOGS}\n```\n", LOGS, Operation.ADD, f"```\n{LOGS}\n```\n\n- {LOGS}.\n"),
     ],
 )
 def test_each_action_changes_only_its_line(world, written, said, action, result):
@@ -110,7 +117,7 @@ def test_one_repository_never_supersedes_the_users_rule_for_all(world):
     write(world.claude, {"CLAUDE.md": "- Use npm, not pnpm.\n"})
     repo = world.repo()
     proposal = world.proposal(world.says(RULE, repos=[repo], chosen=RemedyKind.CLAUDE_MD))
-    assert (proposal.action, proposal.target) == (Action.ADD, str(repo / "CLAUDE.md"))
+    assert (proposal.action, proposal.target) == (Operation.ADD, str(repo / "CLAUDE.md"))
     assert "says the opposite" in proposal.notes[0]
 
 
@@ -151,7 +158,7 @@ def test_the_users_own_files_an_ancestor_and_memory_cover_too(world):
     repo = world.repo()
     memory = f"projects/{re.sub('[^A-Za-z0-9]', '-', str(repo))}/memory/MEMORY.md"
     for path in (world.claude / "rules/js.md", world.claude / memory, repo.parent / "CLAUDE.md"):
-        before = propose([world.says(RULE, repos=[repo])], world, world.claude)
+        before = propose([world.says(RULE, repos=[repo])], world, DEFAULT.setup(Disk()))
         assert {str(path), str(path.parent)} & set(before.consulted)
         write(path.parent, {path.name: f"- {RULE}\n"})
         assert str(path) in world.proposal(world.says(RULE, repos=[repo])).ignored
@@ -170,7 +177,7 @@ def test_the_users_own_files_an_ancestor_and_memory_cover_too(world):
 )
 def test_what_merely_touches_the_subject_covers_nothing(world, files):
     proposal = world.proposal(world.says(RULE, repos=[world.repo(files, day=20)], action="Bash npm install"))
-    assert (proposal.ignored, proposal.action) == ("", Action.ADD)
+    assert (proposal.ignored, proposal.action) == ("", Operation.ADD)
 
 
 def test_a_list_under_never_is_read_as_forbidding(world):
@@ -231,7 +238,17 @@ def npm_was_corrected(world, repo):
     case = world.says(RULE, repos=[repo], action="Bash npm install")
     for one in case.evidence:
         world.turns += [
-            Turn(50 + one.turn, TurnKind.CALL, one.scene, "", one.time - 1, "npm install", "Bash", ref=50 + one.turn),
+            Turn(
+                50 + one.turn,
+                TurnKind.CALL,
+                one.scene,
+                "",
+                one.time - 1,
+                "npm install",
+                "Bash",
+                "shell",
+                ref=50 + one.turn,
+            ),
             Turn(one.turn, TurnKind.MESSAGE, one.scene, "", one.time, RULE, "prompt"),
         ]
     return case
@@ -240,7 +257,7 @@ def npm_was_corrected(world, repo):
 def test_a_hook_takes_the_opposite_line_with_it(world):
     repo = world.repo({"CLAUDE.md": "- Use npm, not pnpm\n"})
     proposal = world.proposal(npm_was_corrected(world, repo))
-    assert (proposal.kind, proposal.action) == (RemedyKind.HOOK, Action.SUPERSEDE)
+    assert (proposal.kind, proposal.action) == (RemedyKind.HOOK, Operation.SUPERSEDE)
     world.accept(proposal)
     assert (repo / "CLAUDE.md").read_text() == f"- {RULE}.\n"
 

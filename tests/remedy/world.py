@@ -5,10 +5,12 @@ import subprocess
 from pathlib import Path
 
 from sminerctl.apply import apply
+from sminerd.adopt.plan import plan, revert
+from sminerd.agents.registry import DEFAULT, action_from_text
+from sminerd.instructions.disk import Disk
 from sminerd.model.cases import Case, Evidence
 from sminerd.model.signals import SignalKind
 from sminerd.model.turns import Scene, Turn, TurnKind
-from sminerd.remedy.changes import plan, revert
 from sminerd.remedy.propose import propose
 
 DAY = 86400
@@ -71,14 +73,14 @@ class World:
         messages = messages * 3 if len(messages) == 1 else messages
         scenes = self._scenes(repos, len(messages), command)
         evidence = tuple(
-            Evidence(n, SignalKind.CORRECTION, scene, START + (10 + n) * DAY, text, text, action)
+            Evidence(n, SignalKind.CORRECTION, scene, START + (10 + n) * DAY, text, text, action_from_text(action))
             for n, (text, scene) in enumerate(zip(messages, scenes, strict=True))
         )
         return Case(**{"id": "f1", "kind": SignalKind.CORRECTION, "title": messages[0], "evidence": evidence} | fields)
 
     def happens(self, kind, key, repo, excerpt="", action="", next_action=""):
         evidence = tuple(
-            Evidence(n, kind, scene, START + (10 + n) * DAY, excerpt, "", action, next_action)
+            Evidence(n, kind, scene, START + (10 + n) * DAY, excerpt, "", *map(action_from_text, (action, next_action)))
             for n, scene in enumerate(self._scenes([repo], 3, ""))
         )
         return Case("f1", kind, key, evidence, key)
@@ -88,7 +90,7 @@ class World:
         self.turns += [Turn(100 + day, TurnKind.MESSAGE, scene, "", START + day * DAY, "go on") for day in days]
 
     def proposal(self, case):
-        return propose([case], self, self.claude).by_finding[case.id]
+        return propose([case], self, DEFAULT.setup(Disk())).by_finding[case.id]
 
     def accept(self, proposal):
         planned = plan({"f1": proposal})

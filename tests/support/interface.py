@@ -27,27 +27,32 @@ def _commands():
                 )
 
 
-def _fields(kind):
-    """Each field of each record that a type holds, and each value of its enumerations."""
-    if isinstance(kind, msgspec.inspect.StructType):
-        for field in kind.fields:
-            yield f"field {kind.cls.__name__}.{field.encode_name}"
-            yield from _fields(field.type)
-    elif isinstance(kind, msgspec.inspect.EnumType):
-        yield from (f"value {kind.cls.__name__}.{member.value}" for member in kind.cls)
-    for name in ("types", "item_type", "value_type"):
-        inner = getattr(kind, name, ())
-        for one in inner if isinstance(inner, tuple) else (inner,):
-            yield from _fields(one)
+def _paths(kind, path):
+    """The JSON path of each value that a type holds, and each choice that a path has. No class's name is in them."""
+    yield path
+    match kind:
+        case msgspec.inspect.StructType():
+            path += f"<{kind.tag}>" if kind.tag else ""
+            for field in kind.fields:
+                yield from _paths(field.type, f"{path}.{field.encode_name}")
+        case msgspec.inspect.EnumType():
+            yield from (f"{path} = {member.value}" for member in kind.cls)
+        case msgspec.inspect.LiteralType():
+            yield from (f"{path} = {value}" for value in kind.values)
+        case msgspec.inspect.UnionType():
+            for one in kind.types:
+                yield from _paths(one, path)
+        case msgspec.inspect.CollectionType():
+            yield from _paths(kind.item_type, f"{path}[]")
+        case msgspec.inspect.DictType():
+            yield from _paths(kind.value_type, f"{path}.*")
 
 
 def _methods():
     yield f"method {GOODBYE}"
     for name, method in METHODS.items():
-        request, result = request_type(name), get_type_hints(method)["return"]
-        yield f"method {name} {request.__name__} -> {result.__name__}"
-        for kind in (request, result):
-            yield from _fields(msgspec.inspect.type_info(kind))
+        yield from _paths(msgspec.inspect.type_info(request_type(name)), f"method {name} params")
+        yield from _paths(msgspec.inspect.type_info(get_type_hints(method)["return"]), f"method {name} result")
 
 
 def current():

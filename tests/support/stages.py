@@ -4,15 +4,14 @@ import math
 import tempfile
 from pathlib import Path
 
+from sminerd.agents.registry import DEFAULT
 from sminerd.ingest.redact import Redactor
 from sminerd.ingest.repos import Exclusions, fingerprint, git_root
-from sminerd.ingest.scan import scan
-from sminerd.ingest.tail import read_slice
+from sminerd.pipeline import detection, intake
+from sminerd.runtime.shared import load_judge
 from sminerd.store import evidence, files
 from sminerd.store.database import Database
 from sminerd.store.turns import StoredHistory
-from sminerd.workers import detection, intake
-from sminerd.workers.runtime import load_judge
 
 
 class Stages:
@@ -23,14 +22,14 @@ class Stages:
 
     def read(self, paths=None):
         with self.db.write() as db:
-            for path in map(str, scan([str(self.root)]) if paths is None else paths):
+            for path in map(str, DEFAULT.transcripts([str(self.root)]) if paths is None else paths):
                 read = None
                 while read is None or read.stamp is None:
-                    read = read_slice(path, files.bookmark(db, fingerprint(path)), Redactor())
+                    read = DEFAULT.read(path, files.bookmark(db, fingerprint(path)), Redactor())
                     roots = {folder: git_root(folder) for folder in intake.folders_of(read)}
-                    intake.store(db, read, roots, Exclusions((), ()))
-            while detection.detect_next(db, load_judge("")):
-                pass
+                    intake.store(db, DEFAULT, read, roots, Exclusions((), ()))
+        while detection.detect_next(self.db, load_judge("")):
+            pass
         return self
 
     def turns(self, kind=None):

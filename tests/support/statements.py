@@ -2,6 +2,7 @@
 
 from itertools import count
 
+from sminerd.agents.registry import action_from_text
 from sminerd.cluster.embed import BUILTIN
 from sminerd.cluster.group import group
 from sminerd.model.signals import Judgement, Message, SignalKind, Statement
@@ -18,7 +19,7 @@ def typed(text, *, session=None, chance=0.05, after_tool=True, **fields):
 def corrected(text, *, session=None, chance=0.1, action="", next_action="", **fields):
     """Confirmed pushback, which on its own is not lasting unless `chance` says so."""
     judgement = Judgement(0.9, chance, True, chance >= 0.5, True)
-    message = Message(text, action=action, next_action=next_action)
+    message = Message(text, action=action_from_text(action), next_action=action_from_text(next_action))
     return _statement(message, judgement, session, {"kind": SignalKind.CORRECTION, **fields})
 
 

@@ -8,9 +8,9 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from sminerd.judge.features import SLOTS, features, slots, strength
+from sminerd.judge.labelled import Labelled
 from sminerd.judge.training.examples import examples, long_prompts
 from sminerd.judge.training.regression import Bools, Floats, Ints, Sparse
-from sminerd.report.evaluation import Labelled
 
 EXAMPLES = -1  # in place of a history's number
 _EXAMPLE_IMPORTANCE = 1.0  # against a mean of 1 for the labels

@@ -12,8 +12,9 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
+from sminerd.agents.registry import action_from_text
+from sminerd.judge.labelled import Labelled
 from sminerd.model.signals import Message
-from sminerd.report.evaluation import Labelled
 
 FOLDER = Path(__file__).parent.parent / "examples"
 _CALL = re.compile("(?:Bash|Edit|Read|Write) ")
@@ -71,4 +72,6 @@ def _message(parts: list[str], action: str, reply: str) -> Message:
         action = parts.pop(0)
     elif len(parts) == 3:
         assistant = parts.pop(0)
-    return Message(parts[0], action=action, assistant=assistant, reply=parts[1] if len(parts) > 1 else reply)
+    return Message(
+        parts[0], action=action_from_text(action), assistant=assistant, reply=parts[1] if len(parts) > 1 else reply
+    )

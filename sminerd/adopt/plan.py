@@ -1,0 +1,195 @@
+"""From edits to bytes: what adopting proposals, or taking them out again, would change. Nothing here writes."""
+
+import os
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+from msgspec.structs import replace
+
+from sminerd.adopt import settings_edits
+from sminerd.adopt.overlay import Overlay, decode, resolve
+from sminerd.adopt.patches import patches
+from sminerd.guards.install import script
+from sminerd.instructions import line_edits
+from sminerd.instructions.markdown import MAX_LINES
+from sminerd.model.errors import PreconditionError
+from sminerd.model.remedies import (
+    AddLine,
+    Edit,
+    FileChange,
+    InstallGuardScript,
+    Plan,
+    Proposal,
+    Receipt,
+    RegisterHook,
+    ReplaceLine,
+    WriteFile,
+)
+
+# Files are written in this order and restored in its reverse, so that a kill between any two does no harm:
+# a hook is registered only while its script exists, and a line leaves one file only once it is in the other.
+_ORDER = (WriteFile, AddLine, ReplaceLine, RegisterHook)
+
+
+def plan(proposals: Mapping[str, Proposal], earlier: Mapping[str, Receipt] | None = None) -> Plan:
+    """Render proposals against the files as they are now.
+
+    `earlier` holds the receipts stored so far, of any finding. With them, the receipt of an interrupted or repeated
+    accept still covers what the first one wrote, and a created file goes with the last fix in it.
+    """
+    earlier = earlier or {}
+    made = {path for receipt in earlier.values() for path in receipt.created}
+    proposals = {name: replace(one, edits=tuple(map(_spelled_out, one.edits))) for name, one in proposals.items()}
+    overlay = Overlay()
+    receipts = {}
+    for finding, proposal in proposals.items():
+        _check(finding, proposal)
+        receipts[finding] = _adopt(overlay, proposal.edits, earlier.get(finding), made)
+    edits = [edit for proposal in proposals.values() for edit in proposal.edits]
+    changes = [FileChange(path, overlay.original[path], overlay.current[path]) for path in _in_order(edits)]
+    changes = [change for change in changes if change.before != change.after]
+    return Plan(tuple(changes), patches(changes, receipts), receipts, tuple(dict.fromkeys(_warnings(edits, overlay))))
+
+
+def revert(receipts: Sequence[Receipt]) -> Plan:
+    """Take fixes out: a file that is as a fix left it gets its earlier bytes, and any other loses only that change."""
+    overlay = Overlay()
+    warnings = [warning for receipt in reversed(receipts) for warning in _take_out(overlay, receipt)]
+    edits = [edit for receipt in receipts for edit in receipt.edits]
+    for edit in edits:
+        if isinstance(edit, WriteFile) and edit.needed_by:
+            _release(overlay, edit)
+    created = {path for receipt in receipts for path in receipt.created}
+    changes = [change for path in reversed(_in_order(edits)) if (change := _reverted(overlay, path, created))]
+    return Plan(tuple(changes), patches(changes, {}), warnings=tuple(warnings))
+
+
+def _spelled_out(edit: Edit) -> Edit:
+    return WriteFile(edit.path, script(), needed_by="*.json") if isinstance(edit, InstallGuardScript) else edit
+
+
+def _check(finding: str, proposal: Proposal) -> None:
+    if proposal.repo and not (Path(proposal.repo).is_absolute() and os.path.isdir(proposal.repo)):  # noqa: PTH112
+        raise PreconditionError(
+            f"The fix for {finding} belongs in {proposal.repo}, which no longer exists.",
+            f"Restore it, or use your own file: `sminerctl finding accept {finding} --target ~/.claude/CLAUDE.md`.",
+        )
+    if not proposal.edits:
+        why = proposal.ignored or " ".join(proposal.notes)
+        raise PreconditionError(
+            f"There is nothing to change for {finding}. {why}".strip(),
+            f"Word a rule of your own with --rule, or run `sminerctl finding dismiss {finding}`.",
+        )
+
+
+def _adopt(overlay: Overlay, edits: tuple[Edit, ...], earlier: Receipt | None, made: set[str]) -> Receipt:
+    before = {path: overlay.read(path) for path in _in_order(edits)}
+    for edit in edits:
+        _make(overlay, edit)
+    changes = {change.path: change for change in earlier.changes} if earlier and earlier.edits == edits else {}
+    changes |= {path: FileChange(path, old, new) for path, old in before.items() if (new := overlay.read(path)) != old}
+    places = (str(place) for path in before for place in (path, *Path(path).parents))
+    created = {place for place in places if place in made or not os.path.lexists(place)}
+    return Receipt(edits, tuple(changes.values()), tuple(sorted(created)))
+
+
+def _make(overlay: Overlay, edit: Edit) -> None:
+    path = resolve(edit.path)
+    text = overlay.text(path)
+    match edit:
+        case AddLine():
+            overlay.write_text(path, line_edits.add_line(text, edit.line, edit.heading))
+        case ReplaceLine():
+            replaced = line_edits.replace_item(text, edit.old, edit.new)
+            if replaced is None:
+                raise PreconditionError(
+                    f"The line to replace in {path} has changed, or another fix of this batch changes it too.",
+                    "Run `sminerctl report` for a fresh proposal, and accept it on its own.",
+                )
+            overlay.write_text(path, replaced)
+        case WriteFile():
+            if overlay.read(path) is not None and text != edit.content and not edit.needed_by:
+                raise PreconditionError(f"{path} exists already, with other content.", "Move it away, and try again.")
+            overlay.write(path, edit.content.encode())
+        case RegisterHook():
+            _edit_settings(overlay, edit, settings_edits.register)
+
+
+def _edit_settings(overlay: Overlay, edit: RegisterHook, change: Callable[[str, str, dict[str, Any]], str]) -> None:
+    path = resolve(edit.path)
+    try:
+        overlay.write_text(path, change(overlay.text(path), edit.event, edit.entry))
+    except ValueError as error:
+        raise PreconditionError(f"Can't parse {path}: {error}.", "Mend the file, and try again.") from None
+
+
+def _take_out(overlay: Overlay, receipt: Receipt) -> Iterator[str]:
+    """Yields warnings. A file without a change in the receipt had the fix before, by the user's own hand."""
+    for change in receipt.changes:
+        path = resolve(change.path)
+        edits = [edit for edit in receipt.edits if resolve(edit.path) == path]
+        if overlay.read(path) in (None, change.before) or any(isinstance(e, WriteFile) and e.needed_by for e in edits):
+            continue
+        if overlay.read(path) == change.after:
+            overlay.write(path, change.before)
+            continue
+        found = overlay.read(path)
+        for edit in reversed(edits):
+            _unmake(overlay, edit, decode(path, change.before))
+        if overlay.read(path) == found:
+            yield f"{path} is left as it is: the fix isn't there as it was written."
+
+
+def _unmake(overlay: Overlay, edit: Edit, earlier: str) -> None:
+    path = resolve(edit.path)
+    match edit:
+        case AddLine():
+            overlay.write_text(path, line_edits.remove_line(overlay.text(path), edit.line, edit.heading))
+        case ReplaceLine():
+            overlay.write_text(path, line_edits.restore_item(overlay.text(path), edit.old, edit.new, earlier))
+        case WriteFile():
+            if overlay.text(path).replace("\r\n", "\n") == edit.content:  # git may have changed the line ends
+                overlay.write(path, None)
+        case RegisterHook():
+            _edit_settings(overlay, edit, settings_edits.unregister)
+
+
+def _release(overlay: Overlay, shared: WriteFile) -> None:
+    path = resolve(shared.path)
+    if not overlay.matches(Path(path).parent, shared.needed_by) - {path}:
+        overlay.write(path, None)
+
+
+def _reverted(overlay: Overlay, path: str, created: set[str]) -> FileChange | None:
+    after = overlay.read(path)
+    before = overlay.original[path]
+    if after != before and path in created and (after or b"").strip() in (b"", b"{}"):
+        after = None
+    folders = [folder for folder in Path(path).parents if str(folder) in created and after is None]
+    # An undo that was killed may have removed the file and not yet its folders.
+    if after == before and not any(folder.is_dir() and not any(folder.iterdir()) for folder in folders):
+        return None
+    return FileChange(path, before, after, prune=tuple(map(str, folders)))
+
+
+def _in_order(edits: Iterable[Edit]) -> list[str]:
+    def rank(edit: Edit) -> tuple[int, bool]:
+        return _ORDER.index(type(edit)), not (isinstance(edit, WriteFile) and edit.needed_by)
+
+    return list(dict.fromkeys(resolve(edit.path) for edit in sorted(edits, key=rank)))
+
+
+def _warnings(edits: Iterable[Edit], overlay: Overlay) -> Iterator[str]:
+    for edit in edits:
+        path = resolve(edit.path)
+        if overlay.current[path] == overlay.original[path]:
+            continue
+        if Path(edit.path).is_symlink():
+            yield f"{edit.path} is a link: the change goes to {path}."
+        is_new_claude_md = overlay.original[path] is None and Path(path).name == "CLAUDE.md"
+        if is_new_claude_md and Path(path).with_name("AGENTS.md").exists():
+            yield f"Creating {path} stops Claude Code from loading the AGENTS.md beside it."
+        length = len(overlay.text(path).splitlines())
+        if isinstance(edit, AddLine | ReplaceLine) and length > MAX_LINES:
+            yield f"{path} will have {length} lines. Past {MAX_LINES}, Claude follows a file less well: prune it."

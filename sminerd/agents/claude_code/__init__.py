@@ -1,0 +1,1 @@
+"""Claude Code: its transcripts, its instruction files, and how it takes skills and hooks."""

@@ -1,0 +1,43 @@
+"""Reads an `assistant` line: Claude's calls, and the two ends of its text."""
+
+from sminerd.agents.claude_code import tools
+from sminerd.agents.claude_code.lines import ContentBlock, Entry
+from sminerd.agents.claude_code.state import AwaitedCall
+from sminerd.agents.claude_code.writer import CONTEXT_LIMIT, TurnWriter
+from sminerd.model.actions import EDITING
+from sminerd.model.turns import TurnKind
+
+
+def read(line: Entry, out: TurnWriter) -> None:
+    if line.message is None or line.message.model == "<synthetic>":
+        return
+    content = line.message.content
+    if isinstance(content, str):
+        _text(content, out)
+        return
+    for block in content:
+        if block.type == "tool_use":
+            _call(block, out)
+        elif block.type == "text":
+            _text(block.text, out)
+
+
+def _text(text: str, out: TurnWriter) -> None:
+    if out.subagent or not (text := text.strip()):
+        return
+    out.claude_said(text)
+    out.state.calling = False
+    if not out.state.replied:
+        out.state.replied = True
+        out.add(TurnKind.REPLY, out.redactor.clean(text, CONTEXT_LIMIT))
+
+
+def _call(block: ContentBlock, out: TurnWriter) -> None:
+    target = tools.target_of(block.input) if block.input else ""
+    if block.name == "Skill" and not out.subagent:
+        out.state.start_command(out.redactor.clean(target.lstrip("/"), 100))
+    out.state.calling = True
+    kind = tools.kind_of(block.name)
+    path = out.clean(target) if kind in EDITING or block.name == "Read" else ""
+    out.state.await_result(block.id, AwaitedCall(block.name, path, out.offset))
+    out.add(TurnKind.CALL, target, block.name, kind.value, block.id)

@@ -1,0 +1,103 @@
+"""Reads a `user` line: a prompt, a command, an interrupt, a hook's feedback, or the results of calls."""
+
+from sminerd.agents.claude_code import contents, hooks, tools, typed
+from sminerd.agents.claude_code.lines import ContentBlock, Entry, ToolResult, call_arguments, text_of, tool_result
+from sminerd.agents.claude_code.state import AwaitedCall
+from sminerd.agents.claude_code.writer import TurnWriter
+from sminerd.model.actions import EDITING
+from sminerd.model.turns import Channel, TurnKind
+
+_SCRIPTED = ("sdk-cli", "sdk-py")
+# The client's own commands do no work, so nothing that follows is theirs.
+_BUILT_IN = frozenset(
+    """add-dir agents clear color compact config context copy cost doctor effort exit export fast help hooks ide login
+    logout mcp memory model permissions plan plugin release-notes reload-plugins rename resume rewind status theme
+    usage voice !""".split()  # noqa: SIM905
+)
+
+
+def read(line: Entry, out: TurnWriter) -> None:
+    if line.message is None:
+        return
+    content = line.message.content
+    if isinstance(content, str):
+        _texts([content], line, out, Channel.PROMPT)
+        return
+    channel = Channel.PROMPT
+    for block in content:
+        if block.type == "tool_result":
+            channel = Channel.NOTE
+            _result(block, line, out)
+    if texts := [block.text for block in content if block.type == "text"]:
+        _texts(texts, line, out, channel)
+
+
+def _texts(texts: list[str], line: Entry, out: TurnWriter, channel: Channel) -> None:
+    if block := hooks.in_text(texts[0]):
+        out.add(TurnKind.BLOCK, block.reason, block.hook, block.script)
+        return
+    if line.is_meta or line.is_compact_summary or out.subagent or (line.origin and line.origin.kind != "human"):
+        return
+    texts = [bare for text in texts if (bare := typed.unwrapped(text))]
+    if not texts:
+        return
+    opening, out.state.opened = not out.state.opened, True
+    if typed.is_interrupt_marker(texts[0]):
+        out.add(TurnKind.INTERRUPT, name="call" if out.state.calling or "tool" in texts[0] else "text")
+    elif name := typed.command_name(texts[0]):
+        _command(name, out)
+        return
+    if opening and line.entrypoint in _SCRIPTED:
+        return
+    if words := "\n".join(filter(None, map(typed.persons_words, texts))):
+        parent = (line.parent_uuid or "") if channel is Channel.PROMPT else ""
+        out.add_message(words, channel, parent)
+
+
+def _command(name: str, out: TurnWriter) -> None:
+    name = out.redactor.clean(name, 100)
+    if name == "clear" or name not in _BUILT_IN:
+        out.state.start_command("" if name == "clear" else name)
+    out.add(TurnKind.COMMAND, name=name)
+
+
+def _result(block: ContentBlock, line: Entry, out: TurnWriter) -> None:
+    awaited = out.state.awaited.pop(block.tool_use_id, None)
+    out.state.calling = bool(out.state.calling and out.state.awaited)
+    if block.is_error:
+        _error(text_of(block.content).strip(), block.tool_use_id, line, out)
+    elif awaited is None:
+        return
+    elif tools.kind_of(awaited.tool) in EDITING:
+        contents.note_write(block.tool_use_id, awaited, out)
+    elif awaited.tool == "AskUserQuestion" and not out.subagent:
+        _answers(block, line, awaited, out)
+    elif awaited.path and contents.was_written(awaited.path, out) and (result := tool_result(line.tool_use_result)):
+        contents.note_read(awaited.path, result, out)
+
+
+def _error(error: str, call: str, line: Entry, out: TurnWriter) -> None:
+    source = line.permission_decision.source if line.permission_decision else ""
+    if block := hooks.in_tool_error(error, by_hook=source == "hook" and not error.startswith("Exit code")):
+        out.add(TurnKind.BLOCK, block.reason, block.hook, block.script, call)
+    elif line.holds_persons_words or source == "user_reject" or typed.is_rejection(error):
+        out.add(TurnKind.REJECTION, ref=call)
+        bare = line.holds_persons_words and not typed.is_rejection(error)
+        if words := typed.persons_words(typed.unwrapped(error if bare else typed.feedback_in(error))):
+            out.add_message(words, Channel.REJECTION)
+    elif typed.is_interrupt_marker(error) or error == "Interrupted by user":
+        out.add(TurnKind.REJECTION, ref=call)
+    elif line.tool_denial_kind or tools.never_ran(error):
+        out.add(TurnKind.DENIAL, ref=call)
+    else:
+        code, output = tools.split_exit_code(error)
+        # Redact before picking a line: the lines of a private key don't look like one on their own.
+        out.add(TurnKind.FAILURE, tools.error_line(out.redactor.clean(output, 4_000)), detail=code, ref=call)
+
+
+def _answers(block: ContentBlock, line: Entry, awaited: AwaitedCall, out: TurnWriter) -> None:
+    result = tool_result(line.tool_use_result) or ToolResult()
+    asked = call_arguments(out.lines_at(awaited.offset), block.tool_use_id)
+    answers = result.answers.values() or typed.answers_in(text_of(block.content))
+    if words := typed.free_answers(result.questions or (asked and asked.questions), answers):
+        out.add_message(words, Channel.ANSWER)

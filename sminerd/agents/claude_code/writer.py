@@ -1,0 +1,132 @@
+"""Makes turns: gives each its id, scene and time, and redacts its text."""
+
+from collections.abc import Callable
+from datetime import UTC, datetime
+from functools import cache
+from hashlib import blake2b
+
+from sminerd.agents.claude_code import state as states
+from sminerd.agents.claude_code.lines import Entry, decode_all
+from sminerd.ingest.redact import Redactor
+from sminerd.model.turns import MESSAGE_LIMIT, Channel, Scene, Turn, TurnKind
+from sminerd.paths import is_within
+
+CONTEXT_LIMIT = 300
+_NAME_LIMIT = 200
+_PATH_LIMIT = 1_000
+
+
+def short_hash(text: str) -> int:
+    """A positive 63-bit number, which SQLite stores in eight bytes."""
+    return int.from_bytes(blake2b(text.encode(), digest_size=8).digest()) >> 1
+
+
+def _seconds(timestamp: str) -> float:
+    try:
+        moment = datetime.fromisoformat(timestamp)
+        return (moment if moment.tzinfo else moment.replace(tzinfo=UTC)).timestamp()
+    except (ValueError, OverflowError):
+        return 0.0
+
+
+class TurnWriter:
+    def __init__(self, saved: bytes, redactor: Redactor, line_at: Callable[[int], bytes]) -> None:
+        self._line_at = line_at
+        self.state = states.load(saved)
+        self.turns: list[Turn] = []
+        self.redactor = redactor
+        self.subagent = False
+        self._said: str | None = None  # not yet redacted: most of Claude's texts are replaced before anyone needs them
+        self._scenes: dict[tuple[str, str, str, str, bool], Scene] = {}
+        self.clean = cache(redactor.clean)  # the same paths and commands come again and again
+        self._uuid = ""
+        self.offset = 0
+        self._count = 0
+        self._previous_timestamp = ""
+
+    def begin(self, line: Entry, offset: int) -> None:
+        """Take note of where and when a line happened. What it leaves out is as on the line before."""
+        state = self.state
+        self._uuid, self.offset, self._count = line.uuid or "", offset, 0
+        self.subagent = bool(line.is_sidechain)
+        if line.session_id:
+            state.session = line.session_id[:_NAME_LIMIT]
+        if line.timestamp and line.type != "queue-operation":
+            self._previous_timestamp = state.timestamp
+            state.timestamp = line.timestamp[:_NAME_LIMIT]
+        if line.git_branch is not None:
+            state.branch = line.git_branch
+        if line.cwd and line.cwd != state.cwd:
+            self._move_to(line.cwd[:_PATH_LIMIT].replace("\x00", ""))
+
+    def lines_at(self, offset: int) -> list[Entry]:
+        """An earlier line of the file, read again."""
+        return [line for line in decode_all(self._line_at(offset)) if line]
+
+    def _move_to(self, cwd: str) -> None:
+        if not is_within(cwd, self.state.cwd) and not is_within(self.state.cwd, cwd):
+            self.claude_said("")  # it may have been said in a repository that is excluded
+        self.state.cwd, self.state.off_limits = cwd, False
+        self.state.origin = self.state.origin or cwd
+
+    def add(self, kind: TurnKind, text: str = "", name: str = "", detail: str = "", ref: str = "") -> None:
+        """Add a turn. `name` is a tool's, a hook's or the like; the other texts are redacted here."""
+        self._append(
+            kind,
+            text and self.clean(text),
+            str(name)[:_NAME_LIMIT],
+            detail and self.clean(detail),
+            ref,
+            self.state.timestamp,
+        )
+
+    def add_message(self, words: str, channel: Channel, parent: str = "", timestamp: str = "") -> None:
+        state = self.state
+        if state.command:
+            state.note_message(_seconds(state.timestamp) - _seconds(self._previous_timestamp or state.timestamp))
+        words = self.redactor.clean(words, MESSAGE_LIMIT)
+        self._append(TurnKind.MESSAGE, words, channel.value, self._clean_said(), parent, timestamp or state.timestamp)
+        state.replied, state.said = False, ""
+
+    def claude_said(self, text: str) -> None:
+        self._said = text
+
+    def save(self) -> bytes:
+        self._clean_said()
+        self.state.branch = self.redactor.clean(self.state.branch, _NAME_LIMIT)
+        return states.save(self.state)
+
+    def _clean_said(self) -> str:
+        if self._said is not None:
+            self.state.said, self._said = self.redactor.clean_end(self._said.rstrip(), CONTEXT_LIMIT), None
+        return self.state.said
+
+    def _append(self, kind: TurnKind, text: str, name: str, detail: str, ref: str, timestamp: str) -> None:
+        # A line's turns are told apart by their content, not by their number, which depends on the lines before it.
+        source = self._uuid or f"{timestamp} {text}"
+        if kind is TurnKind.MESSAGE:
+            identity = f"{source} {self._count}" if self._count else source
+            self._count += 1
+        else:
+            identity = f"{source} {kind!s} {ref or text}"
+        turn = Turn(
+            short_hash(identity),
+            kind,
+            self._scene(),
+            timestamp,
+            _seconds(timestamp),
+            text,
+            name,
+            detail,
+            short_hash(ref) if ref else 0,
+            self.offset,
+        )
+        self.turns.append(turn)
+
+    def _scene(self) -> Scene:
+        state = self.state
+        key = (state.session or state.stream, state.cwd, state.branch, state.command, self.subagent)
+        if (scene := self._scenes.get(key)) is None:
+            branch = self.redactor.clean(state.branch, _NAME_LIMIT)
+            scene = self._scenes[key] = Scene(key[0], state.cwd, branch, state.command, self.subagent)
+        return scene

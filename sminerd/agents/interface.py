@@ -1,0 +1,116 @@
+"""All that sminer needs of a coding agent. A new agent is a package that fills in these two classes."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Collection, Mapping, Sequence
+from pathlib import Path
+from typing import ClassVar
+
+from sminerd.ingest.redact import Redactor
+from sminerd.instructions.disk import Disk
+from sminerd.model.actions import ActionKind
+from sminerd.model.ingest import Bookmark, Slice, Stamp
+from sminerd.model.remedies import RegisterHook
+from sminerd.model.setup import Document, Enforcer, UserCommand
+
+
+class Agent(ABC):
+    """Where an agent's sessions are, and how to read them.
+
+    A transcript is the record of one session, and is known by a path. That is a real file's path where sessions are
+    files, whether appended to or rewritten. Where they are rows of a database, it is the database's path with the
+    session's id after it: only the agent ever opens it.
+    """
+
+    name: ClassVar[str]  # in settings, JSON and the database: `claude-code`
+    title: ClassVar[str]  # in sentences: `Claude Code`
+    tools: ClassVar[Mapping[str, ActionKind]]  # a tool that isn't here is of the kind OTHER
+    parser_version: ClassVar[int]  # raise it when `read` gives other turns: transcripts that still exist are read again
+
+    @abstractmethod
+    def folders(self, roots: Sequence[str]) -> Sequence[str]:
+        """The folders to scan and watch, given the setting `roots`."""
+
+    @abstractmethod
+    def transcripts(self, folders: Sequence[str]) -> dict[str, Stamp]:
+        """Every transcript in these folders. Each sweep calls this, so it must be cheap."""
+
+    def transcripts_elsewhere(self) -> dict[str, Stamp]:
+        """Transcripts outside its folders that the user has pointed to. They are swept, and not watched."""
+        return {}
+
+    @abstractmethod
+    def changed_by(self, file: str) -> dict[str, Stamp]:
+        """The transcripts that an event on this file may have changed."""
+
+    @abstractmethod
+    def read(self, path: str, bookmark: Bookmark, redactor: Redactor) -> Slice:
+        """The next bounded piece of a transcript, from where `Bookmark.resume` says. Raises OSError if it can't.
+
+        A turn must get the same id at every reading, and offsets must rise. `ingest.tail` does most of this for a
+        file of lines.
+        """
+
+    @abstractmethod
+    def without_text(self, state: bytes, is_excluded: Callable[[str], bool]) -> bytes:
+        """A bookmark's state with nothing in it of an excluded folder."""
+
+    def is_session(self, path: str) -> bool:
+        """False for a transcript that belongs to another session, as a subagent's does."""
+        return True
+
+    @abstractmethod
+    def resume_command(self, session: str) -> list[str]:
+        """The command that opens a session again, when it is run in the session's folder."""
+
+    @abstractmethod
+    def setup(self, disk: Disk) -> "Setup":
+        """What the user has written for this agent, as `disk` sees it."""
+
+
+class Setup(ABC):
+    """Which instructions an agent loads, and how a skill or a hook is written for it.
+
+    `repo` is a repository's path, or "" for the user's own files, which apply everywhere.
+    """
+
+    def __init__(self, disk: Disk) -> None:
+        self.disk = disk
+
+    def exists(self, repo: str) -> bool:
+        return not repo or self.disk.is_dir(Path(repo))
+
+    @abstractmethod
+    def folder(self, repo: str) -> Path:
+        """The agent's own folder, such as `<repo>/.claude`."""
+
+    @abstractmethod
+    def instruction_file(self, repo: str) -> Path:
+        """The file that takes a new line. It may not exist yet."""
+
+    @abstractmethod
+    def documents(self, repo: str) -> list[Document]:
+        """The instruction files, each with when it loads."""
+
+    @abstractmethod
+    def nested(self, repo: str, cwd: str) -> list[Document]:
+        """The further files that load for a session in the subfolder `cwd`."""
+
+    @abstractmethod
+    def commands(self, repo: str) -> dict[str, UserCommand]:
+        """The slash commands and skills, by name."""
+
+    @abstractmethod
+    def subagent_description(self, repo: str, name: str) -> str:
+        """What a subagent says that it is for; empty if there is none of that name."""
+
+    @abstractmethod
+    def enforcers(self, repo: str) -> list[Enforcer]:
+        """The hooks and deny rules."""
+
+    @abstractmethod
+    def skill_path(self, repo: str, name: str) -> Path:
+        """Where the agent looks for a skill's SKILL.md."""
+
+    @abstractmethod
+    def register_hook(self, repo: str, script: Path, argument: str, watched: Collection[ActionKind]) -> RegisterHook:
+        """The edit that runs a Python script before each call of these kinds or, with none, when the agent stops."""

@@ -1,0 +1,1 @@
+"""Scoring sminer against labelled messages, pairs and whole histories."""

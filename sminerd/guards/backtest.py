@@ -1,0 +1,195 @@
+"""Runs candidate guards over the recorded calls, and sorts what they would have stopped by how the user reacted.
+
+An exchange is one word from the user and all that Claude did after it.
+"""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+
+from msgspec import Struct
+
+from sminerd.guards.remarks import Candidate
+from sminerd.guards.replay import Replay, refusals, sieve
+from sminerd.model.actions import NO_ACTION, Action, ActionKind
+from sminerd.model.cases import Case, History
+from sminerd.model.remedies import RemedyKind
+from sminerd.model.turns import Channel, Turn, TurnKind
+
+_MAX_HITS = 2000  # kept for each guard; further ones are only counted
+_SHORTLY = 2  # exchanges after a reminder, or edits on the wrong branch, in which the user's word is still about them
+_BRIEF = 400  # characters; a longer message is a task that mentions many things
+_USER = frozenset({TurnKind.MESSAGE, TurnKind.COMMAND, TurnKind.REJECTION, TurnKind.INTERRUPT})
+
+
+class Hit(Struct):
+    """A moment at which the guard would have spoken. A run of edits on the wrong branch is one."""
+
+    action: Action  # empty when the agent stops
+    targets: list[str]  # the command line, or the files as seen from the root
+    exchange: int
+    call: int = 0  # the id of its turn
+    objected: bool = False
+    moved: bool = False  # edits on the wrong branch that were taken to another before any commit
+
+
+class Exchange(Struct):
+    calls: list[Turn]  # those that may matter to a guard
+    reactions: list[Turn]  # what the user did next
+    last: int = 0  # the id of Claude's last call of any kind; 0 if it made none
+
+
+class Transcript(Struct, frozen=True):
+    """A stream of turns, cut down once for all guards."""
+
+    exchanges: list[Exchange]
+    refused: frozenset[int]  # the `ref` of each call that the user rejected
+    calls: Counter[ActionKind]  # how many there were of each kind
+
+
+class Trial:
+    """One candidate's record, built up a transcript at a time."""
+
+    def __init__(self, case: Case, candidate: Candidate) -> None:
+        self.candidate, self.replay = candidate, Replay(candidate.guard)
+        repos = {evidence.scene.repo for evidence in case.evidence}
+        self.repo = repos.pop() if len(repos) == 1 else ""  # where the guard would live: one repository, or everywhere
+        self._evidence = {evidence.turn: evidence.confirmed or bool(case.key) for evidence in case.evidence}
+        self.insisted = case.chosen is RemedyKind.HOOK  # by the user, or because a line didn't work
+        self.stated = len(case.evidence)
+        self._reminds = candidate.guard.kind == "reminder"
+        self._lingers = self._reminds or (candidate.guard.kind == "branch" and candidate.guard.edits)
+        self.hits: list[Hit] = []
+        self.unlisted = 0  # hits beyond those kept, all taken to have been let pass
+        self.caught = self.missed = 0  # the finding's own objections; for a reminder, its requests
+        self.forestalled = 0  # times that the user stated the rule before Claude could break it
+        self.elsewhere = 0  # hits that drew an objection which isn't part of the finding
+        self.passed = 0  # watched calls that drew no objection
+        self._recent: list[Hit] = []
+
+    def follow(self, transcript: Transcript, objections: frozenset[int]) -> None:
+        replay, self._recent = self.replay, []
+        replay.restart()
+        self.passed += sum(transcript.calls[kind] for kind in replay.watched)
+        for number, exchange in enumerate(transcript.exchanges):
+            for call in exchange.calls:
+                if replay.speaks_on(call):
+                    self._hit(call, number)
+                if replay.takes_notes and call.ref not in transcript.refused:
+                    replay.note(call)
+            if not replay.watched and _ends_in_a_stop(exchange) and replay.speaks_on_stop():
+                self._add(Hit(NO_ACTION, sorted(replay.work().edited)[:3], number))
+            if self._recent and self._lingers and not self._reminds:
+                self._note_move(self._recent[-1])
+            self._react(transcript, number, objections)
+
+    def _hit(self, call: Turn, exchange: int) -> None:
+        path, work = self.replay.relative(call.text), self.replay.work()
+        run = self._recent[-1] if self._lingers and self._recent else None
+        if not call.action.is_edit:
+            self._add(Hit(call.action, [call.text], exchange, call.id))
+        elif run is None or work.ended or run.targets[0] not in work.edited:
+            self._add(Hit(call.action, [path], exchange, call.id))
+        else:
+            run.exchange = exchange
+            if path not in run.targets and len(run.targets) < 50:
+                run.targets.append(path)
+
+    def _note_move(self, run: Hit) -> None:
+        run.moved = run.moved or run.targets[0] in self.replay.carried
+
+    def _add(self, hit: Hit) -> None:
+        self._recent = [*self._recent[-20:], hit]
+        if len(self.hits) < _MAX_HITS:
+            self.hits.append(hit)
+        else:
+            self.unlisted += 1
+
+    def _react(self, transcript: Transcript, number: int, objections: frozenset[int]) -> None:
+        exchange = transcript.exchanges[number]
+        stated = [self._evidence[turn.id] for turn in exchange.reactions if turn.id in self._evidence]
+        if not stated:
+            if self._recent and (hits := self._objected_elsewhere(exchange, number, objections)):
+                self.elsewhere += self._uphold(hits)
+        elif hits := [hit for hit in self._recent if hit.exchange >= number - _SHORTLY * self._lingers]:
+            self.caught += self._uphold(hits)
+        elif self._reminds:
+            next_calls = (
+                call for later in transcript.exchanges[number + 1 : number + 1 + _SHORTLY] for call in later.calls
+            )
+            in_time = self.replay.is_due() and any(map(self.replay.is_moment, next_calls))
+            self.forestalled, self.missed = self.forestalled + in_time, self.missed + (not in_time)
+        elif any(stated) and (sweep := self._sweep_in(exchange)):
+            self._add(Hit(sweep.action, [sweep.text], number))  # the objection shows what the transcript can't
+            self.caught += self._uphold(self._recent[-1:])
+        elif any(stated) and exchange.last:
+            self.missed += 1
+        else:
+            self.forestalled += 1
+
+    def _objected_elsewhere(self, exchange: Exchange, number: int, objections: frozenset[int]) -> list[Hit]:
+        """The hits that the user answered with a word that is no part of the finding."""
+        if self._reminds:
+            hits = [hit for hit in self._recent if hit.exchange >= number - _SHORTLY]
+            return hits if hits and any(map(self._is_request, exchange.reactions)) else []
+        is_last = not self._lingers and self._recent[-1].call == exchange.last
+        return self._recent[-1:] if is_last and any(_objects(turn, objections) for turn in exchange.reactions) else []
+
+    def _sweep_in(self, exchange: Exchange) -> Turn | None:
+        return None if self.candidate.guessed else next(filter(self.replay.sweeps, exchange.calls), None)
+
+    def _is_request(self, turn: Turn) -> bool:
+        pattern = self.candidate.request
+        return bool(pattern) and len(turn.text) < _BRIEF and re.search(pattern, turn.text.lower()) is not None
+
+    def _uphold(self, hits: Sequence[Hit]) -> bool:
+        fresh = [hit for hit in hits if not hit.objected]
+        self.passed -= sum(bool(hit.action) for hit in fresh)
+        for hit in fresh:
+            hit.objected = True
+        return bool(fresh)
+
+
+def _ends_in_a_stop(exchange: Exchange) -> bool:
+    if not exchange.reactions:
+        return bool(exchange.calls) and not exchange.calls[-1].scene.subagent
+    first = exchange.reactions[0]
+    return first.kind is TurnKind.COMMAND or (first.kind is TurnKind.MESSAGE and first.name == Channel.PROMPT)
+
+
+def _objects(turn: Turn, objections: frozenset[int]) -> bool:
+    return turn.kind is TurnKind.REJECTION or turn.id in objections
+
+
+def _cut_down(turns: Sequence[Turn], matters: re.Pattern[str]) -> Transcript:
+    stopped = refusals(turns)
+    refused = frozenset(ref for ref, kind in stopped.items() if kind is TurnKind.REJECTION)
+    unseen = stopped.keys() - refused  # stopped before the user could react
+    exchanges, kinds = [Exchange([], [])], []
+    for turn in turns:
+        if turn.kind in _USER:
+            exchanges[-1].reactions.append(turn)
+        elif turn.kind is TurnKind.CALL and turn.ref not in unseen:
+            if exchanges[-1].reactions:
+                exchanges.append(Exchange([], []))
+            exchanges[-1].last = turn.id
+            action = turn.action
+            kinds.append(action.kind)
+            if action.is_edit or (action.is_shell and matters.search(turn.text)):
+                exchanges[-1].calls.append(turn)
+    return Transcript(exchanges, refused, Counter(kinds))
+
+
+def run(trials: Sequence[Trial], history: History) -> None:
+    """One pass over the history for all trials together."""
+    repos = frozenset(trial.repo for trial in trials)
+    matters = sieve(trial.candidate.guard for trial in trials)
+    objections = history.objections()
+    for stream in history.streams(None if "" in repos else repos):
+        visited = {turn.scene.repo for turn in stream}
+        whole = _cut_down(stream, matters) if "" in repos or repos & visited else None
+        for trial in trials:
+            if whole and (not trial.repo or visited == {trial.repo}):
+                trial.follow(whole, objections)
+            elif trial.repo in visited:
+                trial.follow(_cut_down([turn for turn in stream if turn.scene.repo == trial.repo], matters), objections)

@@ -1,0 +1,147 @@
+"""A finding's evidence as the derivation reads it: the user's words, with the actions before and after them."""
+
+import re
+from collections import Counter
+from collections.abc import Callable, Hashable, Iterable, Sequence
+from typing import TypeVar
+
+from msgspec import Struct
+
+from sminerd.model.actions import Action
+from sminerd.model.cases import Case, Evidence
+from sminerd.model.guards import Guard
+from sminerd.model.turns import Scene
+from sminerd.shell.scanner import SimpleCommand, scan
+
+T = TypeVar("T", bound=Hashable)
+
+_NEGATIONS = (
+    r"(?:\b(?:do ?n'?t|not|never|no|stop|quit|avoid|without|(?:should|must|ca|did)n'?t|instead of|rather than"
+    r"|why (?:did|do|are|would) (?:you|we)|nicht|nie|niemals|kein\w*|statt|nunca|não|sin|sem|en vez de|pas|jamais|sans"
+    r"|non|niet|geen|не|без)\b|别|不要|不用|禁止)"
+)
+_NEGATION = re.compile(_NEGATIONS)
+_GOVERNING = re.compile(
+    rf"(?<!why )(?<!did )(?<!did you ){_NEGATIONS}(?<!didn't)(?<!without)"
+    r"\s*(?:(?:ever|just|to|more|us\w+|run\w*|call\w*|do|doing|an?|any|want you|\w+ or) )*`?$"
+)
+_NO_BAN = re.compile(r"(?:do ?n'?t|not|never|stop) forget\w*|why (?:not|do ?n'?t|did ?n'?t)|\byou did(?: ?n'?t| not)")
+_BANNED_AFTER = re.compile(
+    r"\W{0,2}\s*(?:(?:is|are)(?: ?n'?t (?:allowed|used|ok)| not (?:allowed|used|ok)| (?:banned|forbidden|off.limits))"
+    r"|(?:は|を)?(?:使わな|禁止|ではなく|じゃなく))"
+)
+_CLAUSE_BREAK = re.compile(
+    r"[,;:!?.](?:\s|$)|[\n，。；！、—–(]| - |\b(?:but|just|only|then|so|because|and use|always)\b"
+)
+_ENGLISH = re.compile(
+    r"\b(?:the|you|this|that|it|is|are|be|to|and|not|don'?t|please|we|of|for|with|never|should|use|run|add|again|first"
+    r"|too|update|make|keep|leave|stop|why|what|more|instead|wrong|yes|fix|now|all|wait|check|try|just|my|one|out|up)\b"
+)
+_MAX_WORDS = 300  # characters of a remark that are read
+_REACH = 40  # characters from a negation to what it bans
+
+
+class Candidate(Struct, frozen=True):
+    """A guard that the evidence suggests, before its backtest."""
+
+    guard: Guard
+    rule: str
+    sign_off: bool = False  # the user wants to be asked every time, so a call that they let pass is no false alarm
+    guessed: bool = False  # from the words alone; only the history can show that they name a command or a path
+    request: str = ""  # a pattern for the user's other requests for the same, which clustering may have left out
+
+
+class Remark(Struct, frozen=True):
+    """One piece of evidence."""
+
+    words: str  # in lower case; empty for a silent refusal
+    message: str  # likewise, with what was said around them
+    objects: bool  # it pushes back on what Claude had just done
+    scene: Scene
+    before: tuple[SimpleCommand, ...]  # the commands of the call before it
+    after: tuple[SimpleCommand, ...]
+    edited: str  # the file that the call before it edited
+    edited_after: str
+
+    @property
+    def foreign(self) -> bool:
+        """The words aren't English, which is all that the patterns here read well."""
+        return bool(self.words) and not _ENGLISH.search(self.words)
+
+    @property
+    def opaque(self) -> bool:
+        """An objection whose words can't be read here, so that the actions have to tell."""
+        return self.objects and (self.foreign or not self.words)
+
+    def says(self, pattern: str) -> bool:
+        return re.search(pattern, self.words) is not None
+
+    def bans(self, pattern: str) -> bool:
+        return any(self._is_negated(found) for found in re.finditer(pattern, self.words))
+
+    def wants(self, pattern: str) -> bool:
+        return any(not self._is_negated(found) for found in re.finditer(pattern, self.words))
+
+    def names(self, name: str) -> bool:
+        """Like the two methods below, it looks for the plain text first: compiling a pattern is slow."""
+        return name.lower() in self.words and self.says(literal(name))
+
+    def bans_name(self, name: str, then: str = "") -> bool:
+        return name.lower() in self.words and self.bans(literal(name) + then)
+
+    def forbids(self, pattern: str) -> bool:
+        """Stricter than `bans`: "never commit" forbids committing, and "no emoji when you commit" doesn't."""
+        return any(
+            _GOVERNING.search(self.words, 0, found.start()) or _BANNED_AFTER.match(self.words, found.end())
+            for found in re.finditer(pattern, self.words)
+        )
+
+    def wants_name(self, name: str, after: str = "") -> bool:
+        return name.lower() in self.words and self.wants(after + literal(name))
+
+    def _is_negated(self, found: re.Match[str]) -> bool:
+        clause = _NO_BAN.sub("", _CLAUSE_BREAK.split(self.words[: found.start()])[-1])
+        negations = [hit for hit in _NEGATION.finditer(clause) if len(clause) - hit.end() <= _REACH]
+        if negations and negations[0][0] == "no" and clause[negations[0].end() :].split()[:1] in (["use"], ["run"]):
+            del negations[0]  # "no use uv" lacks a comma
+        # "never use pip instead of uv" negates uv twice.
+        return len(negations) % 2 == 1 or _BANNED_AFTER.match(self.words, found.end()) is not None
+
+
+def remarks_of(case: Case) -> list[Remark]:
+    return [_remark(evidence, case) for evidence in case.evidence]
+
+
+def _remark(evidence: Evidence, case: Case) -> Remark:
+    said = "" if case.key else (evidence.sentence or evidence.excerpt)[:_MAX_WORDS]
+    before, edited = _parts(evidence.action)
+    after, edited_after = _parts(evidence.next_action)
+    words = f"{said}\n{case.rule[:_MAX_WORDS]}".strip().lower().replace("’", "'")
+    message = "" if case.key else evidence.excerpt[:_MAX_WORDS].lower()
+    objects = evidence.confirmed or bool(case.key)
+    return Remark(words, message, objects, evidence.scene, before, after, edited, edited_after)
+
+
+def _parts(action: Action) -> tuple[tuple[SimpleCommand, ...], str]:
+    return tuple(command for command in scan(action.command) if command.argv), action.edited.replace("\\", "/")
+
+
+def literal(text: str) -> str:
+    """A pattern for a command's name or a flag as a whole word, also amid a script that has no spaces."""
+    return rf"(?<![a-z0-9_/.-]){re.escape(text.lower())}(?![a-z0-9_/-]|\.[a-z])"
+
+
+def agreed(remarks: Sequence[Remark], read: Callable[[Remark], Iterable[T]]) -> list[T]:
+    """What half of the remarks or more bear out, commonest first. Less would be an aside, not the finding's rule."""
+    counts = Counter(value for remark in remarks for value in dict.fromkeys(read(remark)))
+    enough = max(min(2, len(remarks)), len(remarks) / 2)
+    return [value for value, count in counts.most_common() if count >= enough]
+
+
+def mostly(remarks: Sequence[Remark], holds: Callable[[Remark], bool]) -> bool:
+    return bool(agreed(remarks, lambda remark: [True] if holds(remark) else []))
+
+
+def listed(names: Iterable[str], joiner: str = "or") -> str:
+    *most, last = names
+    return f"{', '.join(most)} {joiner} {last}" if most else last

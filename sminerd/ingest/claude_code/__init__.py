@@ -1,1 +1,0 @@
-"""Claude Code's transcript format. No other package knows it."""

@@ -1,0 +1,1 @@
+"""Instruction files such as CLAUDE.md, as lines that can be read, dated and edited."""

@@ -1,0 +1,105 @@
+"""Runs the judge, and then the detectors, over the turns that await them.
+
+The turns are read in one step and the results written in another, so that no write lock is held while they run.
+"""
+
+import logging
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+
+from sminerd.detect import context, hook_block, session
+from sminerd.detect.window import CONTEXT_TURNS, JudgedMessage, Window
+from sminerd.judge.model import Judge
+from sminerd.model.signals import HookBlock, Signal, Verdict
+from sminerd.model.turns import TurnKind
+from sminerd.store import meta, signals, turns, verdicts
+from sminerd.store.database import Connection, Database
+from sminerd.store.turns import Stretch
+
+log = logging.getLogger(__name__)
+
+_STRETCH = 1_500  # turns at a time, so that a live session never waits long behind a large one
+_VERSIONS = "detected_with"
+
+
+class _Pending(NamedTuple):
+    stretch: Stretch
+    replaced: Mapping[int, str]  # by a prompt's id, the earlier prompt that it replaced
+    verdicts: Mapping[int, Verdict]
+
+
+class _Found(NamedTuple):
+    messages: list[JudgedMessage]
+    signals: list[Signal]
+    blocks: list[HookBlock]
+
+
+class Detected(NamedTuple):
+    """What one stretch changed in the store."""
+
+    new_signals: frozenset[int] = frozenset()
+    signals_changed: bool = False
+    messages: tuple[JudgedMessage, ...] = ()  # those that are new, or judged anew
+
+    def matters(self) -> bool:
+        """Whether a finding may have changed."""
+        from sminerd.cluster.gate import worth_grouping  # a daemon that sees no live session never needs its word lists
+
+        return self.signals_changed or any(worth_grouping(one.message.text, one.judgement) for one in self.messages)
+
+
+def go_over_again_if_changed(db: Connection, judge: Judge) -> None:
+    """A better detector or judge is run over the stored turns. Ids come from turns, so decisions stay."""
+    versions = f"{session.VERSION} {judge.version}"
+    if meta.get(db, _VERSIONS) != versions:
+        turns.mark_all_pending(db)
+        meta.put(db, _VERSIONS, versions)
+
+
+def detect_next(database: Database, judge: Judge, streams: Sequence[str | None] = (None,)) -> list[Detected]:
+    """Go over one stretch of turns in each named stream; None stands for any. Empty if nothing is pending."""
+    while True:
+        with database.peek() as db:
+            revision = meta.get(db, meta.REVISION, 0)
+            waiting = [one for stream in dict.fromkeys(streams) if (one := _pending(db, stream))]
+        if not waiting:
+            return []
+        found = [_run(one, judge) for one in waiting]
+        with database.write() as db:
+            if meta.get(db, meta.REVISION, 0) == revision:  # or else a verdict or a `forget` came between
+                return [_store(db, one.stretch, result) for one, result in zip(waiting, found, strict=True)]
+
+
+def _pending(db: Connection, stream: str | None) -> _Pending | None:
+    stretch = turns.pending_stretch(db, CONTEXT_TURNS, _STRETCH, stream)
+    if stretch is None:
+        return None
+    typed = [stretch.turns[index].id for index in stretch.owned if stretch.turns[index].kind is TurnKind.MESSAGE]
+    if not typed:
+        return _Pending(stretch, {}, {})
+    return _Pending(stretch, turns.replaced_prompts(db, stretch.stream, typed), verdicts.in_force(db, typed))
+
+
+def _run(pending: _Pending, judge: Judge) -> _Found | None:
+    window = Window(pending.stretch.turns, pending.stretch.owned, pending.replaced)
+    try:
+        for index, message in context.messages(window).items():
+            turn = window.turns[index].id
+            window.judged[index] = JudgedMessage(turn, message, judge.judge(message), pending.verdicts.get(turn))
+        return _Found(list(window.judged.values()), session.signals(window), list(hook_block.blocks(window)))
+    except (ValueError, TypeError, LookupError, ArithmeticError, RecursionError):
+        log.exception("a detector failed; its turns are left as they are")  # so that one session can't stop the rest
+        return None
+
+
+def _store(db: Connection, stretch: Stretch, found: _Found | None) -> Detected:
+    turns.finish(db, stretch)
+    if found is None:
+        return Detected()
+    ids = [stretch.turns[index].id for index in stretch.owned]
+    messages = signals.save_messages(db, ids, {one.turn: (one.message, one.judgement) for one in found.messages})
+    changed, new = signals.save_signals(db, ids, found.signals)
+    changed |= signals.save_blocks(db, ids, found.blocks)
+    if messages or changed:
+        meta.bump(db, meta.REVISION)
+    return Detected(frozenset(new), bool(changed), tuple(one for one in found.messages if one.turn in messages))

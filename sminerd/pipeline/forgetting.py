@@ -1,0 +1,68 @@
+"""Erases a repository from the database, its backups, the patches, the labels and the log."""
+
+import os
+import shutil
+from collections.abc import Callable
+from pathlib import Path, PureWindowsPath
+
+from sminerd.agents.registry import AGENTS
+from sminerd.ingest.repos import Exclusions, alone, fingerprint, git_root
+from sminerd.model.errors import SminerError, UsageError
+from sminerd.model.views import Forgotten
+from sminerd.paths import DataDir, is_within
+from sminerd.pipeline import labels
+from sminerd.store import erasure, meta, places, recovery
+from sminerd.store.database import Connection, Database
+
+
+def forget(database: Database, data: DataDir, repo: str, erased_from_store: Callable[[], None]) -> Forgotten:
+    """It is never read again. `erased_from_store` is called under the write lock, before anything more is stored."""
+    with database.read() as db:
+        marks = [fingerprint(folder) for folder in _folders(db, repo)]
+    covers = Exclusions((), marks).cover
+
+    def without_text(agent: str, state: bytes) -> bytes:
+        return AGENTS[agent].without_text(state, lambda folder: covers(folder, folder))
+
+    # Files go before the commit, so that a `forget` that was killed still finds them when it is run again.
+    with database.write(durable=True) as db:
+        erased = erasure.forget(db, marks, covers, without_text)
+        meta.put(db, meta.ANALYSED, None)  # it lists the repository's files
+        erased_from_store()
+        labels.erase(data, lambda row: labels.turn_of(row) in erased.turns or covers(str(row.get("repo", "")), ""))
+        for artifact in erased.artifacts:
+            _remove(data.root / artifact)
+        recovery.remove_backups(data)
+        _empty_logs(data.log)
+    if not database.scrub():
+        raise SminerError("The repository is erased, but the database's log may hold traces.", "Run this again.")
+    return Forgotten(repo, len(erased.turns), len(erased.findings))
+
+
+def _folders(db: Connection, repo: str) -> set[str]:
+    """What is to be forgotten: the repository with all under it, and its worktrees, which may lie anywhere."""
+    if not (Path(repo).is_absolute() or PureWindowsPath(repo).is_absolute()) or repo == "/":
+        raise UsageError(f"{repo!r} is not the path of a repository.", "Give its absolute path.")
+    real = os.path.realpath(repo) if repo.startswith("/") else repo
+    known = places.repositories(db)
+    below = sorted(other for other in known - {real} if is_within(other, real))
+    if real == str(Path.home().resolve()) or (below and Path(real).is_dir() and git_root(real) != real):
+        if real in known:
+            return {alone(real)}
+        raise UsageError(
+            f"{repo} is not a repository, but a folder above others: {', '.join(below[:5]) or 'none read so far'}.",
+            "Forget them one at a time. `exclude_repos` keeps a whole folder from being read.",
+        )
+    return {repo, real, *places.folders_of(db, real)}
+
+
+def _remove(path: Path) -> None:
+    if path.is_dir():
+        shutil.rmtree(path)
+    path.unlink(missing_ok=True)
+
+
+def _empty_logs(log: Path) -> None:
+    """A log can name a transcript, whose path spells out its repository."""
+    for path in log.parent.glob(f"{log.name}*"):
+        os.truncate(path, 0)

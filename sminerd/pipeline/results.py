@@ -1,0 +1,94 @@
+"""Reads findings out of the store, for one request's window."""
+
+import os
+import time
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Self
+
+from msgspec import Struct
+
+from sminerd.ingest.repos import git_root
+from sminerd.model.cases import Occurrence
+from sminerd.model.findings import Finding, Status
+from sminerd.model.requests import Query
+from sminerd.model.settings import Settings, seconds
+from sminerd.model.signals import Source
+from sminerd.model.views import FindingView
+from sminerd.report import ranking
+from sminerd.store import evidence, findings, places, verdicts
+from sminerd.store.database import Connection, Database
+
+
+class Scope(Struct, frozen=True):
+    """A query with the daemon's settings filled in."""
+
+    window: str
+    min_count: int
+    offline: bool
+    roots: tuple[str, ...] = ()
+    repo: str = ""
+
+    @classmethod
+    def of(cls, query: Query, settings: Settings, repo: str = "") -> Self:
+        roots = tuple(map(os.path.realpath, query.roots))
+        offline = query.offline or settings.offline
+        return cls(query.window or settings.window, query.min_count or settings.min_count, offline, roots, repo)
+
+    @property
+    def since(self) -> float:
+        return time.time() - seconds(self.window)
+
+    def holds(self, occurrence: Occurrence) -> bool:
+        return self.repo in ("", occurrence.evidence.scene.repo)
+
+
+class Results:
+    def __init__(self, db: Connection, scope: Scope, quotes: int = 3) -> None:
+        counted = evidence.occurrences(db, scope.roots, counted=True)
+        self.occurrences = ranking.by_finding(filter(scope.holds, counted))
+        self.findings = findings.load(db)
+        classified = {
+            turn for turn, said in verdicts.in_force(db).items() if said.lasting and said.source is not Source.LABEL
+        }
+        self.frame = ranking.Frame(scope.since, time.time(), scope.min_count, evidence.activity(db), classified, quotes)
+        self.listed = {
+            name
+            for name, finding in self.findings.items()
+            if ranking.is_listed(finding, self.occurrences.get(name, ()), self.frame)
+            and (name in self.occurrences or not scope.repo)
+        } - findings.excluded(db)
+
+    def view(self, name: str) -> FindingView:
+        return ranking.finding_view(self.findings[name], self.occurrences.get(name, ()), self.frame)
+
+    def ranked(self, status: Status | None = None) -> tuple[FindingView, ...]:
+        """The listed findings, the ignored among them."""
+        return ranking.ranked(self.view(name) for name in self.listed if status in (None, self.findings[name].status))
+
+    def actionable(self) -> tuple[FindingView, ...]:
+        return tuple(view for view in self.ranked(Status.OPEN) if not view.ignored)
+
+    def nearly(self, most: int = 3) -> tuple[FindingView, ...]:
+        """The hidden findings that have recurred, or need just one more occurrence."""
+        least = max(min(2, self.frame.min_count - 1), 1)
+        hidden = (name for name in self.occurrences if name not in self.listed)
+        close = [name for name in hidden if len(ranking.in_window(self.occurrences[name], self.frame.since)) >= least]
+        return tuple(sorted(ranking.ranked(map(self.view, close)), key=lambda view: -view.count))[:most]
+
+
+def repository(database: Database, folder: str) -> str:
+    """The repository that a folder stands for, also if it is a worktree or is gone."""
+    with database.peek() as db:
+        remembered = places.remembered(db, folder)
+    # A mistyped path, or a plain folder under a repository of dotfiles, must not stand for the repository above it.
+    root = git_root(folder) if Path(folder).is_dir() else None
+    return remembered or (root if root != str(Path.home()) else None) or folder.rstrip("/\\") or folder
+
+
+def views(database: Database, scope: Scope, shown: Sequence[Finding]) -> tuple[FindingView, ...]:
+    """These findings as they are given, which may not be as they are stored."""
+    with database.read() as db:
+        results = Results(db, scope)
+    results.findings |= {finding.id: finding for finding in shown}
+    return tuple(results.view(finding.id) for finding in shown)

@@ -1,0 +1,1 @@
+"""When the pipeline runs: the daemon's threads, its child processes and its schedule."""

@@ -1,0 +1,182 @@
+"""Wiring, start order, supervision and shutdown."""
+
+import logging
+import threading
+import time
+from collections.abc import Callable
+from typing import TYPE_CHECKING
+
+from sminerd.adopt.decisions import Decisions
+from sminerd.ingest.redact import Redactor
+from sminerd.model.settings import seconds
+from sminerd.model.views import Forgotten, Progress
+from sminerd.pipeline import forgetting, labels
+from sminerd.pipeline.results import Scope
+from sminerd.runtime import memory
+from sminerd.runtime.analysis_thread import AnalysisThread
+from sminerd.runtime.classifier_thread import ClassifierThread
+from sminerd.runtime.ingest_thread import IngestThread, Listener
+from sminerd.runtime.shared import Ending, Runtime
+from sminerd.runtime.upkeep import Upkeep
+from sminerd.runtime.worker import Worker, explain
+
+if TYPE_CHECKING:
+    from sminerd.ingest.watch import Watcher
+    from sminerd.runtime.schedule import Schedule
+
+log = logging.getLogger(__name__)
+
+Reporter = Callable[[Progress], None]
+_SUPERVISION_PERIOD = 2.0
+
+
+def _quietly(_: Progress) -> None:
+    pass
+
+
+class Daemon:
+    """A temporary daemon works only when a client asks. It starts no watcher and no schedule unless one watches."""
+
+    def __init__(self, runtime: Runtime) -> None:
+        self.runtime = runtime
+        self.analysis_thread = AnalysisThread(runtime, self._at_rest)
+        self.ingest_thread = IngestThread(
+            runtime, Listener(self.analysis_thread.warm_up, self.analysis_thread.soon, self._at_rest)
+        )
+        self.classifier = ClassifierThread(runtime, lambda scope: self.refresh(scope, _quietly))
+        self.upkeep = Upkeep(runtime, self.ingest_thread.sources)
+        self.watcher: Watcher | None = None
+        self.schedule: Schedule | None = None
+        self.workers: list[Worker] = [self.ingest_thread, self.analysis_thread, self.classifier]
+        self._notifier: Worker | None = None
+        if not runtime.temporary:
+            from sminerd.runtime.notifier_thread import NotifierThread
+
+            self._notifier = NotifierThread(runtime, self.caught_up)
+            self.workers.append(self._notifier)
+        self._lock = threading.Lock()
+        self._worked = False
+
+    def start(self) -> None:
+        for worker in self.workers:
+            worker.start()
+
+    def follow(self) -> None:
+        """From now on, take in new lines as they are written."""
+        from sminerd.ingest.watch import Watcher  # these two imports would double a temporary daemon's start-up
+        from sminerd.runtime.schedule import Schedule
+
+        with self._lock:
+            if self.schedule is None and not self.runtime.ended.is_set():
+                self.analysis_thread.unasked = True
+                self.watcher = Watcher(self.ingest_thread.touched, self.ingest_thread.sweep_soon)
+                jobs = {"sweep": self._sweep, "nightly": self._nightly_if_due, "backup": self.upkeep.back_up_decisions}
+                jobs |= {} if self.runtime.temporary else {"classify": self.classifier.tick}
+                self.schedule = Schedule(self.runtime, jobs)
+        self._sweep()
+
+    def supervise(self, data_is_ours: Callable[[], bool]) -> None:
+        """Run until the daemon is to end."""
+        while not self.runtime.ended.wait(_SUPERVISION_PERIOD):
+            if not data_is_ours():
+                log.warning("%s was deleted; starting afresh", self.runtime.data.root)
+                self.runtime.end(Ending.STOP if self.runtime.temporary else Ending.RESTART)
+            self.reload_settings()
+            if self._worked and self.caught_up():
+                self._worked = False
+                self.runtime.db.release_memory()
+                memory.hand_back()
+            if self.schedule and self.watcher:
+                self.schedule.follow_clock()
+                if self.watcher.follow(self.ingest_thread.sources.folders()):
+                    self.ingest_thread.sweep_soon()
+
+    def reload_settings(self) -> None:
+        if self.runtime.live_settings.reload() and self.schedule:
+            self.schedule.now("sweep")
+            self.analysis_thread.soon()
+
+    def take_on(self, scope: Scope) -> None:
+        """From now on, cover what a request asks about."""
+        self.analysis_thread.offline_unasked |= (
+            scope.offline and self.runtime.temporary
+        )  # it works only on its clients' behalf
+        self.ingest_thread.sources.widen(scope.roots, seconds(scope.window))
+
+    def ingest(self, scope: Scope, report: Reporter) -> None:
+        """Wait until every line written before now has been read."""
+        self.take_on(scope)
+        self.ingest_thread.catch_up(report)
+        if labels.sync(self.runtime.db, self.runtime.data):
+            self.ingest_thread.catch_up(report)
+
+    def refresh(self, scope: Scope, report: Reporter, *, force: bool = False) -> None:
+        """Wait until the findings take in every line written before now."""
+        self.ingest(scope, report)
+        self.analysis_thread.refresh(scope.min_count, report, offline=scope.offline, force=force)
+
+    def caught_up(self) -> bool:
+        return self.ingest_thread.at_rest and self.analysis_thread.at_rest
+
+    def decisions(self) -> Decisions:
+        runtime = self.runtime
+        redactor = Redactor(runtime.settings.redact.patterns)
+        return Decisions(runtime.db, runtime.data, redactor, self.analysis_thread.repropose, self.decided)
+
+    def decided(self) -> None:
+        if self.schedule:
+            self.schedule.now("backup")
+
+    def verdicts_came(self) -> None:
+        self.ingest_thread.wake()
+        self.analysis_thread.soon()
+        self.decided()
+
+    def forget(self, repo: str) -> Forgotten:
+        with self.upkeep.lock:
+            forgotten = forgetting.forget(self.runtime.db, self.runtime.data, repo, self.ingest_thread.sources.forgot)
+            self.upkeep.back_up()
+        self.ingest_thread.sweep_soon()
+        self.analysis_thread.soon()
+        return forgotten
+
+    def stop(self) -> None:
+        self.runtime.end()
+        with self._lock:
+            if self.watcher:
+                self.watcher.follow([])
+        for worker in self.workers:
+            worker.stop()
+        if self.schedule:
+            self.schedule.stop()
+        if self.runtime.ending is Ending.STOP:
+            self._leave_in_order()
+        self.runtime.db.close()
+
+    def _leave_in_order(self) -> None:
+        """Without a service, this is the only time that the nightly work can be done."""
+        try:
+            if self.runtime.temporary and self.ingest_thread.last_sweep and self.upkeep.nightly_is_due():
+                self.upkeep.nightly()
+            self.upkeep.back_up_decisions()
+        except Exception as error:
+            log.warning("no backup was made: %s", explain(error, self.runtime).message)
+
+    def _sweep(self) -> None:
+        if self.watcher:
+            self.watcher.follow(self.ingest_thread.sources.folders(), retry=True)
+        labels.sync(self.runtime.db, self.runtime.data)
+        self.ingest_thread.sweep_soon()
+
+    def _nightly_if_due(self) -> None:
+        if self.upkeep.nightly_is_due():
+            started = time.monotonic()
+            self.ingest_thread.catch_up(_quietly)
+            self.upkeep.nightly()
+            self.analysis_thread.refresh(self.runtime.settings.min_count, _quietly, offline=False)
+            log.info("nightly backup, pruning and re-cluster took %.1f s", time.monotonic() - started)
+
+    def _at_rest(self) -> None:
+        self._worked = True
+        if self._notifier:
+            self._notifier.wake()

@@ -1,0 +1,123 @@
+"""What the daemon is to read: which folders, how far back, and which repositories never."""
+
+import math
+import os
+import threading
+import time
+from collections.abc import Iterable, Sequence
+
+from sminerd.agents import registry
+from sminerd.agents.interface import Agent
+from sminerd.ingest.repos import Exclusions, fingerprint
+from sminerd.model.errors import PreconditionError
+from sminerd.model.ingest import Stamp
+from sminerd.model.settings import seconds
+from sminerd.paths import is_within
+from sminerd.runtime.shared import Runtime
+from sminerd.store import erasure, files, meta, places
+from sminerd.store.database import Connection
+
+_EXCLUDED = "excluded"
+
+
+class Sources:
+    def __init__(self, runtime: Runtime) -> None:
+        self._runtime = runtime
+        self._lock = threading.Lock()
+        self._asked_roots: set[str] = set()  # a temporary daemon reads only what its clients ask about
+        self._asked_span = 0.0
+        self._exclusions: tuple[tuple[str, ...], Exclusions] | None = None
+        self._folders: dict[str, Agent] = {}
+        self.older: list[str] = []  # the transcripts that were passed over for their age
+
+    @property
+    def roots(self) -> list[str]:
+        with self._lock:
+            named = self._asked_roots if self._runtime.temporary else self._runtime.settings.roots
+            return sorted({os.path.realpath(root) for root in named})
+
+    def folders(self) -> dict[str, Agent]:
+        """Every folder that is to be swept and watched, with the agent whose sessions it holds."""
+        roots = self.roots
+        agents = registry.AGENTS.values() if self._has_own_roots() else [registry.DEFAULT]
+        self._folders = {os.path.realpath(folder): agent for agent in agents for folder in agent.folders(roots)}
+        return self._folders
+
+    def _has_own_roots(self) -> bool:
+        """False for a temporary daemon whose clients have named other folders with --root: it reads only those."""
+        with self._lock:
+            return not self._runtime.temporary or self._asked_roots.issuperset(self._runtime.settings.roots)
+
+    def agent_of(self, path: str) -> Agent:
+        folders = self._folders
+        holder = max((folder for folder in folders if is_within(path, folder)), key=len, default=None)
+        return registry.DEFAULT if holder is None else folders[holder]
+
+    @property
+    def span(self) -> float:
+        """The widest window in force, in seconds."""
+        return (
+            self._asked_span
+            if self._runtime.temporary
+            else max(self._asked_span, seconds(self._runtime.settings.window))
+        )
+
+    def widen(self, roots: Iterable[str], span: float) -> None:
+        """Take in what a request asks about."""
+        roots = list(roots)
+        with self._lock:
+            self._asked_span = max(self._asked_span, span)
+            self._asked_roots.update(roots or self._runtime.settings.roots)
+        self.check(roots)
+
+    def check(self, roots: Iterable[str]) -> None:
+        followed = self.roots
+        for root in () if self._runtime.temporary else roots:
+            if not any(is_within(os.path.realpath(root), other) for other in followed):
+                raise PreconditionError(
+                    f"The running daemon doesn't follow {root}. It follows {', '.join(followed) or 'nothing'}.",
+                    "Add the folder to `roots` in the file that `sminerctl config path` names, or stop the daemon.",
+                )
+
+    def covers(self, stamp: Stamp) -> bool:
+        return math.isinf(self.span) or stamp.modified_ns >= (time.time() - self.span) * 1e9
+
+    def transcripts(self) -> dict[str, Stamp]:
+        """Every transcript, however old."""
+        folders = self.folders()
+        found: dict[str, Stamp] = {}
+        for agent in registry.AGENTS.values():
+            found |= agent.transcripts([folder for folder, owner in folders.items() if owner is agent])
+            if self._has_own_roots():
+                found = agent.transcripts_elsewhere() | found
+        return found
+
+    def older_sessions(self, roots: Sequence[str]) -> int:
+        """How many sessions were passed over for their age, under these folders or, with none, anywhere."""
+        sessions = (path for path in self.older if self.agent_of(path).is_session(path))
+        return sum(not roots or any(is_within(path, root) for root in roots) for path in sessions)
+
+    def exclusions(self, db: Connection) -> Exclusions:
+        """Ask under the write lock, so that a `forget` can't slip between the question and the commit."""
+        globs = self._runtime.settings.exclude_repos
+        if self._exclusions is None or self._exclusions[0] != globs:
+            self._exclusions = globs, Exclusions(globs, places.forgotten(db))
+        return self._exclusions[1]
+
+    def forgot(self) -> None:
+        self._exclusions = None
+
+    def reconcile(self, db: Connection) -> bool:
+        """Act on new exclusions, and on a window that reaches what was pruned. True if files must be reread."""
+        digest = fingerprint("\n".join(self._runtime.settings.exclude_repos)).hex()
+        excluded_changed: bool = meta.get(db, _EXCLUDED) != digest
+        if excluded_changed:
+            places.hide_only(db, places.scenes_where(db, self.exclusions(db).cover))
+            meta.put(db, _EXCLUDED, digest)
+        pruned_before: float = meta.get(db, erasure.PRUNED_BEFORE, 0)
+        widened = pruned_before > max(time.time() - self.span, 0)
+        if widened:
+            meta.put(db, erasure.PRUNED_BEFORE, 0)
+        if excluded_changed or widened:
+            files.reread_partial(db, registry.parsers())
+        return excluded_changed or widened

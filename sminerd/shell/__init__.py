@@ -1,0 +1,1 @@
+"""Reading shell command lines, and what is known of the programs in them."""

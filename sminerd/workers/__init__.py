@@ -1,1 +1,0 @@
-"""Threads, scheduled jobs and child processes that join the stages to the store."""
