@@ -15,6 +15,7 @@ from sminerd.model.labels import Evaluation, LabelSample
 from sminerd.model.requests import Query, Upload
 from sminerd.model.signals import SignalKind
 from sminerd.model.status import DaemonStatus
+from sminerd.model.tasks import MAX_PROMPT, Answered, TaskAnswer, Tasks
 from sminerd.model.views import Adoption, Findings, FindingView, Forgotten, Progress, Report, Signals, Totals
 from sminerd.paths import DataDir
 
@@ -128,6 +129,12 @@ class Client:
     def reopen(self, ids: Sequence[str]) -> Findings:
         return self._call("finding.reopen", Findings, ids=ids)
 
+    def add_finding(self, text: str, repo: str = "") -> FindingView:
+        return self._call("finding.add", FindingView, text=text, repo=repo)
+
+    def merge(self, ids: Sequence[str]) -> FindingView:
+        return self._call("finding.merge", FindingView, ids=ids)
+
     def revise(self, ids: Sequence[str], choice: Choice) -> Findings:
         return self._call("finding.revise", Findings, ids=ids, choice=choice)
 
@@ -163,6 +170,12 @@ class Client:
 
     def classifier_preview(self) -> Preview:
         return self._call("classifier.preview", Preview)
+
+    def next_tasks(self, limit: int | None = None, *, max_characters: int = MAX_PROMPT) -> Tasks:
+        return self._call("distill.next", Tasks, limit=limit, max_characters=max_characters)
+
+    def answer_tasks(self, answers: Sequence[TaskAnswer]) -> Answered:
+        return self._call("distill.answer", Answered, answers=answers)
 
     def export_feedback(self, limit: int) -> Export:
         return self._call("feedback.export", Export, limit=limit)

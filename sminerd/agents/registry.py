@@ -1,7 +1,7 @@
 """The agents that sminer reads."""
 
+from sminerd.agents.agent import Agent
 from sminerd.agents.claude_code.agent import ClaudeCode
-from sminerd.agents.interface import Agent
 from sminerd.model.actions import Action, ActionKind
 
 DEFAULT: Agent = ClaudeCode()  # the one whose transcripts the setting `roots` names

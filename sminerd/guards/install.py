@@ -8,7 +8,7 @@ from typing import Any
 
 import msgspec
 
-from sminerd.agents.interface import Setup
+from sminerd.agents.setup import Setup
 from sminerd.guards.script.hook import FORMAT
 from sminerd.model.actions import EDITING, ActionKind
 from sminerd.model.errors import UsageError

@@ -2,6 +2,7 @@
 
 import os
 import stat
+from collections.abc import Mapping
 from pathlib import Path
 
 MAX_BYTES = 256 << 10  # of one file; the rest isn't read
@@ -14,7 +15,8 @@ LATEST = 2.0**32  # a commit may claim any date
 class Disk:
     """Whatever can't be read counts as absent: one odd file must not stop all proposals."""
 
-    def __init__(self) -> None:
+    def __init__(self, first_seen: Mapping[int, float] | None = None) -> None:
+        self.first_seen = dict(first_seen or {})  # by a line's digest; the pipeline stores what is added here
         self._status: dict[Path, os.stat_result | None] = {}
         self._blames: dict[Path, dict[str, float]] = {}
 

@@ -7,7 +7,7 @@ from msgspec import Struct
 
 from sminerd.model.actions import NO_ACTION, Action
 from sminerd.model.guards import Guard
-from sminerd.model.remedies import RemedyKind
+from sminerd.model.remedies import Audience, RemedyKind
 from sminerd.model.signals import SignalKind
 from sminerd.model.turns import Scene, Turn
 
@@ -51,6 +51,14 @@ class Case(Struct, frozen=True):
     drafted: Guard | None = None  # a classifier's guard, which must still pass the backtest
     chosen: RemedyKind | None = None  # the user's choice of remedy
     target: str = ""  # the user's choice of file for a line
+    scope: Audience | None = None  # the user's choice between their own files and the shared ones
+    replace: bool = False  # the user has chosen to replace the line that may conflict
+    repo: str = ""  # for a rule from `finding add`, which has no evidence: its repository, or "" for all
+
+    @property
+    def repos(self) -> tuple[str, ...]:
+        """Where it has come up."""
+        return tuple(sorted({one.scene.repo for one in self.evidence})) or (self.repo,)
 
 
 class History(Protocol):

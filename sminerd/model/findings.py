@@ -5,7 +5,7 @@ from enum import StrEnum
 from msgspec import Struct
 
 from sminerd.model.guards import Guard, GuardRecord
-from sminerd.model.remedies import Proposal, RemedyKind
+from sminerd.model.remedies import Audience, Proposal, RemedyKind
 
 
 class Status(StrEnum):
@@ -20,9 +20,17 @@ class Choice(Struct, frozen=True, omit_defaults=True):
     rule: str = ""
     remedy: RemedyKind | None = None
     target: str = ""
+    scope: Audience | None = None
+    replace: bool | None = None  # the new line takes the place of the one that it may conflict with
 
     def over(self, earlier: "Choice") -> "Choice":
-        return Choice(self.rule or earlier.rule, self.remedy or earlier.remedy, self.target or earlier.target)
+        return Choice(
+            self.rule or earlier.rule,
+            self.remedy or earlier.remedy,
+            self.target or ("" if self.scope else earlier.target),  # the later of the two says where it goes
+            self.scope or (None if self.target else earlier.scope),
+            earlier.replace if self.replace is None else self.replace,
+        )
 
 
 class ModelWording(Struct, frozen=True, omit_defaults=True):

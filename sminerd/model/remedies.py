@@ -15,6 +15,13 @@ class RemedyKind(StrEnum):
     NONE = "none"
 
 
+class Audience(StrEnum):
+    """Whose files a fix goes into. `accept --scope` chooses."""
+
+    ME = "me"  # files that only this user has
+    TEAM = "team"  # the repository's shared files
+
+
 class Operation(StrEnum):
     """What a fix does to its target. The JSON calls it `action`."""
 
@@ -70,6 +77,14 @@ class InstallGuardScript(Struct, frozen=True, tag="install_guard_script"):
 Edit = AddLine | ReplaceLine | WriteFile | RegisterHook | InstallGuardScript
 
 
+class CitedLine(Struct, frozen=True):
+    """A line of the user's that a proposal points to."""
+
+    path: str
+    line: int
+    text: str
+
+
 class Proposal(Struct, frozen=True):
     """The fix for one finding. Its edits say what to change; they meet the files' bytes only on `accept`."""
 
@@ -87,6 +102,9 @@ class Proposal(Struct, frozen=True):
     other_targets: tuple[str, ...] = ()  # files that a line could go to instead
     repo: str = ""  # the repository that the edits are in, which must still exist; empty for the user's own files
     quote: str = ""  # the user's words that the rule is made from
+    ready: bool = True  # it can be applied as it stands; if not it is a draft, whose edits are only a fallback
+    scope: Audience | None = None  # whose files it changes
+    may_conflict: tuple[CitedLine, ...] = ()  # existing lines that may say otherwise
     worked: bool = False  # ignored because it stopped once the user wrote it down
 
 

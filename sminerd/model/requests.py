@@ -6,6 +6,7 @@ from msgspec import Meta, Struct
 
 from sminerd.model.findings import Choice
 from sminerd.model.signals import SignalKind
+from sminerd.model.tasks import MAX_PROMPT, MIN_PROMPT, TaskAnswer
 
 _Ids = Annotated[tuple[str, ...], Meta(min_length=1, max_length=1_000)]
 _Limit = Annotated[int, Meta(ge=1)]
@@ -73,3 +74,18 @@ class Evaluate(Query, frozen=True, kw_only=True):
 
 class ImportFeedback(Query, frozen=True, kw_only=True):
     file: Upload
+
+
+class AddFinding(Query, frozen=True, kw_only=True):
+    text: str
+    repo: str = ""  # empty for a rule that holds everywhere
+
+
+class NextTasks(Query, frozen=True, kw_only=True):
+    limit: _Limit | None = None
+    max_characters: Annotated[int, Meta(ge=MIN_PROMPT, le=MAX_PROMPT)] = MAX_PROMPT  # of a prompt
+    messages_only: bool = False  # for a consent that covers only messages and calls: no files, no agent's words
+
+
+class AnswerTasks(Query, frozen=True, kw_only=True):
+    answers: tuple[TaskAnswer, ...]

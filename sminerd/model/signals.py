@@ -67,7 +67,8 @@ class Statement(Struct, frozen=True):
     judgement: Judgement
     kind: SignalKind | None = None  # correction, interrupt or rewind, if the message is such a signal
     lasting: bool | None = None  # the user's label or a classifier's verdict, which overrides the judgement
-    rule: str = ""  # a classifier's general rule, which is clustered in place of the words
+    rule: str = ""  # an imported rule, however unsure its verdict, which is clustered in place of the words
+    command: str = ""  # the slash command in force
 
 
 class Member(Struct, frozen=True):
@@ -76,10 +77,11 @@ class Member(Struct, frozen=True):
 
 
 class Group(Struct, frozen=True):
-    """Lasting statements of one rule. A statement is in at most one group."""
+    """Lasting statements of one rule. A message that states two rules is in two groups."""
 
     title: str  # the rule, as an instruction
     members: tuple[Member, ...]
+    standing: bool = False  # said as a rule for the future, so that once is enough: "always use UK English"
 
 
 class Source(StrEnum):

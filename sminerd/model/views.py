@@ -4,7 +4,7 @@ from msgspec import Struct
 
 from sminerd.model.findings import Status
 from sminerd.model.guards import Backtest, Guard, GuardRecord
-from sminerd.model.remedies import Operation, Plan, RemedyKind
+from sminerd.model.remedies import Audience, CitedLine, Operation, Plan, RemedyKind
 from sminerd.model.signals import SignalKind
 from sminerd.model.trends import Trend
 
@@ -22,6 +22,7 @@ class SignalView(Struct, frozen=True):
     action: str = ""  # what Claude had just done
     context: str = ""  # the message that a rewind replaced
     agent: str = ""
+    findings: tuple[str, ...] = ()  # every finding that it counts toward; `finding` is the first
 
 
 class Quote(Struct, frozen=True):
@@ -45,6 +46,8 @@ class Remedy(Struct, frozen=True):
     guard: Guard | None = None
     backtest: Backtest | None = None
     other_targets: tuple[str, ...] = ()
+    scope: Audience | None = None  # whose files it changes
+    may_conflict: tuple[CitedLine, ...] = ()  # existing lines that may say otherwise; they are left as they are
 
 
 class FindingView(Struct, frozen=True):
@@ -72,6 +75,8 @@ class FindingView(Struct, frozen=True):
     next_step: str = ""  # for an accepted fix that isn't working
     record: GuardRecord | None = None  # of an adopted guard
     agents: tuple[str, ...] = ()  # those in whose sessions it has come up
+    ready: bool = False  # its fix can be applied as it stands; if not it is a draft, which awaits wording
+    distilled: bool = False  # a language model wrote its fix, with the instruction files in view
 
 
 class Guardrail(Struct, frozen=True):
@@ -125,6 +130,8 @@ class Report(Struct, frozen=True):
     nearly: tuple[FindingView, ...] = ()  # those that came closest to min-count, if no finding reached it
     friction: tuple[Friction, ...] = ()  # confirmed or counted signals, by repository and kind
     notices: tuple[str, ...] = ()
+    once: tuple[FindingView, ...] = ()  # ready findings below min-count that were said as a standing rule
+    undistilled: int = 0  # typed messages that `distill` has yet to read
 
 
 class Findings(Struct, frozen=True):

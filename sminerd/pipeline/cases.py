@@ -30,6 +30,8 @@ def make_case(finding: Finding, evidence: Sequence[Evidence], ruled: Mapping[int
         drafted=draft.guard,
         chosen=finding.choice.remedy,
         target=finding.choice.target,
+        scope=finding.choice.scope,
+        replace=bool(finding.choice.replace),
     )
 
 

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 
 from msgspec.structs import replace
 
-from sminerd.agents.interface import Agent
+from sminerd.agents.agent import Agent
 from sminerd.ingest.repos import Exclusions, fingerprint, guess_root
 from sminerd.model.ingest import EXCLUDED_ORIGIN, Slice
 from sminerd.model.turns import Scene

@@ -9,7 +9,7 @@ from pathlib import Path, PureWindowsPath
 
 from msgspec.structs import replace
 
-from sminerd.agents.interface import Setup
+from sminerd.agents.setup import Setup
 from sminerd.guards import install
 from sminerd.guards.prove import Proof, prove
 from sminerd.instructions.defuse import defuse_for_skill, plain
@@ -67,7 +67,9 @@ class _Router:
 
     def route(self, survey: Survey, proof: Proof) -> Proposal:
         case, rule = survey.case, survey.rule
-        bare = Proposal(RemedyKind.NONE, rule.text or plain(case.title), rule.condition, quote=rule.quote)
+        bare = Proposal(
+            RemedyKind.NONE, rule.text or plain(case.title), rule.condition, quote=rule.quote, ready=rule.ready
+        )
         if survey.cover and _is_settled(survey):
             return self._covered(survey, survey.cover, bare)
         if (case.chosen or case.suggested) is RemedyKind.NONE:
@@ -107,6 +109,7 @@ class _Router:
             condition=lower_first(condition_of(proof.rule)) if proof.rule and not survey.case.rule else bare.condition,
             target=_shown(Path(next(edit.path for edit in edits if isinstance(edit, RegisterHook)))),
             edits=edits,
+            ready=True,
             guard=proof.guard,
             backtest=proof.backtest,
             repo=repo,

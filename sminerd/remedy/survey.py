@@ -11,7 +11,7 @@ from pathlib import Path
 from msgspec import Struct
 from msgspec.structs import replace
 
-from sminerd.agents.interface import Setup
+from sminerd.agents.setup import Setup
 from sminerd.language.compare import Relation
 from sminerd.model.cases import Case, Evidence, History
 from sminerd.model.setup import Document, Loading, UserCommand

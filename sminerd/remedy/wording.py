@@ -27,6 +27,7 @@ class Rule(Struct, frozen=True):
     # For a rule made from a template, which would otherwise resemble every other from that template:
     subject: str = ""  # text that a line must hold to be about the same thing
     gist: str = ""  # what to compare lines with
+    ready: bool = True  # it stands alone as a rule; if not, the finding is a draft
 
     @property
     def sentence(self) -> str:

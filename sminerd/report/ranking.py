@@ -52,9 +52,9 @@ def is_listed(finding: Finding, occurrences: Sequence[Occurrence], frame: Frame)
 
 
 def ranked(views: Iterable[FindingView]) -> tuple[FindingView, ...]:
-    """Those that still hurt first, then by score, then the latest."""
+    """Ready ones first, then those that still hurt, then by score, then the latest."""
     latest_first = sorted(views, key=lambda view: (view.last_seen, view.id), reverse=True)
-    return tuple(sorted(latest_first, key=lambda view: (view.quiet, -view.score)))
+    return tuple(sorted(latest_first, key=lambda view: (not view.ready, view.quiet, -view.score)))
 
 
 def commonest_kind(kinds: Iterable[SignalKind]) -> SignalKind:
@@ -106,6 +106,7 @@ def finding_view(finding: Finding, occurrences: Sequence[Occurrence], frame: Fra
         reason=finding.reason,
         next_step=_next_step(finding, course),
         record=replace(finding.record, applicable={}) if finding.record else None,
+        ready=proposal.ready and bool(proposal.edits),
         agents=tuple(sorted({evidence.scene.agent for evidence in counted})),
     )
 
@@ -150,11 +151,13 @@ def remedy_view(proposal: Proposal) -> Remedy:
         proposal.kind,
         proposal.action,
         proposal.target,
-        _lines(proposal),
+        _lines(proposal) if proposal.ready else (),
         proposal.notes,
         proposal.guard,
         proposal.backtest,
         proposal.other_targets,
+        proposal.scope,
+        proposal.may_conflict,
     )
 
 

@@ -7,7 +7,7 @@ import time
 from collections.abc import Iterable, Sequence
 
 from sminerd.agents import registry
-from sminerd.agents.interface import Agent
+from sminerd.agents.agent import Agent
 from sminerd.ingest.repos import Exclusions, fingerprint
 from sminerd.model.errors import PreconditionError
 from sminerd.model.ingest import Stamp

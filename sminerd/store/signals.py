@@ -63,18 +63,20 @@ def statements(db: Connection, only: Iterable[int] | None = None) -> list[Statem
     among = None if only is None else list(only)
     ruled = verdicts.in_force(db, among)
     rows = db.execute(
-        f"""SELECT shown.id, session, repo, time, signals.kind, text, name, detail, messages.*
+        f"""SELECT shown.id, session, repo, command, time, signals.kind, text, name, detail, messages.*
             FROM messages CROSS JOIN shown ON shown.id = messages.turn
             LEFT JOIN signals ON signals.turn = messages.turn
             {"" if among is None else f"WHERE messages.{_AMONG}"} ORDER BY time, shown.id""",
         () if among is None else (listed(among),),
     )
     found = []
-    for turn, session, repo, time, kind, text, channel, said, _, stopped, acted, action, reply, then, *judged in rows:
+    for turn, session, repo, command, time, kind, text, channel, said, _, *context in rows:
+        stopped, acted, action, reply, then, *judged = context
         message = Message(
             text, Channel(channel), bool(stopped), bool(acted), unpacked(action), said, reply, unpacked(then)
         )
         judgement = Judgement(judged[0], judged[1], bool(judged[2]), bool(judged[3]), bool(judged[4]))
         lasting, rule = (verdict.lasting, verdict.rule) if (verdict := ruled.get(turn)) else (None, "")
-        found.append(Statement(turn, session, repo, time, message, judgement, kind and SignalKind(kind), lasting, rule))
+        kind = kind and SignalKind(kind)
+        found.append(Statement(turn, session, repo, time, message, judgement, kind, lasting, rule, command))
     return found

@@ -4,11 +4,12 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import PurePath
 
+from sminerd.agents.agent import Agent
 from sminerd.agents.claude_code import state as states
 from sminerd.agents.claude_code import tools
 from sminerd.agents.claude_code.parser import Parser
 from sminerd.agents.claude_code.queued_sessions import queued_transcripts
-from sminerd.agents.interface import Agent, Setup
+from sminerd.agents.setup import Setup
 from sminerd.ingest.redact import Redactor
 from sminerd.ingest.scan import has_suffix, scan, stamps_of
 from sminerd.ingest.tail import read_slice

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from sminerd.agents.claude_code.enforcers import enforcers
 from sminerd.agents.claude_code.registration import registration
-from sminerd.agents.interface import Setup
+from sminerd.agents.setup import Setup
 from sminerd.instructions.disk import Disk
 from sminerd.instructions.markdown import blocks, front_matter
 from sminerd.model.actions import ActionKind

@@ -1,16 +1,14 @@
-"""All that sminer needs of a coding agent. A new agent is a package that fills in these two classes."""
+"""All that sminer needs of a coding agent. A new agent is a package that fills in `Agent` and `Setup`."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Collection, Mapping, Sequence
-from pathlib import Path
+from collections.abc import Callable, Mapping, Sequence
 from typing import ClassVar
 
+from sminerd.agents.setup import Setup
 from sminerd.ingest.redact import Redactor
 from sminerd.instructions.disk import Disk
 from sminerd.model.actions import ActionKind
 from sminerd.model.ingest import Bookmark, Slice, Stamp
-from sminerd.model.remedies import RegisterHook
-from sminerd.model.setup import Document, Enforcer, UserCommand
 
 
 class Agent(ABC):
@@ -63,54 +61,5 @@ class Agent(ABC):
         """The command that opens a session again, when it is run in the session's folder."""
 
     @abstractmethod
-    def setup(self, disk: Disk) -> "Setup":
+    def setup(self, disk: Disk) -> Setup:
         """What the user has written for this agent, as `disk` sees it."""
-
-
-class Setup(ABC):
-    """Which instructions an agent loads, and how a skill or a hook is written for it.
-
-    `repo` is a repository's path, or "" for the user's own files, which apply everywhere.
-    """
-
-    def __init__(self, disk: Disk) -> None:
-        self.disk = disk
-
-    def exists(self, repo: str) -> bool:
-        return not repo or self.disk.is_dir(Path(repo))
-
-    @abstractmethod
-    def folder(self, repo: str) -> Path:
-        """The agent's own folder, such as `<repo>/.claude`."""
-
-    @abstractmethod
-    def instruction_file(self, repo: str) -> Path:
-        """The file that takes a new line. It may not exist yet."""
-
-    @abstractmethod
-    def documents(self, repo: str) -> list[Document]:
-        """The instruction files, each with when it loads."""
-
-    @abstractmethod
-    def nested(self, repo: str, cwd: str) -> list[Document]:
-        """The further files that load for a session in the subfolder `cwd`."""
-
-    @abstractmethod
-    def commands(self, repo: str) -> dict[str, UserCommand]:
-        """The slash commands and skills, by name."""
-
-    @abstractmethod
-    def subagent_description(self, repo: str, name: str) -> str:
-        """What a subagent says that it is for; empty if there is none of that name."""
-
-    @abstractmethod
-    def enforcers(self, repo: str) -> list[Enforcer]:
-        """The hooks and deny rules."""
-
-    @abstractmethod
-    def skill_path(self, repo: str, name: str) -> Path:
-        """Where the agent looks for a skill's SKILL.md."""
-
-    @abstractmethod
-    def register_hook(self, repo: str, script: Path, argument: str, watched: Collection[ActionKind]) -> RegisterHook:
-        """The edit that runs a Python script before each call of these kinds or, with none, when the agent stops."""

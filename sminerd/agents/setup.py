@@ -1,0 +1,59 @@
+"""The half of an agent's interface that is about the user's files. `agent.py` has the half about its sessions."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Collection
+from pathlib import Path
+
+from sminerd.instructions.disk import Disk
+from sminerd.model.actions import ActionKind
+from sminerd.model.remedies import RegisterHook
+from sminerd.model.setup import Document, Enforcer, UserCommand
+
+
+class Setup(ABC):
+    """Which instructions an agent loads, and how a skill or a hook is written for it.
+
+    `repo` is a repository's path, or "" for the user's own files, which apply everywhere.
+    """
+
+    def __init__(self, disk: Disk) -> None:
+        self.disk = disk
+
+    def exists(self, repo: str) -> bool:
+        return not repo or self.disk.is_dir(Path(repo))
+
+    @abstractmethod
+    def folder(self, repo: str) -> Path:
+        """The agent's own folder, such as `<repo>/.claude`."""
+
+    @abstractmethod
+    def instruction_file(self, repo: str) -> Path:
+        """The file that takes a new line. It may not exist yet."""
+
+    @abstractmethod
+    def documents(self, repo: str) -> list[Document]:
+        """The instruction files, each with when it loads."""
+
+    @abstractmethod
+    def nested(self, repo: str, cwd: str) -> list[Document]:
+        """The further files that load for a session in the subfolder `cwd`."""
+
+    @abstractmethod
+    def commands(self, repo: str) -> dict[str, UserCommand]:
+        """The slash commands and skills, by name."""
+
+    @abstractmethod
+    def subagent_description(self, repo: str, name: str) -> str:
+        """What a subagent says that it is for; empty if there is none of that name."""
+
+    @abstractmethod
+    def enforcers(self, repo: str) -> list[Enforcer]:
+        """The hooks and deny rules."""
+
+    @abstractmethod
+    def skill_path(self, repo: str, name: str) -> Path:
+        """Where the agent looks for a skill's SKILL.md."""
+
+    @abstractmethod
+    def register_hook(self, repo: str, script: Path, argument: str, watched: Collection[ActionKind]) -> RegisterHook:
+        """The edit that runs a Python script before each call of these kinds or, with none, when the agent stops."""
