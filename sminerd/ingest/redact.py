@@ -103,8 +103,14 @@ for _number, _kind in enumerate(RULES):
 _UNSTORABLE = re.compile("[\ud800-\udfff\x00]")  # JavaScript can write half of a surrogate pair
 
 
+def _mark(secret: str) -> str:
+    """What stands in a secret's place: it takes up as many lines."""
+    return MARK + "\n" * secret.count("\n")
+
+
 def _replace(match: re.Match[str]) -> str:
-    return (match["keep"] if match.re.groupindex else "") + MARK
+    keep = match["keep"] if match.re.groupindex else ""
+    return keep + _mark(match[0][len(keep) :])
 
 
 def storable(text: str) -> str:
@@ -132,6 +138,14 @@ class Redactor:
         """The end of the text, without secrets. All is read, since a private key's first line can lie far back."""
         return self._redact(text if "-----BEGIN" in text else text[-limit - 4 * _MARGIN :])[-limit:]
 
+    def clean_whole(self, text: str) -> str:
+        """All of the text, without secrets. Each line keeps its number, so a model can cite a file's lines."""
+        return self._redact(text)
+
+    def holds_secret(self, text: str) -> bool:
+        """Whether the text holds a likely secret, or the mark of one that was taken out."""
+        return MARK in self._redact(text)
+
     def _redact(self, text: str) -> str:
         text = storable(text)
         lowered = text.lower()
@@ -152,8 +166,8 @@ class Redactor:
         timeout = _PATTERN_SECONDS if self._strikes < _PATTERN_STRIKES else _PATTERN_SECONDS / 10
         try:
             for pattern in self._own:
-                text = pattern.sub(lambda match: MARK if match[0] else "", text, timeout=timeout)
+                text = pattern.sub(lambda match: _mark(match[0]) if match[0] else "", text, timeout=timeout)
         except TimeoutError:
             self._strikes += 1
-            return MARK
+            return _mark(text)
         return text

@@ -118,3 +118,17 @@ def test_the_users_own_patterns():
 
 def test_a_pattern_that_stalls_withholds_the_text():
     assert Redactor([r"^(a|aa)+$"]).clean("a" * 200 + "!") == MARK
+
+
+def test_a_whole_file_keeps_its_line_numbers():
+    lines = ["- Run the tests."] * 3_000
+    text = "\n".join([*lines, *SAMPLES.values(), "the last line"])
+    cleaned = Redactor().clean_whole(text)
+    assert "zq7xw2" not in cleaned.lower()
+    assert cleaned.split("\n").index("the last line") == text.count("\n")
+
+
+def test_a_secret_or_its_mark_is_told_from_plain_words():
+    assert Redactor().holds_secret(f"deploy with {SAMPLES['GitHub']}")
+    assert Redactor().holds_secret(f"deploy with {MARK}")
+    assert not Redactor().holds_secret("never log the token")
