@@ -9,6 +9,7 @@ from msgspec import Meta, Struct
 from sminerd.distill.answers import MAX_SENTENCE, is_grounded
 from sminerd.distill.batches import likelihood
 from sminerd.model.classifier import Rejected
+from sminerd.model.distilled import Mention
 from sminerd.model.errors import UsageError
 from sminerd.model.requests import Upload
 from sminerd.model.signals import Source, Statement, Verdict
@@ -55,9 +56,10 @@ def match(
     statements: Sequence[Statement],
     exported: Collection[int],
     redact: Callable[[str], str],
-) -> tuple[list[Verdict], list[Rejected]]:
+) -> tuple[list[tuple[Verdict, Mention]], list[Rejected]]:
     """A verdict for each entry whose quote is in its session."""
-    verdicts: dict[int, Verdict] = {}
+    by_id = {one.id: one for one in statements}
+    verdicts: dict[int, tuple[Verdict, Mention]] = {}
     rejected = []
     for entry in entries:
         quote = _plain(entry.quote).strip("… ") or entry.quote
@@ -71,8 +73,11 @@ def match(
         confidence = (
             _CONFIDENCES[entry.confidence.strip().lower()] if isinstance(entry.confidence, str) else entry.confidence
         )
-        verdict = Verdict(turn, Source.IMPORT, True, True, confidence, redact(rule), redact(condition))
-        verdicts[turn] = max(verdicts.get(turn, verdict), verdict, key=lambda one: one.confidence)
+        verdict = Verdict(
+            turn, Source.IMPORT, _pushes_back(by_id[turn]), True, confidence, redact(rule), redact(condition)
+        )
+        given = verdict, Mention(turn, "", confidence=confidence)
+        verdicts[turn] = max(verdicts.get(turn, given), given, key=lambda one: one[0].confidence)
     return list(verdicts.values()), rejected
 
 
@@ -87,6 +92,10 @@ def _objection(rule: str, condition: str, holders: Sequence[str]) -> str:
 
 
 def passed_over(statement: Statement) -> Verdict:
-    """A message that was reviewed and not picked isn't lasting. Whether it pushes back wasn't asked."""
-    pushback = statement.kind is not None and statement.judgement.is_pushback
-    return Verdict(statement.id, Source.IMPORT, pushback, lasting=False)
+    """A message that was reviewed and not picked isn't lasting."""
+    return Verdict(statement.id, Source.IMPORT, _pushes_back(statement), lasting=False)
+
+
+def _pushes_back(statement: Statement) -> bool:
+    """An import doesn't say, and a routine request is no pushback, so the local judge's word stands."""
+    return statement.kind is not None and statement.judgement.is_pushback

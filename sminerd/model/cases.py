@@ -6,6 +6,7 @@ from typing import Protocol
 from msgspec import Struct
 
 from sminerd.model.actions import NO_ACTION, Action
+from sminerd.model.distilled import ModelFix
 from sminerd.model.guards import Guard
 from sminerd.model.remedies import Audience, RemedyKind
 from sminerd.model.signals import SignalKind
@@ -34,7 +35,7 @@ class Occurrence(Struct, frozen=True):
     key: str
     context: str
     lasting: bool
-    finding: str | None
+    findings: tuple[str, ...]  # those that it counts toward
 
 
 class Case(Struct, frozen=True):
@@ -54,6 +55,7 @@ class Case(Struct, frozen=True):
     scope: Audience | None = None  # the user's choice between their own files and the shared ones
     replace: bool = False  # the user has chosen to replace the line that may conflict
     repo: str = ""  # for a rule from `finding add`, which has no evidence: its repository, or "" for all
+    fix: ModelFix | None = None
 
     @property
     def repos(self) -> tuple[str, ...]:

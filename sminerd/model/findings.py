@@ -4,6 +4,7 @@ from enum import StrEnum
 
 from msgspec import Struct
 
+from sminerd.model.distilled import ModelFix
 from sminerd.model.guards import Guard, GuardRecord
 from sminerd.model.remedies import Audience, Proposal, RemedyKind
 
@@ -34,7 +35,7 @@ class Choice(Struct, frozen=True, omit_defaults=True):
 
 
 class ModelWording(Struct, frozen=True, omit_defaults=True):
-    """A classifier's reading of a whole finding."""
+    """How the classifier of sminer 1.0 worded a finding. It holds until `distill` writes the fix."""
 
     members: tuple[int, ...]  # the turns that the finding held then
     one_rule: bool | None = None  # None if no usable answer came
@@ -60,11 +61,16 @@ class Finding(Struct, frozen=True):
     draft: ModelWording | None = None
     seen: bool = False
     notified: bool = False
+    fix: ModelFix | None = None
+    standing: bool = False  # said as a rule for the future, so that once is enough
+    added_for: str | None = None  # set by `finding add`: the rule's repository, or "" for all
+    joined: bool = False  # `finding merge` has put others into it
+    merged_into: str | None = None
 
     @property
     def pinned(self) -> bool:
         """The user has had their say, so the finding keeps its id and its evidence whatever clustering finds."""
-        return self.status is not Status.OPEN or self.frozen or self.choice != Choice()
+        return self.status is not Status.OPEN or self.frozen or self.joined or self.choice != Choice()
 
 
 class Cluster(Struct, frozen=True):
@@ -75,6 +81,7 @@ class Cluster(Struct, frozen=True):
     title: str
     members: dict[int, str]  # turn id -> the sentence that states the rule
     parent: str = ""  # for a new id, the finding that most of its members came from
+    standing: bool = False
 
 
 class Grouping(Struct, frozen=True):
@@ -86,10 +93,11 @@ class Analysis(Struct, frozen=True):
     """What the analysis child hands back for the daemon to write."""
 
     grouping: Grouping
-    repeats: list[int]  # the turns that count as repeated instructions
+    repeats: dict[int, bool]  # the messages that are evidence though no detector found them; False if said just once
     proposals: dict[str, Proposal]
     escalations: dict[str, Proposal]
     records: dict[str, GuardRecord]
     consulted: dict[str, str]  # path -> its state when it was read
     revision: int
     decisions: int
+    first_seen: dict[int, float]  # the lines of instruction files that are new to sminer, by digest

@@ -85,6 +85,8 @@ class NextTasks(Query, frozen=True, kw_only=True):
     limit: _Limit | None = None
     max_characters: Annotated[int, Meta(ge=MIN_PROMPT, le=MAX_PROMPT)] = MAX_PROMPT  # of a prompt
     messages_only: bool = False  # for a consent that covers only messages and calls: no files, no agent's words
+    candidates_only: bool = False  # read only the messages that the local judge finds likely
+    try_again: bool = False  # also hand out what was given up
 
 
 class AnswerTasks(Query, frozen=True, kw_only=True):

@@ -67,7 +67,7 @@ class Statement(Struct, frozen=True):
     judgement: Judgement
     kind: SignalKind | None = None  # correction, interrupt or rewind, if the message is such a signal
     lasting: bool | None = None  # the user's label or a classifier's verdict, which overrides the judgement
-    rule: str = ""  # an imported rule, however unsure its verdict, which is clustered in place of the words
+    rule: str = ""  # no longer set
     command: str = ""  # the slash command in force
 
 

@@ -1,16 +1,18 @@
 """The analysis child's jobs: from the stored signals to findings and their proposals. They only read the database."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from functools import partial
 from pathlib import Path
 
 from msgspec.structs import replace
 
 from sminerd.agents.registry import DEFAULT
+from sminerd.cluster.distilled import with_model_rules
 from sminerd.cluster.embed import Embedder, embedder_for
 from sminerd.cluster.group import group, same_rule
 from sminerd.cluster.identity import identify
 from sminerd.cluster.keyed import group_by_key
-from sminerd.cluster.repeats import repeated_instructions
+from sminerd.cluster.repeats import repeats
 from sminerd.guards.record import records
 from sminerd.instructions.disk import Disk
 from sminerd.model.cases import Evidence
@@ -24,7 +26,7 @@ from sminerd.pipeline.jobs import AnalysisJob, Clustering, PairsJob, ProposalJob
 from sminerd.remedy.propose import propose
 from sminerd.report.ranking import activity_in
 from sminerd.report.trend import trend
-from sminerd.store import evidence, findings, meta, signals, verdicts
+from sminerd.store import evidence, findings, first_seen, meta, rules, signals, verdicts
 from sminerd.store.database import Connection, snapshot
 from sminerd.store.turns import StoredHistory
 
@@ -37,46 +39,51 @@ def _embedder(clustering: Clustering) -> Embedder:
 def analyse(job: AnalysisJob) -> Analysis:
     with snapshot(Path(job.database)) as db:
         known = findings.load(db)
-        grouping, repeats = _regroup(db, known, job.clustering)
-        by_finding = _evidence(db, grouping, repeats)
-        ruled = verdicts.in_force(db)
+        grouping, repeated = _regroup(db, known, job.clustering)
+        by_finding = _evidence(db, grouping, repeated)
         clustered = [
-            replace(known.get(cluster.id) or Finding(cluster.id, cluster.key), title=cluster.title)
-            for cluster in grouping.clusters
-            if by_finding[cluster.id]
+            replace(known.get(one.id) or Finding(one.id, one.key), title=one.title, standing=one.standing)
+            for one in grouping.clusters
+            if by_finding[one.id]
         ]
+        added = [one for one in known.values() if one.added_for is not None and not by_finding.get(one.id)]
         wanted = [
-            one for one in clustered if not one.frozen and (one.pinned or len(by_finding[one.id]) >= job.min_count)
+            one
+            for one in (*clustered, *added)
+            if not one.frozen and (one.pinned or one.standing or len(by_finding[one.id]) >= job.min_count)
         ]
         failing = _lines_not_working(db, clustered, by_finding, job.now)
-        cases = [make_case(finding, by_finding[finding.id], ruled) for finding in wanted]
-        cases += [
-            replace(make_case(finding, by_finding[finding.id], ruled), chosen=RemedyKind.HOOK) for finding in failing
-        ]
-        proposals = propose(cases, StoredHistory(db), DEFAULT.setup(Disk()))
-        escalations = {finding.id: proposals.by_finding[finding.id] for finding in failing}
+        as_guards = [replace(one, choice=replace(one.choice, remedy=RemedyKind.HOOK)) for one in failing]
+        seen_before = first_seen.load(db)
+        disk = Disk(seen_before)
+        proposals = _propose(db, [*wanted, *as_guards], by_finding, disk)
         return Analysis(
             grouping=grouping,
-            repeats=repeats,
-            proposals={finding.id: proposals.by_finding[finding.id] for finding in wanted},
-            escalations={name: proposal for name, proposal in escalations.items() if proposal.kind is RemedyKind.HOOK},
+            repeats=repeated,
+            proposals={one.id: proposals[one.id] for one in wanted},
+            escalations={one.id: proposals[one.id] for one in failing if proposals[one.id].kind is RemedyKind.HOOK},
             records=_guard_records(db, known),
-            consulted={path: file_state(path) for path in proposals.consulted},
+            consulted={path: file_state(path) for path in disk.consulted},
             revision=meta.get(db, meta.REVISION, 0),
             decisions=meta.get(db, meta.DECISIONS, 0),
+            first_seen=dict(disk.first_seen.items() - seen_before.items()),
         )
 
 
 def repropose(job: ProposalJob) -> dict[str, Proposal]:
     """The proposals that findings would have, given what the user chose."""
     with snapshot(Path(job.database)) as db:
-        counted, ruled = evidence.occurrences(db, counted=True), verdicts.in_force(db)
-        cases = [
-            make_case(finding, found, ruled)
-            for finding in job.findings
-            if (found := [occurrence.evidence for occurrence in counted if occurrence.finding == finding.id])
-        ]
-        return propose(cases, StoredHistory(db), DEFAULT.setup(Disk())).by_finding
+        by_finding = {name: [one.evidence for one in found] for name, found in evidence.by_finding(db).items()}
+        possible = [one for one in job.findings if one.id in by_finding or one.added_for is not None]
+        return _propose(db, possible, by_finding, Disk(first_seen.load(db)))
+
+
+def _propose(
+    db: Connection, wanted: Sequence[Finding], by_finding: Mapping[str, Sequence[Evidence]], disk: Disk
+) -> dict[str, Proposal]:
+    ruled = verdicts.in_force(db)
+    cases = [make_case(finding, by_finding.get(finding.id, ()), ruled) for finding in wanted]
+    return propose(cases, StoredHistory(db), DEFAULT.setup(disk)).by_finding
 
 
 def compare_pairs(job: PairsJob) -> list[bool]:
@@ -84,22 +91,20 @@ def compare_pairs(job: PairsJob) -> list[bool]:
     return [same_rule(a, b, embedder, job.clustering.threshold) for a, b in job.pairs]
 
 
-def _regroup(db: Connection, known: Mapping[str, Finding], clustering: Clustering) -> tuple[Grouping, list[int]]:
+def _regroup(db: Connection, known: Mapping[str, Finding], clustering: Clustering) -> tuple[Grouping, dict[int, bool]]:
     statements = {statement.id: statement for statement in signals.statements(db)}
-    groups = group(list(statements.values()), _embedder(clustering), clustering.threshold)
-    retracted = {turn for turn, statement in statements.items() if statement.lasting is False}
+    model_rules = rules.load(db).values()
+    by_words = partial(group, embedder=_embedder(clustering), threshold=clustering.threshold)
+    groups = with_model_rules(statements, model_rules, verdicts.read_by_model(db), by_words)
+    mentioned = {mention.turn for rule in model_rules for mention in rule.mentions}
+    retracted = {turn for turn, statement in statements.items() if statement.lasting is False} - mentioned
     grouping = identify(groups, group_by_key(evidence.occurrences(db)), known, findings.members(db), retracted)
-    rules = (
-        [statements[turn] for turn in cluster.members if turn in statements]
-        for cluster in grouping.clusters
-        if not cluster.key
-    )
-    return grouping, list(repeated_instructions(rules))
+    return grouping, repeats(grouping.clusters, statements, mentioned)
 
 
-def _evidence(db: Connection, grouping: Grouping, repeats: Sequence[int]) -> dict[str, list[Evidence]]:
-    """Each cluster's signals, oldest first, as they will be once the analysis is stored."""
-    found = evidence.anticipated(db, repeats)
+def _evidence(db: Connection, grouping: Grouping, repeated: Iterable[int]) -> dict[str, list[Evidence]]:
+    """Each cluster's evidence, oldest first, as it will be once the analysis is stored."""
+    found = evidence.anticipated(db, repeated)
     return {
         cluster.id: sorted(
             (replace(found[turn], sentence=sentence) for turn, sentence in cluster.members.items() if turn in found),

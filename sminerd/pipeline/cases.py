@@ -32,6 +32,8 @@ def make_case(finding: Finding, evidence: Sequence[Evidence], ruled: Mapping[int
         target=finding.choice.target,
         scope=finding.choice.scope,
         replace=bool(finding.choice.replace),
+        repo=finding.added_for or "",
+        fix=finding.fix,
     )
 
 

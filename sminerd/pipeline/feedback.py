@@ -4,11 +4,12 @@ from collections.abc import Sequence
 
 from sminerd.distill import feedback
 from sminerd.model.classifier import Export, ExportedSession, Imported
+from sminerd.model.distilled import RuleState
 from sminerd.model.settings import Settings
 from sminerd.model.signals import Source
 from sminerd.pipeline.classification import redaction
 from sminerd.pipeline.results import Scope
-from sminerd.store import classifier, evidence, signals, verdicts
+from sminerd.store import classifier, evidence, rules, signals, verdicts
 from sminerd.store.database import Database
 
 
@@ -37,8 +38,12 @@ def take_in(database: Database, settings: Settings, entries: Sequence[feedback.C
     named = {entry.session_id for entry in entries}
     quotable = [one for one in statements if one.session in named]
     given, rejected = feedback.match(entries, quotable, exported, redaction(settings))
-    others = exported - reviewed - {verdict.turn for verdict in given}
+    others = exported - reviewed - {verdict.turn for verdict, _ in given}
     with database.write(durable=True) as db:
-        verdicts.save(db, [*given, *(feedback.passed_over(one) for one in statements if one.id in others)])
+        verdicts.save(db, [verdict for verdict, _ in given])
+        verdicts.save(db, [feedback.passed_over(one) for one in statements if one.id in others])
+        rules.withdraw(db, [verdict.turn for verdict, _ in given])
+        for verdict, mention in given:
+            rules.mention(db, rules.named(db, verdict.rule, RuleState.IMPORTED), mention)
         classifier.set_exported(db, ())
     return Imported(len(given), len(others), tuple(rejected))

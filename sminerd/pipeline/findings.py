@@ -7,7 +7,7 @@ from sminerd.model.findings import Analysis
 from sminerd.model.settings import DAY, Settings
 from sminerd.paths import claude_dir, file_state
 from sminerd.pipeline.jobs import AnalysisJob
-from sminerd.store import findings, meta, signals
+from sminerd.store import findings, first_seen, meta, signals
 from sminerd.store.database import Database
 
 
@@ -34,6 +34,7 @@ def store(database: Database, job: AnalysisJob, began_in: str, analysis: Analysi
             return None
         new = signals.save_repeats(db, analysis.repeats)
         findings.save_analysis(db, analysis)
+        first_seen.save(db, analysis.first_seen)
         made_from = {"revision": analysis.revision, "consulted": analysis.consulted, "circumstances": began_in}
         meta.put(db, meta.ANALYSED, made_from | {"min_count": job.min_count, "time": job.now})
         return new

@@ -18,7 +18,7 @@ from sminerd.model.turns import Scene
 from sminerd.model.views import Coverage, FindingView, ParserNotes, Report, SignalView
 from sminerd.pipeline.results import Results, Scope
 from sminerd.report import activity, ranking
-from sminerd.store import evidence, files, findings
+from sminerd.store import evidence, files, findings, verdicts
 from sminerd.store.database import Database
 
 _REPORT_QUOTES = 5
@@ -39,11 +39,13 @@ def report(database: Database, scope: Scope, notes: DaemonNotes) -> Report:
         results = Results(db, scope, _REPORT_QUOTES)
         signals = ranking.in_window(filter(scope.holds, evidence.occurrences(db, scope.roots)), scope.since)
         recent, older = evidence.sessions(db, scope.since, scope.roots, scope.repo)
+        unread = evidence.messages_in(db, scope.since, scope.roots) - verdicts.read_by_model(db)
         blocks = evidence.blocks(db, scope.since, scope.roots, scope.repo)
     still_open = results.ranked(Status.OPEN)
     actionable = tuple(view for view in still_open if not view.ignored)
     older += notes.unread_sessions
-    _mark_seen(database, still_open)
+    once = results.once()
+    _mark_seen(database, (*still_open, *once))
     return Report(
         findings=actionable,
         ignored=tuple(view for view in still_open if view.ignored),
@@ -55,6 +57,8 @@ def report(database: Database, scope: Scope, notes: DaemonNotes) -> Report:
         nearly=() if actionable else results.nearly(),
         friction=activity.friction(signals),
         notices=notes.notices,
+        once=once,
+        undistilled=len(unread),
     )
 
 
@@ -70,7 +74,8 @@ def listed_findings(database: Database, scope: Scope, status: Status | None) -> 
 def known_findings(database: Database, scope: Scope) -> tuple[FindingView, ...]:
     """For shell completion, so nothing is marked as seen."""
     with database.read() as db:
-        return Results(db, scope).ranked()
+        results = Results(db, scope)
+    return (*results.ranked(), *results.once())
 
 
 def finding(database: Database, scope: Scope, prefix: str) -> FindingView:
@@ -95,7 +100,8 @@ def _resume(scene: Scene) -> str:
 
 def listed_signals(database: Database, scope: Scope, kind: SignalKind | None) -> tuple[SignalView, ...]:
     with database.read() as db:
-        listed = Results(db, scope).listed
+        results = Results(db, scope)
+        listed = results.listed | {view.id for view in results.once()}
         found = ranking.in_window(evidence.occurrences(db, scope.roots), scope.since)
     return tuple(ranking.signal_view(one, listed) for one in found if kind in (None, one.evidence.kind))
 

@@ -19,6 +19,8 @@ from sminerd.report import ranking
 from sminerd.store import evidence, findings, places, verdicts
 from sminerd.store.database import Connection, Database
 
+MAX_ONCE = 5
+
 
 class Scope(Struct, frozen=True):
     """A query with the daemon's settings filled in."""
@@ -45,19 +47,26 @@ class Scope(Struct, frozen=True):
 
 class Results:
     def __init__(self, db: Connection, scope: Scope, quotes: int = 3) -> None:
-        counted = evidence.occurrences(db, scope.roots, counted=True)
-        self.occurrences = ranking.by_finding(filter(scope.holds, counted))
+        self.occurrences = {
+            name: held
+            for name, found in evidence.by_finding(db, scope.roots).items()
+            if (held := list(filter(scope.holds, found)))
+        }
         self.findings = findings.load(db)
         classified = {
             turn for turn, said in verdicts.in_force(db).items() if said.lasting and said.source is not Source.LABEL
         }
         self.frame = ranking.Frame(scope.since, time.time(), scope.min_count, evidence.activity(db), classified, quotes)
-        self.listed = {
-            name
+        excluded = findings.excluded(db)
+        in_scope = [
+            finding
             for name, finding in self.findings.items()
-            if ranking.is_listed(finding, self.occurrences.get(name, ()), self.frame)
-            and (name in self.occurrences or not scope.repo)
-        } - findings.excluded(db)
+            if name not in excluded and (name in self.occurrences or scope.repo in ("", finding.added_for))
+        ]
+        self.listed = {
+            one.id for one in in_scope if ranking.is_listed(one, self.occurrences.get(one.id, ()), self.frame)
+        }
+        self._standing = [one.id for one in in_scope if one.standing and one.id not in self.listed]
 
     def view(self, name: str) -> FindingView:
         return ranking.finding_view(self.findings[name], self.occurrences.get(name, ()), self.frame)
@@ -69,10 +78,18 @@ class Results:
     def actionable(self) -> tuple[FindingView, ...]:
         return tuple(view for view in self.ranked(Status.OPEN) if not view.ignored)
 
+    def said_as_rules(self) -> list[FindingView]:
+        """The findings below min-count that were said as standing rules in the window: most often, then latest."""
+        views = (view for view in map(self.view, self._standing) if view.count)
+        return sorted(views, key=lambda view: (view.count, view.last_seen, view.id), reverse=True)
+
+    def once(self) -> tuple[FindingView, ...]:
+        return tuple(view for view in self.said_as_rules() if view.ready and not view.ignored)[:MAX_ONCE]
+
     def nearly(self, most: int = 3) -> tuple[FindingView, ...]:
         """The hidden findings that have recurred, or need just one more occurrence."""
         least = max(min(2, self.frame.min_count - 1), 1)
-        hidden = (name for name in self.occurrences if name not in self.listed)
+        hidden = self.occurrences.keys() - self.listed - {view.id for view in self.once()}
         close = [name for name in hidden if len(ranking.in_window(self.occurrences[name], self.frame.since)) >= least]
         return tuple(sorted(ranking.ranked(map(self.view, close)), key=lambda view: -view.count))[:most]
 

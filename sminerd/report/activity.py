@@ -40,6 +40,6 @@ def friction(occurrences: Iterable[Occurrence]) -> tuple[Friction, ...]:
     counts = Counter(
         (occurrence.evidence.scene.repo, occurrence.evidence.kind)
         for occurrence in occurrences
-        if occurrence.evidence.confirmed or occurrence.finding
+        if occurrence.evidence.confirmed or occurrence.findings
     )
     return tuple(Friction(repo, kind, count) for (repo, kind), count in counts.most_common())

@@ -8,6 +8,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from sminerd.model.cases import Occurrence
+from sminerd.model.distilled import Needless
 from sminerd.model.findings import Finding, Status
 from sminerd.model.remedies import AddLine, Proposal, RemedyKind, ReplaceLine, WriteFile
 from sminerd.model.settings import DAY
@@ -35,20 +36,13 @@ def iso(time: float) -> str:
     return datetime.fromtimestamp(time, UTC).strftime("%Y-%m-%dT%H:%M:%SZ")
 
 
-def by_finding(occurrences: Iterable[Occurrence]) -> dict[str, list[Occurrence]]:
-    grouped: dict[str, list[Occurrence]] = {}
-    for occurrence in occurrences:
-        if occurrence.finding:
-            grouped.setdefault(occurrence.finding, []).append(occurrence)
-    return grouped
-
-
 def in_window(occurrences: Iterable[Occurrence], since: float) -> list[Occurrence]:
     return [occurrence for occurrence in occurrences if occurrence.evidence.time >= since]
 
 
 def is_listed(finding: Finding, occurrences: Sequence[Occurrence], frame: Frame) -> bool:
-    return finding.status is not Status.OPEN or len(in_window(occurrences, frame.since)) >= frame.min_count
+    is_users_own = finding.status is not Status.OPEN or finding.added_for is not None
+    return is_users_own or len(in_window(occurrences, frame.since)) >= frame.min_count
 
 
 def ranked(views: Iterable[FindingView]) -> tuple[FindingView, ...]:
@@ -59,7 +53,7 @@ def ranked(views: Iterable[FindingView]) -> tuple[FindingView, ...]:
 
 def commonest_kind(kinds: Iterable[SignalKind]) -> SignalKind:
     counts = Counter(kinds)
-    return max(SignalKind, key=lambda kind: counts[kind])
+    return max(SignalKind, key=lambda kind: counts[kind]) if counts else SignalKind.REPEATED_INSTRUCTION
 
 
 def activity_in(repos: Iterable[str], activity: Mapping[str, Mapping[int, int]]) -> Counter[int]:
@@ -73,10 +67,11 @@ def finding_view(finding: Finding, occurrences: Sequence[Occurrence], frame: Fra
     """`occurrences` are all of the finding's, oldest first: a trend looks past the window."""
     recent = in_window(occurrences, frame.since)
     counted = [occurrence.evidence for occurrence in recent]
-    repos = sorted({evidence.scene.repo for evidence in counted})
+    repos = sorted({evidence.scene.repo for evidence in counted} or filter(None, [finding.added_for]))
     sessions = len({evidence.scene.session for evidence in counted})
     proposal = finding.proposal or _NO_PROPOSAL
-    title = finding.choice.rule or (finding.draft and finding.draft.title) or finding.title or proposal.rule
+    worded = finding.fix.rule if finding.fix else finding.draft and finding.draft.title
+    title = finding.choice.rule or worded or finding.title or proposal.rule
     times = [one.evidence.time for one in occurrences if one.evidence.time < frame.now + _BELIEVABLE]
     work = activity_in((occurrence.evidence.scene.repo for occurrence in occurrences), frame.activity)
     adopted = finding.decided_at if finding.status is Status.ACCEPTED else None
@@ -107,6 +102,7 @@ def finding_view(finding: Finding, occurrences: Sequence[Occurrence], frame: Fra
         next_step=_next_step(finding, course),
         record=replace(finding.record, applicable={}) if finding.record else None,
         ready=proposal.ready and bool(proposal.edits),
+        distilled=finding.fix is not None,
         agents=tuple(sorted({evidence.scene.agent for evidence in counted})),
     )
 
@@ -114,14 +110,16 @@ def finding_view(finding: Finding, occurrences: Sequence[Occurrence], frame: Fra
 def _why_ignored(finding: Finding, sessions: int) -> str:
     if finding.status is not Status.OPEN:
         return ""
-    if sessions == 1:
+    if sessions == 1 and not finding.standing and finding.added_for is None:
         return "Confined to a single session."
-    if finding.draft and finding.draft.one_rule is False:
+    if finding.draft and finding.draft.one_rule is False and not finding.fix:
         return "The classifier found that its quotes don't state one rule."
     return finding.proposal.ignored if finding.proposal else ""
 
 
 def _is_confirmed(finding: Finding, occurrences: Sequence[Occurrence], frame: Frame) -> bool:
+    if finding.fix:
+        return finding.fix.needless not in (Needless.TASK, Needless.UNCLEAR)
     if finding.draft and finding.draft.one_rule is not None:
         return finding.draft.one_rule
     return 2 * sum(occurrence.evidence.turn in frame.classified for occurrence in occurrences) > len(occurrences)
@@ -192,7 +190,8 @@ def _quote(occurrence: Occurrence) -> Quote:
 
 
 def signal_view(occurrence: Occurrence, listed: Collection[str]) -> SignalView:
-    """A signal names its finding only if that is among the `listed`."""
+    """A signal names only those of its findings that are among the `listed`."""
+    findings = tuple(name for name in occurrence.findings if name in listed)
     evidence = occurrence.evidence
     return SignalView(
         signal_id(evidence.turn),
@@ -202,9 +201,10 @@ def signal_view(occurrence: Occurrence, listed: Collection[str]) -> SignalView:
         evidence.excerpt,
         evidence.confirmed,
         occurrence.lasting,
-        occurrence.finding if occurrence.finding in listed else None,
+        findings[0] if findings else None,
         evidence.scene.repo,
         str(evidence.action),
         occurrence.context,
         evidence.scene.agent,
+        findings,
     )

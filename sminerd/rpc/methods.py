@@ -7,7 +7,7 @@ from typing import Any, get_type_hints
 import msgspec
 
 from sminerd.model.errors import UsageError
-from sminerd.rpc import adoption, classifying, control, labelling, reading
+from sminerd.rpc import adoption, classifying, control, curating, labelling, reading
 from sminerd.rpc.call import Call
 
 GOODBYE = "daemon.goodbye"  # the server's own, as it is about the connection
@@ -26,6 +26,8 @@ METHODS: dict[str, Callable[[Call, Any], object]] = {
     "finding.list": reading.list_findings,
     "finding.known": reading.known_findings,
     "finding.show": reading.show_finding,
+    "finding.add": curating.add,
+    "finding.merge": curating.merge,
     "finding.dismiss": adoption.dismiss,
     "finding.reopen": adoption.reopen,
     "finding.revise": adoption.revise,

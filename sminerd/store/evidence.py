@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from typing import Any
 
 from sminerd.model.cases import Evidence, Occurrence
 from sminerd.model.settings import DAY
@@ -11,6 +12,9 @@ from sminerd.store.actions import unpacked
 from sminerd.store.database import Connection
 from sminerd.store.meta import listed
 from sminerd.store.turns import SCENE, as_scene
+
+_FOUND = f"""found.turn, found.kind, time, iif(excerpt = '', text, excerpt), action, next_action, confirmed,
+             timestamp, key, context, lasting, {SCENE}"""
 
 
 def _under(db: Connection, roots: Sequence[str]) -> str:
@@ -23,41 +27,40 @@ def _under(db: Connection, roots: Sequence[str]) -> str:
     return f"EXISTS (SELECT 1 FROM turns INDEXED BY turns_id WHERE turns.id = shown.id AND turns.stream IN ({among}))"
 
 
-def occurrences(
-    db: Connection, roots: Sequence[str] = (), only: Iterable[int] | None = None, *, counted: bool = False
-) -> list[Occurrence]:
-    """Signals, oldest first; with `counted`, just those that are in a finding."""
-    among = "1" if only is None else "signals.turn IN (SELECT value FROM json_each(?))"
+def occurrences(db: Connection, roots: Sequence[str] = (), only: Iterable[int] | None = None) -> list[Occurrence]:
+    """Signals, oldest first."""
+    among = "1" if only is None else "found.turn IN (SELECT value FROM json_each(?))"
     rows = db.execute(
-        f"""SELECT signals.turn, signals.kind, time,
-                   iif(excerpt = '', text, excerpt), coalesce(sentence, ''), action, next_action, confirmed,
-                   timestamp, key, context, lasting, finding, {SCENE}
-            FROM all_signals AS signals
-            {"" if counted else "LEFT"} JOIN members ON members.turn = signals.turn AND active
-            CROSS JOIN shown ON shown.id = signals.turn
-            WHERE {among} AND {_under(db, roots)} ORDER BY time, signals.turn""",
+        f"""SELECT '', (SELECT group_concat(finding) FROM members WHERE members.turn = found.turn AND active), {_FOUND}
+            FROM all_signals AS found CROSS JOIN shown ON shown.id = found.turn
+            WHERE {among} AND {_under(db, roots)} ORDER BY time, found.turn""",
         () if only is None else (listed(only),),
     )
-    found = []
-    for turn, kind, time, excerpt, sentence, action, then, confirmed, *rest in rows:
-        timestamp, key, context, lasting, finding, *scene = rest
-        evidence = Evidence(
-            turn,
-            SignalKind(kind),
-            as_scene(scene),
-            time,
-            excerpt,
-            sentence,
-            unpacked(action),
-            unpacked(then),
-            bool(confirmed),
-        )
-        found.append(Occurrence(evidence, timestamp, key, context, bool(lasting or finding), finding))
+    return [_occurrence(*row) for row in rows]
+
+
+def by_finding(db: Connection, roots: Sequence[str] = ()) -> dict[str, list[Occurrence]]:
+    """Each finding's evidence, oldest first."""
+    found: dict[str, list[Occurrence]] = {}
+    for row in db.execute(
+        f"""SELECT sentence, finding, {_FOUND} FROM all_evidence AS found
+            JOIN members ON members.turn = found.turn AND active CROSS JOIN shown ON shown.id = found.turn
+            WHERE {_under(db, roots)} ORDER BY time, found.turn"""
+    ):
+        found.setdefault(row[1], []).append(_occurrence(*row))
     return found
 
 
+def _occurrence(sentence: str, findings: str | None, turn: int, kind: str, time: float, *rest: Any) -> Occurrence:
+    excerpt, action, then, confirmed, timestamp, key, context, lasting, *scene = rest
+    where, before, after = as_scene(scene), unpacked(action), unpacked(then)
+    evidence = Evidence(turn, SignalKind(kind), where, time, excerpt, sentence, before, after, bool(confirmed))
+    counts_toward = tuple(sorted(findings.split(","))) if findings else ()
+    return Occurrence(evidence, timestamp, key, context, bool(lasting or findings), counts_toward)
+
+
 def anticipated(db: Connection, repeats: Iterable[int]) -> dict[int, Evidence]:
-    """Every signal by its turn, as it will be once these turns have replaced the stored repeated instructions."""
+    """All evidence by its turn, as it will be once these turns have replaced the stored repeats."""
     kind = SignalKind.REPEATED_INSTRUCTION
     found = {one.evidence.turn: one.evidence for one in occurrences(db) if one.evidence.kind is not kind}
     for turn, time, text, action, then, *scene in db.execute(

@@ -1,19 +1,18 @@
 """Findings, their members, and the user's decisions on them."""
 
-from collections.abc import Iterable, Mapping
-from typing import Any, TypeVar
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
 
 import msgspec
 
+from sminerd.model.distilled import ModelFix
 from sminerd.model.errors import NotFoundError, UsageError
-from sminerd.model.findings import Analysis, Choice, Finding, Grouping, ModelWording, Status
-from sminerd.model.guards import GuardRecord
-from sminerd.model.remedies import Proposal
+from sminerd.model.findings import Analysis, Finding, Grouping, ModelWording
 from sminerd.model.signals import Member
 from sminerd.store import meta
 from sminerd.store.database import Connection
 
-_Record = TypeVar("_Record")
+_JSON_COLUMNS = ("choice", "proposal", "escalation", "record", "draft", "fix")
 _AMONG = "id IN (SELECT value FROM json_each(?))"
 
 
@@ -21,38 +20,18 @@ def _json(record: Any) -> str | None:
     return None if record is None else msgspec.json.encode(record).decode()
 
 
-def _record(text: str | None, kind: type[_Record]) -> _Record | None:
-    return None if text is None else msgspec.json.decode(text, type=kind)
-
-
 def load(db: Connection, only: Iterable[str] | None = None) -> dict[str, Finding]:
     """By id. Findings that were merged into others are among them, with no members."""
-    query = """SELECT id, key, title, status, decided_at, reason, choice, proposal, frozen, escalation, record, draft,
-               seen, notified FROM findings"""
+    query = f"SELECT {', '.join(Finding.__struct_fields__)} FROM findings"
     rows = db.execute(query) if only is None else db.execute(f"{query} WHERE {_AMONG}", (meta.listed(only),))
-    return {row[0]: _finding(*row) for row in rows}
+    return {row[0]: _finding(row) for row in rows}
 
 
-def _finding(
-    name: str, key: str, title: str, status: str, decided_at: float | None, reason: str, *rest: Any
-) -> Finding:
-    choice, proposal, frozen, escalation, record, draft, seen, notified = rest
-    return Finding(
-        name,
-        key,
-        title,
-        Status(status),
-        decided_at,
-        reason,
-        msgspec.json.decode(choice, type=Choice),
-        _record(proposal, Proposal),
-        bool(frozen),
-        _record(escalation, Proposal),
-        _record(record, GuardRecord),
-        _record(draft, ModelWording),
-        bool(seen),
-        bool(notified),
-    )
+def _finding(row: Sequence[Any]) -> Finding:
+    """Each field has a column of its name."""
+    fields = dict(zip(Finding.__struct_fields__, row, strict=True))
+    records = {name: msgspec.json.decode(fields[name]) for name in _JSON_COLUMNS if fields[name] is not None}
+    return msgspec.convert(fields | records, Finding, strict=False, str_keys=True)
 
 
 def resolve(db: Connection, prefix: str) -> str:
@@ -79,7 +58,8 @@ def excluded(db: Connection) -> set[str]:
         return set()
     rows = db.execute(
         """SELECT finding FROM members CROSS JOIN turns ON turns.id = turn JOIN scenes ON scenes.id = scene
-           GROUP BY finding HAVING min(hidden)"""
+           GROUP BY finding HAVING min(hidden)
+           UNION SELECT id FROM findings WHERE added_for IN (SELECT repo FROM scenes GROUP BY 1 HAVING min(hidden))"""
     )
     return {name for (name,) in rows}
 
@@ -103,28 +83,38 @@ def save_analysis(db: Connection, analysis: Analysis) -> None:
 
 def _save_clusters(db: Connection, grouping: Grouping) -> None:
     db.executemany(
-        """INSERT INTO findings (id, key, title, notified) VALUES (?1, ?2, ?3,
-               coalesce((SELECT notified FROM findings WHERE id = ?4), 0))
-           ON CONFLICT DO UPDATE SET title = ?3, merged_into = NULL WHERE title != ?3 OR merged_into NOT NULL""",
-        [(cluster.id, cluster.key, cluster.title, cluster.parent) for cluster in grouping.clusters],
+        """INSERT INTO findings (id, key, title, standing, notified) VALUES (?1, ?2, ?3, ?4,
+               coalesce((SELECT notified FROM findings WHERE id = ?5), 0))
+           ON CONFLICT DO UPDATE SET title = ?3, standing = ?4, merged_into = NULL
+           WHERE title != ?3 OR standing != ?4 OR merged_into NOT NULL""",
+        [(one.id, one.key, one.title, one.standing, one.parent) for one in grouping.clusters],
     )
     for old, new in grouping.merged.items():
-        db.execute(
-            "UPDATE findings SET merged_into = ?2, title = '', draft = NULL WHERE ?1 IN (id, merged_into)", (old, new)
-        )
-        db.execute("UPDATE members SET finding = ?2 WHERE finding = ?1", (old, new))
-        db.execute(
-            """UPDATE findings SET (notified, seen) =
-               (SELECT max(notified), max(seen) FROM findings WHERE id IN (?1, ?2)) WHERE id = ?2""",
-            (old, new),
-        )
+        _merge(db, old, new)
+
+
+def _merge(db: Connection, old: str, new: str) -> None:
+    """The old id resolves to the new from now on."""
+    db.execute(
+        "UPDATE findings SET merged_into = ?2, title = '', draft = NULL, fix = NULL WHERE ?1 IN (id, merged_into)",
+        (old, new),
+    )
+    db.execute("UPDATE OR IGNORE members SET finding = ?2 WHERE finding = ?1", (old, new))
+    db.execute("DELETE FROM members WHERE finding = ?", (old,))
+    db.execute(
+        """UPDATE findings SET (notified, seen) =
+           (SELECT max(notified), max(seen) FROM findings WHERE id IN (?1, ?2)) WHERE id = ?2""",
+        (old, new),
+    )
 
 
 def _save_members(db: Connection, grouping: Grouping) -> None:
     rows = {(turn, cluster.id, words) for cluster in grouping.clusters for turn, words in cluster.members.items()}
     stored = set(db.execute("SELECT turn, finding, sentence FROM members WHERE active"))
-    db.executemany("UPDATE members SET active = 0 WHERE turn = ?", [row[:1] for row in stored - rows])
+    db.executemany("UPDATE members SET active = 0 WHERE turn = ? AND finding = ?", [row[:2] for row in stored - rows])
     db.executemany("INSERT OR REPLACE INTO members VALUES (?, ?, ?, 1)", rows - stored)
+    if stored != rows:  # a turn remembers an earlier finding only while it is in none
+        db.execute("DELETE FROM members WHERE NOT active AND turn IN (SELECT turn FROM members WHERE active)")
 
 
 def _save_column(db: Connection, column: str, records: Mapping[str, Any], where: str = "1") -> None:
@@ -159,6 +149,34 @@ def decide(db: Connection, finding: Finding) -> None:
 def save_draft(db: Connection, name: str, draft: ModelWording) -> None:
     db.execute("UPDATE findings SET draft = ? WHERE id = ?", (_json(draft), name))
     meta.bump(db, meta.REVISION, meta.PRECIOUS)
+
+
+def save_fix(db: Connection, name: str, fix: ModelFix) -> None:
+    db.execute("UPDATE findings SET fix = ? WHERE id = ? AND NOT frozen", (_json(fix), name))
+    meta.bump(db, meta.REVISION, meta.PRECIOUS)
+
+
+def add(db: Connection, finding: Finding) -> None:
+    """A rule that the user states themselves."""
+    db.execute(
+        """INSERT OR IGNORE INTO findings (id, key, title, choice, added_for, seen, notified)
+           VALUES (?, '', ?, ?, ?, 1, 1)""",
+        (finding.id, finding.title, _json(finding.choice), finding.added_for),
+    )
+    meta.bump(db, meta.REVISION, meta.DECISIONS, meta.PRECIOUS)
+
+
+def join(db: Connection, survivor: str, others: Iterable[str]) -> None:
+    """The user says that these are one rule. Nothing of their own is left to the others."""
+    for other in others:
+        _merge(db, other, survivor)
+        db.execute(
+            """UPDATE findings SET status = 'open', decided_at = NULL, reason = '', choice = '{}', proposal = NULL,
+               added_for = NULL, joined = 0 WHERE id = ?""",
+            (other,),
+        )
+    db.execute("UPDATE findings SET joined = 1, seen = 1 WHERE id = ?", (survivor,))
+    meta.bump(db, meta.REVISION, meta.DECISIONS, meta.PRECIOUS)
 
 
 def mark_seen(db: Connection, names: Iterable[str]) -> None:

@@ -53,9 +53,10 @@ def save_blocks(db: Connection, turns: Iterable[int], blocks: Iterable[HookBlock
     return _sync(db, "blocks", list(map(_row, blocks)), _AMONG, listed(turns))[0]
 
 
-def save_repeats(db: Connection, turns: Iterable[int]) -> set[int]:
-    """Replace all repeated instructions. Gives the new."""
-    return _sync(db, "repeats", [(turn,) for turn in turns], "1")[1]
+def save_repeats(db: Connection, repeats: Mapping[int, bool]) -> set[int]:
+    """Replace them all. Gives the new repeated instructions."""
+    changed, _ = _sync(db, "repeats", list(repeats.items()), "1")
+    return {turn for turn in changed if repeats.get(turn)}
 
 
 def statements(db: Connection, only: Iterable[int] | None = None) -> list[Statement]:
@@ -76,7 +77,7 @@ def statements(db: Connection, only: Iterable[int] | None = None) -> list[Statem
             text, Channel(channel), bool(stopped), bool(acted), unpacked(action), said, reply, unpacked(then)
         )
         judgement = Judgement(judged[0], judged[1], bool(judged[2]), bool(judged[3]), bool(judged[4]))
-        lasting, rule = (verdict.lasting, verdict.rule) if (verdict := ruled.get(turn)) else (None, "")
+        lasting = verdict.lasting if (verdict := ruled.get(turn)) else None
         kind = kind and SignalKind(kind)
-        found.append(Statement(turn, session, repo, time, message, judgement, kind, lasting, rule, command))
+        found.append(Statement(turn, session, repo, time, message, judgement, kind, lasting, command=command))
     return found

@@ -60,3 +60,8 @@ def in_force(db: Connection, only: Iterable[int] | None = None) -> dict[int, Ver
             borrows = beaten and verdict.lasting and not verdict.rule
             ruling[verdict.turn] = replace(verdict, rule=beaten.rule) if beaten and borrows else verdict
     return ruling
+
+
+def read_by_model(db: Connection) -> set[int]:
+    """The messages that a language model has been asked about, however unsure it was."""
+    return {turn for (turn,) in db.execute("SELECT turn FROM verdicts WHERE source != 'label'")}

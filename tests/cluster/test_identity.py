@@ -47,3 +47,14 @@ def test_a_finding_that_turns_out_to_be_a_dismissed_rule_joins_it():
 
 def test_only_a_verdict_takes_evidence_from_a_decided_finding():
     assert regroup([], retracted={2}, a=("accepted", [1, 2, 3]))[0] == {"a": [1, 3]}
+
+
+def test_of_two_rules_that_are_always_said_together_a_dismissal_covers_one():
+    def saying(sentence, *turns):
+        return tuple(Member(turn, sentence) for turn in turns)
+
+    findings = {"docs": Finding("docs", status=Status.DISMISSED), "lint": Finding("lint")}
+    previous = {"docs": saying("update the docs", 1, 2, 3), "lint": saying("run the linter", 1, 2, 3)}
+    groups = [Group("A", saying("and run the linter", 1, 2, 3, 4)), Group("B", saying("update the docs", 1, 2, 3, 5))]
+    grouping = identify(groups, {}, findings, previous, ())
+    assert {one.id: sorted(one.members) for one in grouping.clusters} == {"docs": [1, 2, 3, 5], "lint": [1, 2, 3, 4]}

@@ -50,17 +50,58 @@ UPDATE turns SET detail = {_kind_of("name")} WHERE kind = 'call';
 """
 
 _REPEATS = """
--- The messages that grouping counts as repeated instructions. The table `signals` is the detectors' alone.
-CREATE TABLE repeats (turn INTEGER PRIMARY KEY);
-INSERT INTO repeats SELECT turn FROM signals WHERE kind = 'repeated_instruction';
+-- The messages that are evidence because grouping says so. The table `signals` is the detectors' alone.
+-- One that doesn't recur is a rule said once: it backs its finding, and is no signal.
+CREATE TABLE repeats (turn INTEGER PRIMARY KEY, recurs INTEGER NOT NULL);
+INSERT INTO repeats SELECT turn, 1 FROM signals WHERE kind = 'repeated_instruction';
 DELETE FROM signals WHERE kind = 'repeated_instruction';
 
 -- A reply can make a message a correction before the next grouping has run, and then that is what it counts as.
-CREATE VIEW all_signals AS
-    SELECT * FROM signals
+CREATE VIEW all_evidence AS
+    SELECT *, 1 AS is_signal FROM signals
     UNION ALL
-    SELECT turn, 'repeated_instruction', '', '', action, next_action, '', 0, 1 FROM repeats JOIN messages USING (turn)
-    WHERE turn NOT IN (SELECT turn FROM signals);
+    SELECT turn, 'repeated_instruction', '', '', action, next_action, '', 0, 1, recurs
+    FROM repeats JOIN messages USING (turn) WHERE turn NOT IN (SELECT turn FROM signals);
+CREATE VIEW all_signals AS SELECT * FROM all_evidence WHERE is_signal;
 """
 
-SCRIPT = _AGENTS + _REPEATS
+_FINDINGS = """
+ALTER TABLE findings ADD COLUMN fix TEXT;
+ALTER TABLE findings ADD COLUMN standing INTEGER NOT NULL DEFAULT 0;
+ALTER TABLE findings ADD COLUMN added_for TEXT;
+ALTER TABLE findings ADD COLUMN joined INTEGER NOT NULL DEFAULT 0;
+
+-- A message that states two rules is in two findings.
+ALTER TABLE members RENAME TO old_members;
+CREATE TABLE members (
+    turn INTEGER NOT NULL, finding TEXT NOT NULL, sentence TEXT NOT NULL, active INTEGER NOT NULL,
+    PRIMARY KEY (turn, finding)
+) WITHOUT ROWID;
+INSERT INTO members SELECT * FROM old_members;
+DROP TABLE old_members;
+
+-- When each line of an instruction file was first seen, by its digest.
+CREATE TABLE first_seen (line INTEGER PRIMARY KEY, time REAL NOT NULL);
+"""
+
+_DISTILL = """
+-- Rules in a language model's words, and the messages that state them.
+CREATE TABLE rules (id INTEGER PRIMARY KEY AUTOINCREMENT, text TEXT NOT NULL, state TEXT NOT NULL, merged_into INTEGER);
+CREATE TABLE mentions (
+    turn INTEGER NOT NULL, rule INTEGER NOT NULL, quote TEXT NOT NULL, standing INTEGER NOT NULL,
+    confidence REAL NOT NULL, PRIMARY KEY (turn, rule)
+) WITHOUT ROWID;
+INSERT INTO rules (text, state) SELECT DISTINCT rule, 'imported' FROM verdicts WHERE lasting AND rule != '';
+INSERT OR IGNORE INTO mentions SELECT turn, rules.id, '', 0, confidence FROM verdicts JOIN rules ON text = rule
+    WHERE lasting AND (source = 'import' OR turn NOT IN (SELECT turn FROM verdicts WHERE source = 'import'));
+
+-- What each task that was handed out asks about. Its prompt is made anew each time, so no text is kept here.
+CREATE TABLE tasks (id TEXT PRIMARY KEY, step TEXT NOT NULL, subjects TEXT NOT NULL, handed_out REAL NOT NULL);
+
+-- How often a message, a rule or a finding has had no usable answer, and what was wrong with the last.
+CREATE TABLE refusals (
+    step TEXT NOT NULL, subject TEXT NOT NULL, count INTEGER NOT NULL, fault TEXT NOT NULL, PRIMARY KEY (step, subject)
+) WITHOUT ROWID;
+"""
+
+SCRIPT = _AGENTS + _REPEATS + _FINDINGS + _DISTILL

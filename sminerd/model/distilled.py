@@ -1,0 +1,74 @@
+"""What a language model has made of the messages: the rules that they state, and a fix for each."""
+
+from enum import StrEnum
+
+from msgspec import Struct
+
+from sminerd.model.guards import Guard
+
+
+class RuleState(StrEnum):
+    IMPORTED = "imported"  # worded with no sight of the other rules, so only its words can group it for now
+    NEW = "new"  # from the read step, and yet to be compared with the others
+    COMPARED = "compared"  # the merge step has seen it
+
+
+class Mention(Struct, frozen=True):
+    """One message's stating of one rule."""
+
+    turn: int
+    quote: str  # the words that state it, verbatim; empty where they aren't known
+    standing: bool = False  # said as a rule for the future
+    confidence: float = 1.0
+
+
+class KnownRule(Struct, frozen=True):
+    """A rule in a model's words, with the messages that state it, oldest first."""
+
+    id: int
+    text: str
+    state: RuleState
+    mentions: tuple[Mention, ...]
+
+
+class FixForm(StrEnum):
+    NOTHING = "nothing"
+    LINE = "line"
+    STEP = "step"  # a line in one of the user's commands or skills
+    SKILL = "skill"
+    GUARD = "guard"
+    EDIT = "edit"  # of an existing line, which may be split or replaced
+
+
+class Needless(StrEnum):
+    """Why a rule gets no fix."""
+
+    TASK = "task"
+    WRITTEN = "written"
+    OUTDATED = "outdated"
+    DUPLICATE = "duplicate"
+    UNCLEAR = "unclear"
+
+
+class ModelSkill(Struct, frozen=True):
+    name: str
+    description: str
+    arguments: str = ""  # as a hint shows them: `[PR number]`
+
+
+class ModelFix(Struct, frozen=True, omit_defaults=True):
+    """The write step's answer for one finding, checked. It meets the files again whenever a proposal is made."""
+
+    members: tuple[int, ...]  # the turns that the finding held then
+    time: float
+    form: FixForm
+    rule: str  # in one sentence, for the report
+    reason: str = ""  # why this fix, or none
+    needless: Needless | None = None
+    repo: str = ""  # the repository that `path` is in; empty for the user's own files
+    path: str = ""  # the file that changes, or that holds the rule already
+    heading: str = ""
+    old: str = ""  # the existing line: the one to edit, or the one that says it already
+    text: str = ""  # the Markdown to write; for a guard, the line to write if it fails its backtest
+    skill: ModelSkill | None = None
+    guard: Guard | None = None
