@@ -5,30 +5,19 @@ import re
 from functools import cache, lru_cache
 
 from sminerd.language import lexicon
+from sminerd.language.tokens import tokens
 
 _IS_NAME = re.compile(r"^[-%.]|\w[._/]\w")
-_ENGLISH_ENDING = re.compile(r"(?<=\w{3})(?:(?<=at)ion|ing|ed|ly)$")
-_RUSSIAN_ENDING = re.compile(
-    r"(?<=\w{3})(?:[аяиы]ми|ого|ему|ому|ать|ять|ить|айте|и[ию]|[аеиоуыя][йхмвюея]|[аеиоуыьюя])$"
-)
 RARE = 0.001  # the share of sentences that a word outside words/common.txt is taken to occur in
 
 
+@lru_cache(maxsize=1 << 14)
 def stem(word: str) -> str:
-    """A light stem. Snowball's Python stemmers cost more than the rest of clustering together."""
-    if not word.isalpha():
-        return word
-    if "а" <= word[0] <= "я":
-        return _RUSSIAN_ENDING.sub("", word)
-    if len(word) > 3 and word.endswith("s") and not word.endswith(("ss", "us", "is")):
-        word = word[:-1]
-    if word.endswith(("ation", "ing", "ed", "ly")):
-        word = _ENGLISH_ENDING.sub("", word)
-    if len(word) > 3:
-        word = word.removesuffix("e")
-    if len(word) > 3 and word.endswith("y"):
-        word = word[:-1] + "i"
-    return word[:-1] if len(word) > 3 and word[-1] == word[-2] and word[-1] not in "saeiou" else word
+    """Snowball's stem: Russian for a Cyrillic word, and English for any other."""
+    import snowballstemmer  # it loads thirty languages, 3 MB, which an idle daemon does without
+
+    language = "russian" if "а" <= word[0] <= "я" else "english"
+    return str(snowballstemmer.stemmer(language).stemWord(word)) if word.isalpha() else word
 
 
 def _is_unspaced(char: str) -> bool:
@@ -50,6 +39,14 @@ def term(word: str) -> str:
         return ""
     stemmed = stem(word)
     return _SYNONYMS.get(stemmed, stemmed)
+
+
+def content_words(text: str) -> list[str]:
+    """The tokens that say something about which rule is meant."""
+    return [word for word in tokens(text) if word not in _EMPTY_TOKENS]
+
+
+_EMPTY_TOKENS = frozenset(word.replace("'", "") for word in _EMPTY)
 
 
 def terms_in(name: str) -> frozenset[str]:

@@ -1,12 +1,10 @@
-"""Split typed text into words."""
+"""The one tokeniser."""
 
 import re
 import unicodedata
 from functools import cache
 
-from sminerd.language.scripts import may_be_unspaced
-
-_HAN_AND_HIRAGANA = "\u3005\u3041-\u309f\u3400-\u4dbf\u4e00-\u9fff"
+_PAIRED = "\u3005\u3041-\u309f\u3400-\u4dbf\u4e00-\u9fff\uac00-\ud7a3"  # hiragana, Han and Hangul
 _KATAKANA = "\u30a1-\u30fa\u30fc-\u30ff"
 _ELISION = re.compile(r"'(?:(?<=\b[cdjlmnst]')|(?<=\bqu'))(?=\w\w|[ayà]\b)")
 _APOSTROPHES = str.maketrans("’‘ʼ´", "''''")
@@ -16,8 +14,8 @@ def tokens(text: str) -> list[str]:
     """The casefolded words of `text`, in order.
 
     Identifiers stay whole (`go.sum`, `--no-verify`, `.env`, `src/app.py`), "don't" is `dont`, and French "l'API" is
-    `l` and `api`. Chinese and Japanese have no spaces, so they give overlapping pairs of characters; a run of katakana
-    is one word.
+    `l` and `api`. Chinese and Japanese have no spaces, and Korean joins its particles to the word, so all three give
+    overlapping pairs of characters; a run of katakana is one word.
     """
     text = text.lower() if text.isascii() else unicodedata.normalize("NFKC", text.translate(_APOSTROPHES)).casefold()
     if "'" in text:
@@ -27,6 +25,11 @@ def tokens(text: str) -> list[str]:
     return [piece for word, run in _mixed().findall(text) for piece in ([word] if word else _pairs(run))]
 
 
+def may_be_unspaced(text: str) -> bool:
+    """True for any Chinese, Japanese or Korean. A pattern for those is slow to compile, so it waits for such text."""
+    return not text.isascii() and any("\u3005" <= char <= "\ud7a3" for char in set(text))
+
+
 @cache
 def _spaced() -> re.Pattern[str]:
     return re.compile(_word(r"\w"))
@@ -34,8 +37,8 @@ def _spaced() -> re.Pattern[str]:
 
 @cache
 def _mixed() -> re.Pattern[str]:
-    word = _word(rf"[^\W{_HAN_AND_HIRAGANA}{_KATAKANA}]")
-    return re.compile(f"({word}|[{_KATAKANA}]+)|([{_HAN_AND_HIRAGANA}]+)")
+    word = _word(rf"[^\W{_PAIRED}{_KATAKANA}]")
+    return re.compile(f"({word}|[{_KATAKANA}]+)|([{_PAIRED}]+)")
 
 
 def _word(letter: str) -> str:
