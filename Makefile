@@ -2,6 +2,19 @@ PYTHON ?= python3
 BIN := .venv/bin
 PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check
 
+ifeq ($(firstword $(MAKECMDGOALS)),evaluate)
+# In `make evaluate DIR`, make takes DIR for a second goal. So no other command is defined here, in case the folder is
+# called `test`, and `%` makes any goal by doing nothing.
+export HISTORIES := $(or $(wordlist 2,$(words $(MAKECMDGOALS)),$(MAKECMDGOALS)),$(DIR))
+.PHONY: evaluate always
+
+evaluate: .venv/product  ## Score a folder of labelled histories; ARGS="--weights FILE" passes options
+	@$(BIN)/python -m sminerd.evaluate $(ARGS) -- $${HISTORIES:+"$$HISTORIES"}
+
+Makefile pyproject.toml requirements.lock: ;
+%: always
+	@:
+else
 .PHONY: run demo test lint bench reference lock
 
 run: .venv/product  ## Print the report on your own history; ARGS="--since all" passes options
@@ -26,6 +39,7 @@ reference: .venv/tools  ## Write docs/commands.md again
 
 lock:  ## Needs uv
 	uv pip compile --quiet --universal --no-header --no-annotate --python-version 3.11 --extra dev pyproject.toml -o requirements.lock
+endif
 
 # The lock file pins every package. As constraints, it installs only those that are asked for.
 .venv/product: pyproject.toml requirements.lock

@@ -60,14 +60,16 @@ def parse_labels(data: bytes, name: str) -> list[Labelled]:
     """The labelled rows of a JSON Lines file. `name` is what an error calls the file."""
     return [
         Labelled(_message(row), row.correction, row.durable, row.history or "", row.session or "")
-        for row in _rows(data, name, _LabelRow, _LABEL_EXAMPLE)
+        for row in parse_rows(data, name, _LabelRow, _LABEL_EXAMPLE)
         if row.correction is not None
     ]
 
 
 def parse_pairs(data: bytes, name: str) -> list[Pair]:
     """The labelled pairs of a JSON Lines file. `name` is what an error calls the file."""
-    return [Pair(row.a, row.b, row.same) for row in _rows(data, name, _PairRow, _PAIR_EXAMPLE) if row.same is not None]
+    return [
+        Pair(row.a, row.b, row.same) for row in parse_rows(data, name, _PairRow, _PAIR_EXAMPLE) if row.same is not None
+    ]
 
 
 def _message(row: _LabelRow) -> Message:
@@ -86,7 +88,8 @@ def _message(row: _LabelRow) -> Message:
     )
 
 
-def _rows(data: bytes, name: str, kind: type[_Row], example: str) -> Iterator[_Row]:
+def parse_rows(data: bytes, name: str, kind: type[_Row], example: str) -> Iterator[_Row]:
+    """Each line of a JSON Lines file as a `kind`. An error names the line, and shows `example`."""
     # Not splitlines(): JSON allows a raw U+2028 inside a string.
     for number, line in enumerate(_decode(data, name).split("\n"), 1):
         text = line.lstrip("\ufeff").strip()

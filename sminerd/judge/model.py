@@ -6,12 +6,16 @@ from pathlib import Path
 from typing import Self
 
 from sminerd.judge.features import features, slots, strength
-from sminerd.judge.weights import UNIT, unpack
+from sminerd.judge.weights import UNIT, OtherFeaturesError, unpack
 from sminerd.model.errors import UsageError
 from sminerd.model.signals import Judgement, Message
+from sminerd.model.status import Problem
 
 PACKAGED = Path(__file__).with_name("weights.bin")
 _CURE = "Unset judge.weights to use the packaged file, or make a new one with `python -m sminerd.judge.train`."
+_RETRAIN = (
+    "Train it again with `python -m sminerd.judge.train LABELS -o FILE` and restart sminer, or unset judge.weights."
+)
 
 
 class Judge:
@@ -23,6 +27,7 @@ class Judge:
         self._pushback, self._pushback_bias = weights.pushback.weights(), weights.pushback.bias
         self._lasting, self._lasting_bias = weights.lasting.weights(), weights.lasting.bias
         self._thresholds = weights.thresholds
+        self.problem: Problem | None = None  # why these are not the weights that the user asked for
 
     @classmethod
     def load(cls, path: Path | None = None) -> Self:
@@ -33,6 +38,18 @@ class Judge:
         except (OSError, ValueError) as error:
             cause = error.strerror if isinstance(error, OSError) else error
             raise UsageError(f"Can't use {path} as the judge's weights: {cause}.", _CURE) from error
+
+    @classmethod
+    def load_or_packaged(cls, path: Path | None) -> Self:
+        """As `load`, but an upgrade must not stop sminer: weights for other features give way to the packaged ones."""
+        try:
+            return cls.load(path)
+        except UsageError as error:
+            if not isinstance(error.__cause__, OtherFeaturesError):
+                raise
+            judge = cls.load()
+            judge.problem = Problem(f"{error.message} The packaged weights are used instead.", _RETRAIN)
+            return judge
 
     def judge(self, message: Message) -> Judgement:
         pushback_odds, lasting_odds = self._pushback_bias, self._lasting_bias

@@ -43,6 +43,10 @@ class Weights(Struct, frozen=True):
     thresholds: Thresholds
 
 
+class OtherFeaturesError(ValueError):
+    """The file is sound, but its weights belong to features that this version doesn't have."""
+
+
 def pack(weights: Weights) -> bytes:
     return _MAGIC + zlib.compress(msgspec.msgpack.encode(weights), 9)
 
@@ -57,7 +61,7 @@ def unpack(data: bytes) -> Weights:
     except (zlib.error, msgspec.DecodeError) as error:
         raise ValueError("it is damaged") from error
     if weights.features != feature_version():
-        raise ValueError("it was trained for another version of sminer")
+        raise OtherFeaturesError("it was trained for another version of sminer")
     if not stream.eof or {len(weights.pushback.table), len(weights.lasting.table)} != {2 * SLOTS}:
         raise ValueError("it is damaged")
     return weights

@@ -56,3 +56,14 @@ def test_judging_needs_no_numpy():
         "Judge.load().judge(Message('no')); sys.exit('numpy' in sys.modules)"
     )
     assert subprocess.run([sys.executable, "-c", script], check=False).returncode == 0
+
+
+def test_only_weights_for_other_features_give_way_to_the_packaged_ones(tmp_path):
+    (tmp_path / "old").write_bytes(pack(replace(WEIGHTS, features="2.0")))
+    (tmp_path / "broken").write_bytes(DATA[:-2])
+    judge = Judge.load_or_packaged(tmp_path / "old")
+    assert judge.version == Judge.load().version
+    assert f"{tmp_path}/old" in judge.problem.message
+    assert Judge.load_or_packaged(PACKAGED).problem is None
+    with pytest.raises(UsageError, match="damaged"):
+        Judge.load_or_packaged(tmp_path / "broken")
