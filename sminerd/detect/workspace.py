@@ -2,11 +2,7 @@
 
 from sminerd.model.turns import TEXT_LIMIT, Scene, Turn
 from sminerd.paths import is_within
-from sminerd.shell import names, scanner
-
-_LOOKING_COMMANDS = frozenset(
-    "cat cd date diff echo env file grep head jq ls printf pwd rg sleep sort stat tail tree true wc which".split()  # noqa: SIM905
-) | {f"git {subcommand}" for subcommand in ("blame", "branch", "diff", "log", "rev-parse", "show", "status")}
+from sminerd.shell.scanner import only_looks, scan
 
 
 def may_change_files(call: Turn) -> bool:
@@ -14,8 +10,7 @@ def may_change_files(call: Turn) -> bool:
     if not call.action.is_shell:
         return not call.action.only_looks
     return len(call.text) >= TEXT_LIMIT or any(
-        (command.argv and names.name_of(command) not in _LOOKING_COMMANDS) or set(command.writes) - {"/dev/null"}
-        for command in scanner.scan(call.text)
+        (command.argv and not only_looks(command)) or command.writes for command in scan(call.text)
     )
 
 

@@ -2,13 +2,12 @@
 
 import json
 import re
-from functools import cache
-from importlib.resources import files
 from typing import Any
 
 import msgspec
 
 from sminerd.agents.setup import Setup
+from sminerd.guards import bundle
 from sminerd.guards.script.hook import FORMAT
 from sminerd.model.actions import EDITING, ActionKind
 from sminerd.model.errors import UsageError
@@ -17,21 +16,6 @@ from sminerd.model.remedies import Edit, InstallGuardScript, WriteFile
 
 FOLDER = "hooks/sminer"
 SCRIPT = "guard.py"
-_PARTS = ("shell/scanner.py", "guards/script/matcher.py", "guards/script/hook.py")
-_HEADER = '''"""Checks one Claude Code hook event against one guard: `guard.py ID` reads ID.json from this folder.
-
-Installed by sminer, which it doesn't need. Edit a guard's JSON freely; this file is replaced when sminer updates it.
-A guardrail, not a security boundary: whatever goes wrong, the call is let through.
-"""
-
-from __future__ import annotations
-'''
-_DOCSTRING = re.compile(r'\A""".*?"""\n', re.DOTALL)
-_STANDARD_IMPORT = re.compile(r"^(?:import \w+|from (?!sminerd|__future__)\w+ import .*)\n", re.MULTILINE)
-_SCAFFOLDING = re.compile(
-    r"^(?:from (?:sminerd|__future__).*\n|# ruff:.*\n|TYPE_CHECKING = .*\nif TYPE_CHECKING:\n(?: .*\n|\n)*)",
-    re.MULTILINE,
-)
 
 
 def edits(finding_id: str, guard: Guard, setup: Setup, repo: str) -> tuple[Edit, ...]:
@@ -58,11 +42,5 @@ def watched_actions(guard: Guard) -> frozenset[ActionKind]:
     return frozenset([ActionKind.SHELL] if shell else []) | (EDITING if guard.edits else frozenset())
 
 
-@cache
 def script() -> str:
-    """The scanner, the matcher and the entry point, joined into one file with their imports on top."""
-    sources = [files("sminerd").joinpath(part).read_text("utf-8") for part in _PARTS]
-    sources = [_SCAFFOLDING.sub("", _DOCSTRING.sub("", source)) for source in sources]
-    imports = {line for source in sources for line in _STANDARD_IMPORT.findall(source)}
-    bodies = "\n\n\n".join(_STANDARD_IMPORT.sub("", source).strip() for source in sources)
-    return f"{_HEADER}\n{''.join(sorted(imports, key=lambda line: (line.startswith('from'), line)))}\n{bodies}\n"
+    return bundle.script()

@@ -1,9 +1,11 @@
 """Guards, and their record on the user's history."""
 
 import re
+from pathlib import Path
 
 from msgspec import Struct
 
+from sminerd.model.actions import ActionKind
 from sminerd.model.turns import Turn, TurnKind
 
 GUARD_KINDS = ("command", "replacement", "flag", "path", "branch", "reminder")
@@ -29,6 +31,17 @@ class Guard(Struct, frozen=True, omit_defaults=True):
     needs: tuple[str, ...] = ()  # reminder: commands, one of which should have run since the last edit
     exceptions: tuple[str, ...] = ()  # command or path patterns that always pass
     except_words: tuple[str, ...] = ()  # a command line that holds one of these words passes
+
+
+class Hook(Struct, frozen=True):
+    """A request that an agent run the guard script for one guard."""
+
+    script: Path
+    guard: str  # its id, which is the script's argument
+    watched: frozenset[ActionKind]  # it runs before each call of these kinds or, with none, when the agent stops
+    repo: str = ""  # the project that it guards; empty for all
+    shared: bool = False  # it is for the team too
+    started_outside: bool = False  # it must also run in sessions that start outside the project and then enter it
 
 
 class Backtest(Struct, frozen=True):

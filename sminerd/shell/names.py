@@ -2,15 +2,11 @@
 
 import re
 
-from sminerd.shell.scanner import SHELLS, SimpleCommand, arguments, scan
+from sminerd.shell import catalogue
+from sminerd.shell.catalogue import COMMAND_GROUPS, SHELLS, WITH_SUBCOMMANDS
+from sminerd.shell.scanner import SimpleCommand, arguments, scan
 
-SCENERY = {"cd", "pushd", "popd", "export", "set", "unset", "source", ".", "echo", "printf", "sleep", "true", "eval"}
-_WITH_SUBCOMMANDS = re.compile(
-    r"apt(-get)?|aws|az|bazel|brew|bunx?|bundle|cargo|composer|conda|deno|docker(-compose)?|dotnet|flutter|gcloud|gem|"
-    r"gh|git|glab|go|gradlew?|helm|just|kubectl|make|mise|mix|mvnw?|np[mx]|pdm|pip[3x]?|pipenv|pnpm|podman|poetry|"
-    r"rails|rake|swift|systemctl|task|terraform|uvx?|yarn"
-)
-_GROUPS = {"run", "exec", "compose", "dlx", "pip", "mod", "tool", "pr", "issue", "release", "repo", "workflow"}
+SCENERY = set(catalogue.SCENERY)
 _SUBCOMMAND = re.compile(r"[A-Za-z][\w:-]{0,39}")
 
 
@@ -40,13 +36,13 @@ def name_of(command: SimpleCommand) -> str:
     program = command.program[:80]
     if program.startswith("python") and command.argv[1:2] == ["-m"]:
         return " ".join([program, *command.argv[1:3]])[:120]
-    if not _WITH_SUBCOMMANDS.fullmatch(program):
+    if program not in WITH_SUBCOMMANDS:
         return program
     words = [program]
     for operand in arguments(command)[0][:2]:
         if not _SUBCOMMAND.fullmatch(operand):
             break
         words.append(operand)
-        if operand not in _GROUPS:
+        if operand not in COMMAND_GROUPS:
             break
     return " ".join(words)

@@ -8,23 +8,24 @@ from __future__ import annotations
 
 import re
 
-_MAX_DEPTH = 12  # of substitutions and `bash -c`; it keeps the time linear and the stack small
-SHELLS = {"sh", "bash", "zsh", "dash", "ksh"}
+from sminerd.shell.catalogue import (
+    ATTACHED_VALUES,
+    DRY_WITH_N,
+    LISTING_WHEN_BARE,
+    LOOKING_PROGRAMS,
+    LOOKING_SUBCOMMANDS,
+    ONE_DASH_PROGRAMS,
+    SHELLS,
+    VALUED_OPTIONS,
+    VERSION_WITH_V,
+    WITH_SUBCOMMANDS,
+    WRAPPERS,
+    WRAPPERS_WITH_AN_OPERAND,
+)
+
+_MAX_DEPTH = 12  # of substitutions, `bash -c` and wrappers; it keeps the time linear and the stack small
 _KEYWORDS = {"if", "then", "elif", "else", "fi", "while", "until", "do", "done", "esac", "!", "{", "}"}
-# Programs that run their arguments, each with its options that take a value.
-_WRAPPERS = {
-    "builtin": "",
-    "command": "",
-    "env": "-u -C --unset --chdir",
-    "exec": "-a",
-    "nice": "-n",
-    "nohup": "",
-    "stdbuf": "-i -o -e",
-    "sudo": "-u -g -D --user",
-    "time": "-f -o",
-    "timeout": "-k -s --signal --kill-after",
-    "xargs": "-I -n -P -L -d -a -s -E",
-}
+_PROGRAM_SUFFIX = re.compile(r"(?<=\d)\.\d+$|\.(?:exe|cmd)$")
 _PLAIN = re.compile(r"""[^ \t\r\n;&|()<>'"\\$`]+""")
 _TOKEN = re.compile(
     r"(?P<skip>[ \t\r]+|\\\n|#.*|\(\([^()]*\)\))|(?P<redirect>(?:\d{0,2}|&)(?:<<[<-]?|[<>][>&|]?(?!\()))|\|\||[;&|()\n]"
@@ -35,31 +36,45 @@ _ENCLOSED = re.compile(r"\$\{[^{}`(]*\}|\$\(\([^()]*\)\)")
 
 
 class SimpleCommand:
-    """One simple command."""
+    """One program with its arguments."""
 
-    def __init__(self, substituted: bool, piped: bool = False) -> None:
+    def __init__(self, substituted: bool = False, piped: bool = False) -> None:
         self.argv: list[str] = []  # without quotes, variable prefixes or wrappers; a substitution reads `$()`
-        self.wrappers: list[str] = []  # such as sudo and xargs
+        self.outer: list[SimpleCommand] = []  # with its wrappers: `sudo nice make` and `nice make`
+        self.variables: list[str] = []  # the names of those set for it, as in `GIT_DIR=x git log`
         self.writes: list[str] = []  # the targets of its redirections
         self.substituted = substituted  # it runs inside `$(...)`
         self.piped = piped  # it reads the output of the command before it
+        self.subshells: tuple[object, ...] = ()  # a token for each one that it runs in, outermost first
         self.parsed: tuple[list[str], list[str]] | None = None  # what `arguments` made of it
 
     @property
     def program(self) -> str:
-        return self.argv[0].rpartition("/")[2] if self.argv else ""
+        """Without its folder or minor version: `/usr/bin/pip3.11` is `pip3`."""
+        name = self.argv[0].rpartition("/")[2] if self.argv else ""
+        return _PROGRAM_SUFFIX.sub("", name) if "." in name else name
+
+    @property
+    def wrappers(self) -> list[str]:
+        return [command.program for command in self.outer]
+
+
+def command_of(argv: list[str]) -> SimpleCommand:
+    command = SimpleCommand()
+    command.argv = argv
+    return command
 
 
 def scan(line: str) -> list[SimpleCommand]:
     """The simple commands of a line, in the order they start. Broken or cut-off syntax is read as far as it goes."""
     found: list[SimpleCommand] = []
-    _Scanner(line, found, 0).script(substituted=False)
+    _Scanner(line, found, 0, ()).script(substituted=False)
     return found
 
 
 class _Scanner:
-    def __init__(self, text: str, found: list[SimpleCommand], depth: int) -> None:
-        self.text, self.found, self.depth = text, found, depth
+    def __init__(self, text: str, found: list[SimpleCommand], depth: int, subshells: tuple[object, ...]) -> None:
+        self.text, self.found, self.depth, self.subshells = text, found, depth, subshells
         self.at = 0
         self.heredocs: list[tuple[str, bool, SimpleCommand]] = []  # delimiter, whether the body expands, its reader
 
@@ -76,12 +91,7 @@ class _Scanner:
                 word = token["word"] if token else self.word()
                 if not command.argv:
                     cases += (word == "case") - (word == "esac" and cases > 0)
-                    if not (word in _KEYWORDS or _is_assignment(word)):
-                        command.argv.append(word)
-                elif command.argv[0] == "function":
-                    command.argv.clear()
-                else:
-                    command.argv.append(word)
+                _add_word(command, word)
             elif kind == "redirect":
                 self.redirect(token[0].lstrip("0123456789"), command)
             elif kind != "skip":
@@ -92,6 +102,8 @@ class _Scanner:
                 parentheses += (token[0] == "(") - (token[0] == ")" and not is_pattern)
                 if parentheses < 0 and substituted:
                     return
+                if token[0] in "()" and not is_pattern and parentheses < _MAX_DEPTH:
+                    self.subshells = (*self.subshells, object()) if token[0] == "(" else self.subshells[:-1]
                 if token[0] == "\n":
                     self.heredoc_bodies()
         self.finish(command)
@@ -153,14 +165,16 @@ class _Scanner:
             return "$()"
         if pair in ("$(", "<(", ">(") and self.depth < _MAX_DEPTH:
             self.at, self.depth = self.at + 2, self.depth + 1
+            outside, self.subshells = self.subshells, (*self.subshells, object())
             self.script(substituted=True)
-            self.depth -= 1
+            self.depth, self.subshells = self.depth - 1, outside
             return "$()"
         self.at += 1
         return pair[0]
 
-    def inside(self, text: str) -> _Scanner:
-        return _Scanner(text if self.depth < _MAX_DEPTH else "", self.found, self.depth + 1)
+    def inside(self, text: str, same_shell: bool = False) -> _Scanner:
+        subshells = self.subshells if same_shell else (*self.subshells, object())
+        return _Scanner(text if self.depth < _MAX_DEPTH else "", self.found, self.depth + 1, subshells)
 
     def redirect(self, operator: str, command: SimpleCommand) -> None:
         while self.text.startswith((" ", "\t"), self.at):
@@ -194,9 +208,10 @@ class _Scanner:
         program, args = command.program, command.argv[1:]
         if program in ("for", "select", "case") or not (command.argv or command.writes):
             return
+        command.subshells = self.subshells
         self.found.append(command)
         if program == "eval":
-            self.inside(" ".join(args)).script(command.substituted)
+            self.inside(" ".join(args), same_shell=True).script(command.substituted)
         elif program in SHELLS:
             option = next((n for n, arg in enumerate(args) if arg[:1] == "-" != arg[1:2] and "c" in arg), len(args))
             self.inside(next((arg for arg in args[option:] if arg[:1] != "-"), "")).script(command.substituted)
@@ -206,6 +221,15 @@ class _Scanner:
             self.finish(executed)
 
 
+def _add_word(command: SimpleCommand, word: str) -> None:
+    if command.argv == ["function"]:
+        command.argv.clear()
+    elif not command.argv and _is_assignment(word):
+        command.variables.append(word.partition("=")[0])
+    elif command.argv or word not in _KEYWORDS:
+        command.argv.append(word)
+
+
 def _is_assignment(word: str) -> bool:
     name, equals, _ = word.partition("=")
     return bool(equals) and name.rstrip("+").isidentifier()
@@ -213,38 +237,35 @@ def _is_assignment(word: str) -> bool:
 
 def _unwrap(command: SimpleCommand) -> None:
     """Make `sudo -u app env A=1 make` into `make`."""
-    argv, at, start = command.argv, 0, 0
-    while at < len(argv) and (name := argv[at].rpartition("/")[2]) in _WRAPPERS:
-        at += 1
-        while at < len(argv) and (argv[at].startswith("-") or _is_assignment(argv[at])):
-            if name == "command" and argv[at] in ("-v", "-V"):  # only looks the name up
-                return
-            at += 2 if argv[at] in _WRAPPERS[name].split() else 1
-        at += name == "timeout"  # its duration
-        if at < len(argv):
-            command.wrappers.append(name)
-            start = at
-    command.argv = argv[start:]
+    while len(command.outer) < _MAX_DEPTH and (inner := _wrapped(command)):
+        command.outer.append(command_of(command.argv))
+        command.argv = inner
 
 
-# Options whose next word is a value, and so neither a subcommand nor a flag.
-_VALUED = {
-    "docker": "-H -f --file --context --env-file --profile",
-    "gh": "-R -t -b -B -F -f -q --repo --title --body --base --body-file --jq",
-    "git": "-C -c -m -F --git-dir --work-tree --message --file --grep",
-    "kubectl": "-n --namespace --context",
-    "make": "-C -f",
-    "npm": "-w --prefix --workspace",
-    "pnpm": "-C -F --dir --filter",
-    "yarn": "--cwd",
-}
+def _wrapped(command: SimpleCommand) -> list[str]:
+    """What a wrapper runs; nothing if the command is no wrapper."""
+    argv, name = command.argv, command.program
+    name = longer if (longer := " ".join([name, *argv[1:2]])) in WRAPPERS else name
+    if name not in WRAPPERS or (name == "command" and argv[1:2] in (["-v"], ["-V"])):  # that only looks a name up
+        return []
+    at = len(name.split())
+    if name.startswith("mise"):  # `mise exec node@20 -- npm ci`, or `mise exec -c "npm ci"`
+        end = next((n for n, arg in enumerate(argv) if arg in ("--", "-c", "--command")), 0)
+        if end:
+            return argv[end + 1 :] if argv[end] == "--" else ["sh", "-c", *argv[end + 1 :]]
+    while at < len(argv) and (argv[at].startswith("-") or _is_assignment(argv[at])):
+        if _is_assignment(argv[at]):
+            command.variables.append(argv[at].partition("=")[0])
+        at += 2 if argv[at] in WRAPPERS[name].split() else 1
+    return argv[at + (name in WRAPPERS_WITH_AN_OPERAND) :]
 
 
 def arguments(command: SimpleCommand) -> tuple[list[str], list[str]]:
     """A command's operands and its flags: `git -C api push -fu origin` gives `push origin` and `-C -fu -f -u`."""
     if command.parsed:
         return command.parsed
-    valued = _VALUED.get(command.program, "").split()
+    name = command.program
+    valued, attached = VALUED_OPTIONS.get(name, "").split(), ATTACHED_VALUES.get(name, "").split()
     operands: list[str] = []
     flags: list[str] = []
     args = iter(command.argv[1:])
@@ -253,23 +274,72 @@ def arguments(command: SimpleCommand) -> tuple[list[str], list[str]]:
             operands.extend(args)
         elif len(arg) < 2 or arg[0] != "-":
             operands.append(arg)
+            if len(operands) <= 2:
+                name = f"{name} {arg}"
+                valued = VALUED_OPTIONS[name].split() if name in VALUED_OPTIONS else valued
+                attached = ATTACHED_VALUES.get(name, "").split() or attached
         else:
             flags.append(arg.partition("=")[0])
-            letters = [f"-{letter}" for letter in arg[1:12]] if arg[1] != "-" and len(arg) > 2 else []
-            last = next((n for n, letter in enumerate(letters) if letter in valued), len(letters))
-            flags.extend(letters[: last + 1])  # what follows a valued letter is its value
-            is_switch = bool(operands) and command.program == "git" and arg in ("-c", "-C")  # `git switch -c`
-            if (arg in valued and not is_switch) or last == len(letters) - 1:
+            is_bundle = arg[1] != "-" and len(arg) > 2 and command.program not in ONE_DASH_PROGRAMS
+            letters = [f"-{letter}" for letter in flags[-1][1:12]] if is_bundle else []
+            last = next((n for n, letter in enumerate(letters) if letter in valued + attached), len(letters))
+            flags.extend(letters[: last + 1])  # what follows a letter that takes a value is that value
+            if arg in valued or (last == len(arg) - 2 and f"-{arg[-1]}" in valued):
                 next(args, None)
     command.parsed = operands, flags
     return command.parsed
 
 
-def written_by(command: SimpleCommand) -> list[str]:
-    """The files that a command plainly changes."""
+def only_looks(command: SimpleCommand) -> bool:
+    """Whether a command is known to change nothing, its redirections aside."""
     operands, flags = arguments(command)
-    if command.program in ("sed", "perl") and ("-i" in flags or "--in-place" in flags):
-        return command.writes + operands[1:]
-    if command.program in ("tee", "rm", "mv", "truncate"):
+    lists = " ".join([command.program, *operands]) in LISTING_WHEN_BARE and "--unset-upstream" not in flags
+    return lists or is_query(command) or is_rehearsal(command)
+
+
+def is_query(command: SimpleCommand) -> bool:
+    """Whether its program or subcommand is one that only reads: `grep`, `pip list`."""
+    words = [command.program, *arguments(command)[0][:2]]
+    return words[0] in LOOKING_PROGRAMS or any(
+        words[n] in LOOKING_SUBCOMMANDS.get(" ".join(words[:n]), "").split() for n in range(1, len(words))
+    )
+
+
+def is_rehearsal(command: SimpleCommand) -> bool:
+    """Whether it only asks for help, a version or a dry run."""
+    operands, flags = arguments(command)
+    if not flags:
+        return False
+    program, last = command.program, command.argv[-1]
+    if "--help" in flags or ("--dry-run" in flags and "--dry-run=none" not in command.argv):
+        return True
+    if "-n" in flags and " ".join([program, *operands[:1]]) in DRY_WITH_N:
+        return True
+    if last not in flags:
+        return False
+    if last in ("-V", "-v"):
+        return operands in ([], ["pip"]) and (last == "-V" or program in VERSION_WITH_V)
+    return last == "--version" or (last == "-h" and program in WITH_SUBCOMMANDS)
+
+
+def written_by(command: SimpleCommand) -> list[str]:
+    """The files that a command plainly changes or removes."""
+    operands, flags = arguments(command)
+    program = command.program
+    if program in ("sed", "perl") and ("-i" in flags or "--in-place" in flags):
+        files = [operand for operand in operands if operand]  # macOS wants `-i ''`
+        has_script = not {"-e", "-E" if program == "perl" else "-f", "--expression"}.isdisjoint(flags)
+        return command.writes + (files if has_script else files[1:])
+    if program in ("tee", "truncate"):
         return command.writes + operands
-    return command.writes + (operands[-1:] if command.program == "cp" else [])
+    is_move = program == "mv" or (program == "git" and operands[:1] == ["mv"])
+    return command.writes + removed_by(command) + (operands[-1:] if is_move or program == "cp" else [])
+
+
+def removed_by(command: SimpleCommand) -> list[str]:
+    """The files and folders that a command deletes or moves away."""
+    operands, flags = arguments(command)
+    verb = command.program
+    if verb == "git" and operands[:1] in (["rm"], ["mv"]) and "--cached" not in flags:
+        verb, operands = operands[0], operands[1:]
+    return operands if verb in ("rm", "unlink", "trash") else operands[:-1] if verb == "mv" else []

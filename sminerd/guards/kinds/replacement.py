@@ -11,27 +11,10 @@ from functools import partial
 from sminerd.guards.kinds.command import is_plain
 from sminerd.guards.remarks import Candidate, Remark, agreed, listed
 from sminerd.model.guards import Guard
+from sminerd.shell.catalogue import RIVALS
 from sminerd.shell.names import name_of
 from sminerd.shell.scanner import SimpleCommand, arguments
 
-_RIVALS = [
-    family.split()
-    for family in (
-        "pip uv poetry pdm pipenv conda mamba pixi",
-        "npm pnpm yarn bun",
-        "npx bunx pnpx",
-        "python python3",
-        "docker podman",
-        "grep rg",
-        "find fd",
-        "black ruff flake8 isort",
-        "jest vitest",
-        "terraform tofu",
-        "rm trash",
-        "curl wget",
-        "mvn gradle",
-    )
-]
 _SPELLINGS = {"pip": ("pip|pip3", "python|python3 -m pip"), "rg": ("rg|ripgrep",)}
 _ALIASES = {"pip3": "pip", "python -m pip": "pip", "python3 -m pip": "pip"}
 _USE = r"\b(?:uses?|using|with|via|through|run|prefer) `?(?:\./)?"
@@ -50,7 +33,7 @@ def derive(remarks: Sequence[Remark]) -> Iterator[Candidate]:
 
 def guess(remarks: Sequence[Remark]) -> Iterator[Candidate]:
     """A bare "we use uv here" may come many calls after the `pip install`, so each of uv's rivals is tried."""
-    for family in _RIVALS:
+    for family in RIVALS:
         for new in agreed(remarks, partial(_asked_for, family))[:1]:
             yield from (_replace([old], new) for old in family if old != new)
 
@@ -86,7 +69,7 @@ def _swaps(remark: Remark) -> Iterator[tuple[str, str]]:
 
 def _between_rivals(remark: Remark) -> Iterator[tuple[str, str]]:
     used, used_next = {_tool(command) for command in remark.before}, {_tool(command) for command in remark.after}
-    for family in _RIVALS:
+    for family in RIVALS:
         named = [tool for tool in family if remark.names(tool)]
         # In "uv pip install" only uv is a tool, and in "don't find it" none is.
         olds = [tool for tool in family if tool in used - used_next or (tool in named and remark.bans_name(tool))]

@@ -21,6 +21,7 @@ if TYPE_CHECKING:
     from sminerd.guards.script.matcher import GuardData
 
 FORMAT = 1  # of a guard's JSON. Later scripts read every earlier format; a guard of a later one stays silent
+REVISION = 2  # of this script. Raise it in each release that changes the script: no sminer replaces a later one
 _TRANSCRIPT_TAIL = 2_000_000  # bytes
 
 
