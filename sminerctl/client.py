@@ -150,11 +150,11 @@ class Client:
     def accept(self, ids: Sequence[str], *, applied: bool = False) -> Adoption:
         return self._call("finding.accept", Adoption, ids=ids, applied=applied)
 
-    def prepare_undo(self, ids: Sequence[str]) -> Adoption:
-        return self._call("finding.prepare_undo", Adoption, ids=ids)
+    def prepare_undo(self, ids: Sequence[str], repo: str = "") -> Adoption:
+        return self._call("finding.prepare_undo", Adoption, ids=ids, repo=repo)
 
-    def undo(self, ids: Sequence[str]) -> Findings:
-        return self._call("finding.undo", Findings, ids=ids)
+    def undo(self, ids: Sequence[str], repo: str = "", absent: Sequence[str] = ()) -> Findings:
+        return self._call("finding.undo", Findings, ids=ids, repo=repo, absent=absent)
 
     def forget(self, repo: str) -> Forgotten:
         return self._call("forget", Forgotten, repo=repo)
@@ -171,8 +171,10 @@ class Client:
     def classifier_preview(self) -> Preview:
         return self._call("classifier.preview", Preview)
 
-    def next_tasks(self, limit: int | None = None, *, max_characters: int = MAX_PROMPT) -> Tasks:
-        return self._call("distill.next", Tasks, limit=limit, max_characters=max_characters)
+    def next_tasks(
+        self, limit: int | None = None, *, max_characters: int = MAX_PROMPT, try_again: bool = False
+    ) -> Tasks:
+        return self._call("distill.next", Tasks, limit=limit, max_characters=max_characters, try_again=try_again)
 
     def answer_tasks(self, answers: Sequence[TaskAnswer]) -> Answered:
         return self._call("distill.answer", Answered, answers=answers)

@@ -1,1 +1,1 @@
-"""Asking a language model: the rubric, what is sent, and what is believed of the answer."""
+"""Tasks for a language model, in three steps (read, merge, write), and the checks on its answers."""

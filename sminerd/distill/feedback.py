@@ -6,8 +6,8 @@ from typing import Annotated
 import msgspec
 from msgspec import Meta, Struct
 
-from sminerd.distill.answers import MAX_SENTENCE, is_grounded
-from sminerd.distill.batches import likelihood
+from sminerd.distill.grounding import ShownText
+from sminerd.distill.shapes import UnusableError
 from sminerd.model.classifier import Rejected
 from sminerd.model.distilled import Mention
 from sminerd.model.errors import UsageError
@@ -15,6 +15,7 @@ from sminerd.model.requests import Upload
 from sminerd.model.signals import Source, Statement, Verdict
 from sminerd.paths import decode_saved
 
+MAX_SENTENCE = 300
 _Text = Annotated[str, Meta(pattern=r"\S")]
 _CONFIDENCES = {"high": 0.9, "medium": 0.7, "low": 0.4}
 _STRAIGHT = str.maketrans("‘’“”", "''\"\"")
@@ -34,7 +35,11 @@ def sessions_to_review(unreviewed: Iterable[Statement]) -> list[list[Statement]]
     sessions: dict[str, list[Statement]] = {}
     for statement in unreviewed:
         sessions.setdefault(statement.session, []).append(statement)
-    return sorted(sessions.values(), key=lambda said: -sum(sorted(map(likelihood, said))[-_TELLING:]))
+    return sorted(sessions.values(), key=lambda said: -sum(sorted(map(_likelihood, said))[-_TELLING:]))
+
+
+def _likelihood(statement: Statement) -> float:
+    return statement.judgement.lasting + statement.judgement.pushback / 2
 
 
 def parse(file: Upload) -> list[Correction]:
@@ -86,7 +91,10 @@ def _objection(rule: str, condition: str, holders: Sequence[str]) -> str:
         return "no message of that session holds it"
     if max(len(rule), len(condition)) > MAX_SENTENCE:
         return f"its rule or condition is longer than {MAX_SENTENCE} characters"
-    if not is_grounded((rule, condition), "\n".join(holders)):
+    try:
+        for sentence in (rule, condition):
+            ShownText(holders).check_sentence(sentence)
+    except UnusableError:
         return "its rule holds a link, a shell command or a control character that the message doesn't"
     return ""
 

@@ -5,6 +5,7 @@ from enum import StrEnum
 from msgspec import Struct
 
 from sminerd.model.guards import Guard
+from sminerd.model.tasks import Step
 
 
 class RuleState(StrEnum):
@@ -60,7 +61,6 @@ class ModelFix(Struct, frozen=True, omit_defaults=True):
     """The write step's answer for one finding, checked. It meets the files again whenever a proposal is made."""
 
     members: tuple[int, ...]  # the turns that the finding held then
-    time: float
     form: FixForm
     rule: str  # in one sentence, for the report
     reason: str = ""  # why this fix, or none
@@ -72,3 +72,48 @@ class ModelFix(Struct, frozen=True, omit_defaults=True):
     text: str = ""  # the Markdown to write; for a guard, the line to write if it fails its backtest
     skill: ModelSkill | None = None
     guard: Guard | None = None
+    similar: tuple[int, ...] = ()  # the digests of the lines that resembled the rule then
+
+
+class Refusal(Struct, frozen=True):
+    """How often a subject has had no usable answer, and what was wrong with the last."""
+
+    count: int
+    fault: str
+
+
+class StatedRule(Struct, frozen=True):
+    rule: int | str  # a known rule's id, or the wording of a new one
+    mention: Mention
+
+
+class MessageReading(Struct, frozen=True):
+    """The read step's answer for one message, checked."""
+
+    turn: int
+    pushback: bool = False
+    rules: tuple[StatedRule, ...] = ()
+
+
+class MergedRules(Struct, frozen=True):
+    rules: tuple[int, ...]
+    text: str
+
+
+class Checked(Struct, frozen=True):
+    """What is sound in the answer to one task."""
+
+    readings: tuple[MessageReading, ...] = ()
+    merges: tuple[MergedRules, ...] = ()
+    compared: tuple[int, ...] = ()  # the rules that the merge step has now seen
+    fixes: dict[str, ModelFix] = {}  # by finding
+    faults: dict[str, str] = {}  # by subject, why it must be asked about again
+
+
+class HandedOut(Struct, frozen=True):
+    """A task, as it is remembered until its answer comes."""
+
+    id: str
+    step: Step
+    subjects: tuple[str, ...]  # the ids of its messages, rules or findings
+    time: float

@@ -49,6 +49,11 @@ class Accept(SomeFindings, frozen=True, kw_only=True):
     applied: bool = False  # the caller has made the changes that `finding.prepare` gave it
 
 
+class Undo(SomeFindings, frozen=True, kw_only=True):
+    repo: str = ""  # the checkout to take the fixes out of, if not the one that they were applied in
+    absent: tuple[str, ...] = ()  # for `finding.undo`: the findings whose fix was not there, so their receipts stay
+
+
 class Dismiss(SomeFindings, frozen=True, kw_only=True):
     reason: str = ""
 

@@ -69,6 +69,7 @@ class Statement(Struct, frozen=True):
     lasting: bool | None = None  # the user's label or a classifier's verdict, which overrides the judgement
     rule: str = ""  # no longer set
     command: str = ""  # the slash command in force
+    hosted: bool = False  # another maker's program runs the agent, and may send prompts of its own
 
 
 class Member(Struct, frozen=True):
@@ -126,6 +127,7 @@ class HookBlock(Struct, frozen=True):
     hook: str
     guard: str = ""  # the finding's id, if the hook is one of sminer's guards
     workaround: Action = NO_ACTION  # the call by which Claude got round the block
+    resent: bool = False  # the same call was sent again, unchanged, and went through
 
 
 def signal_id(turn: int) -> str:

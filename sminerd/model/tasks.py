@@ -27,6 +27,7 @@ class Tasks(Struct, frozen=True):
     tasks: tuple[Task, ...]
     characters: int = 0  # in the prompts of all that are waiting
     given_up: int = 0  # messages or findings that got no usable answer in several tries
+    messages: int = 0  # that wait to be read
 
 
 class TaskAnswer(Struct, frozen=True):

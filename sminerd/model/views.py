@@ -88,6 +88,7 @@ class Guardrail(Struct, frozen=True):
     workarounds: tuple[str, ...] = ()  # a few of the calls that got round it
     finding: str | None = None  # set for one of sminer's guards
     should_undo: bool = False
+    resent: int = 0  # the blocked calls that were sent again unchanged, and went through
 
 
 class Unreadable(Struct, frozen=True):
@@ -154,6 +155,7 @@ class Adoption(Struct, frozen=True):
     plan: Plan = Plan()
     patches: tuple[PatchFile, ...] = ()
     backups: str = ""  # the folder for copies of the files that change
+    absent: tuple[str, ...] = ()  # in an undo, the findings whose fix is in no file, so that nothing is taken out
 
 
 class Totals(Struct, frozen=True):

@@ -3,18 +3,18 @@
 from collections.abc import Sequence
 
 from sminerd.distill import feedback
+from sminerd.ingest.redact import Redactor
 from sminerd.model.classifier import Export, ExportedSession, Imported
 from sminerd.model.distilled import RuleState
 from sminerd.model.settings import Settings
 from sminerd.model.signals import Source
-from sminerd.pipeline.classification import redaction
 from sminerd.pipeline.results import Scope
 from sminerd.store import classifier, evidence, rules, signals, verdicts
 from sminerd.store.database import Database
 
 
 def export(database: Database, settings: Settings, scope: Scope, limit: int) -> Export:
-    redact = redaction(settings)
+    redact = Redactor(settings.redact.patterns).clean_whole
     with database.read() as db:
         unreviewed = evidence.messages_in(db, scope.since, scope.roots) - classifier.judged(db, Source.IMPORT)
         pending = feedback.sessions_to_review(signals.statements(db, unreviewed))
@@ -37,7 +37,7 @@ def take_in(database: Database, settings: Settings, entries: Sequence[feedback.C
         reviewed = classifier.judged(db, Source.IMPORT)
     named = {entry.session_id for entry in entries}
     quotable = [one for one in statements if one.session in named]
-    given, rejected = feedback.match(entries, quotable, exported, redaction(settings))
+    given, rejected = feedback.match(entries, quotable, exported, Redactor(settings.redact.patterns).clean_whole)
     others = exported - reviewed - {verdict.turn for verdict, _ in given}
     with database.write(durable=True) as db:
         verdicts.save(db, [verdict for verdict, _ in given])

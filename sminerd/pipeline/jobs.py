@@ -2,8 +2,11 @@
 
 from msgspec import Struct
 
+from sminerd.model.distilled import Checked, HandedOut
 from sminerd.model.findings import Finding
+from sminerd.model.requests import NextTasks
 from sminerd.model.settings import Embeddings, Settings
+from sminerd.model.tasks import Task, TaskAnswer, Tasks
 
 
 class Clustering(Struct, frozen=True):
@@ -31,3 +34,36 @@ class ProposalJob(Struct, frozen=True):
 class PairsJob(Struct, frozen=True):
     pairs: list[tuple[str, str]]
     clustering: Clustering
+
+
+class TasksJob(Struct, frozen=True):
+    database: str
+    settings: Settings
+    request: NextTasks
+    now: float
+
+
+class PlannedTask(Struct, frozen=True):
+    task: Task
+    subjects: tuple[str, ...]
+
+
+class TaskPlan(Struct, frozen=True):
+    """What `distill` has left to do."""
+
+    tasks: tuple[PlannedTask, ...]  # as many as were asked for
+    totals: Tasks  # of all that wait
+    settled: dict[int, int | None]  # messages that need no task: each with its twin that has been read, if any
+    decisions: int
+
+
+class AnswersJob(Struct, frozen=True):
+    database: str
+    settings: Settings
+    answers: tuple[TaskAnswer, ...]
+
+
+class CheckedAnswer(Struct, frozen=True):
+    task: HandedOut | None  # None if no task with the answer's id waits
+    checked: Checked = Checked()
+    reason: str = ""  # for its rejection, in whole or in part

@@ -101,8 +101,14 @@ def _resume(scene: Scene) -> str:
 def listed_signals(database: Database, scope: Scope, kind: SignalKind | None) -> tuple[SignalView, ...]:
     with database.read() as db:
         results = Results(db, scope)
-        listed = results.listed | {view.id for view in results.once()}
-        found = ranking.in_window(evidence.occurrences(db, scope.roots), scope.since)
+        by_turn = {one.evidence.turn: one for one in evidence.occurrences(db, scope.roots)}
+    once = [view.id for view in results.once()]
+    listed = results.listed.union(once)
+    for name in once:  # what backs a rule that was said once is listed only while the rule is
+        by_turn = {one.evidence.turn: one for one in results.occurrences[name]} | by_turn
+    found = sorted(
+        ranking.in_window(by_turn.values(), scope.since), key=lambda one: (one.evidence.time, one.evidence.turn)
+    )
     return tuple(ranking.signal_view(one, listed) for one in found if kind in (None, one.evidence.kind))
 
 

@@ -7,7 +7,7 @@ from typing import Any, get_type_hints
 import msgspec
 
 from sminerd.model.errors import UsageError
-from sminerd.rpc import adoption, classifying, control, curating, labelling, reading
+from sminerd.rpc import adoption, classifying, control, curating, distilling, labelling, reading
 from sminerd.rpc.call import Call
 
 GOODBYE = "daemon.goodbye"  # the server's own, as it is about the connection
@@ -42,6 +42,8 @@ METHODS: dict[str, Callable[[Call, Any], object]] = {
     "label.sample": labelling.sample,
     "eval": labelling.evaluate,
     "eval.preview": labelling.preview,
+    "distill.next": distilling.next_tasks,
+    "distill.answer": distilling.answer_tasks,
     "classifier.preview": classifying.preview,
     "feedback.export": classifying.export_feedback,
     "feedback.import": classifying.import_feedback,

@@ -86,7 +86,10 @@ class LiveSettings:
 @lru_cache(maxsize=1)
 def load_judge(weights: str) -> Judge:
     """The judge for the setting `judge.weights`. Raises UsageError for a bad file."""
-    return Judge.load(Path(weights) if weights else None)
+    judge = Judge.load_or_packaged(Path(weights) if weights else None)
+    if judge.problem:
+        log.warning("%s %s", judge.problem.message, judge.problem.hint)
+    return judge
 
 
 class Runtime:

@@ -4,12 +4,12 @@ from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
 from sminerd.model.settings import DAY
-from sminerd.store import meta
+from sminerd.store import meta, rules
 from sminerd.store.database import Connection
 from sminerd.store.turns import OFFSET_BITS
 
 PRUNED_BEFORE = "pruned_before"
-_BY_TURN = ("messages", "verdicts", "signals", "repeats", "blocks", "members", "attempts", "exported")
+_BY_TURN = ("messages", "verdicts", "signals", "repeats", "blocks", "members", "mentions", "attempts", "exported")
 
 
 class Erased(NamedTuple):
@@ -102,6 +102,9 @@ def forget(
     touched = [
         name for (name,) in db.execute("SELECT DISTINCT finding FROM members WHERE turn IN (SELECT id FROM doomed)")
     ]
+    touched += [
+        name for (name,) in db.execute("SELECT id FROM findings WHERE added_for != '' AND covers(added_for, '')")
+    ]
     db.execute(
         """UPDATE files SET path = NULL, state = scrub_state(agent, state)
            WHERE stream IN (SELECT name FROM streams WHERE id IN (SELECT stream FROM doomed))"""
@@ -112,6 +115,7 @@ def forget(
     db.execute(f"UPDATE messages SET action = '', reply = '', next_action = '' {mixed}")
     db.execute(f"UPDATE signals SET action = '', next_action = '', context = '' {mixed}")
     db.execute(f"UPDATE blocks SET workaround = '' {mixed}")
+    rules.erase_wording(db, turns)
     _delete_doomed(db, _BY_TURN)
     db.execute("DELETE FROM places WHERE covers(repo, cwd)")
     db.execute("DELETE FROM activity WHERE covers(repo, repo)")
@@ -129,7 +133,9 @@ def _forget_findings(db: Connection, touched: list[str]) -> list[str]:
     fixed_there = "covers(coalesce(json_extract(proposal, '$.repo'), ''), '')"
     db.execute(f"DELETE FROM receipts WHERE finding NOT IN (SELECT id FROM findings WHERE NOT {fixed_there})")
     db.execute(f"UPDATE findings SET frozen = 0, choice = json_remove(choice, '$.target') WHERE {fixed_there}")
-    db.execute(f"UPDATE findings SET title = '', draft = NULL WHERE id {among}", values)
+    db.execute(f"UPDATE findings SET title = '', draft = NULL, fix = NULL WHERE id {among}", values)
+    db.execute("UPDATE findings SET added_for = NULL WHERE added_for != '' AND covers(added_for, '')")
+    db.execute("UPDATE findings SET fix = NULL WHERE covers(coalesce(json_extract(fix, '$.repo'), ''), '')")
     # Any finding's notes or backtest may quote a call made there.
     db.execute(
         """UPDATE findings SET escalation = NULL,
@@ -147,6 +153,7 @@ def _delete_doomed(db: Connection, tables: Iterable[str]) -> int:
     count = db.execute("DELETE FROM turns WHERE position IN (SELECT position FROM doomed)").rowcount
     for table in tables:
         db.execute(f"DELETE FROM {table} WHERE turn IN (SELECT id FROM doomed)")
+    rules.drop_unmentioned(db)
     db.execute("DELETE FROM scenes WHERE id NOT IN (SELECT scene FROM turns)")
     db.execute("DELETE FROM streams WHERE NOT EXISTS (SELECT 1 FROM turns WHERE stream = streams.id)")
     db.execute("DROP TABLE temp.doomed")

@@ -79,7 +79,10 @@ def blocks(db: Connection, since: float, roots: Sequence[str], repo: str) -> lis
             WHERE time >= ?1 AND ?2 IN ('', repo) AND {_under(db, roots)} ORDER BY time, blocks.turn""",
         (since, repo),
     )
-    return [(HookBlock(turn, hook, guard, unpacked(way)), timestamp) for turn, hook, guard, way, timestamp in rows]
+    return [
+        (HookBlock(turn, hook, guard, unpacked(way), bool(resent)), timestamp)
+        for turn, hook, guard, way, resent, timestamp in rows
+    ]
 
 
 def activity(db: Connection) -> dict[str, Counter[int]]:

@@ -63,5 +63,10 @@ def in_force(db: Connection, only: Iterable[int] | None = None) -> dict[int, Ver
 
 
 def read_by_model(db: Connection) -> set[int]:
-    """The messages that a language model has been asked about, however unsure it was."""
+    """The messages that a language model has been asked about, or need not be."""
     return {turn for (turn,) in db.execute("SELECT turn FROM verdicts WHERE source != 'label'")}
+
+
+def answered(db: Connection) -> set[int]:
+    """Those of them that the read step has a model's word on."""
+    return {turn for (turn,) in db.execute("SELECT turn FROM verdicts WHERE source = 'classifier' AND confidence > 0")}

@@ -34,9 +34,11 @@ ALTER TABLE files ADD COLUMN agent TEXT NOT NULL DEFAULT 'claude-code';
 ALTER TABLE files ADD COLUMN version INTEGER NOT NULL DEFAULT 1;  -- of the parser that read it
 ALTER TABLE files ADD COLUMN outdated INTEGER NOT NULL DEFAULT 0;  -- see Bookmark
 ALTER TABLE scenes ADD COLUMN agent TEXT NOT NULL DEFAULT 'claude-code';
+ALTER TABLE scenes ADD COLUMN hosted INTEGER NOT NULL DEFAULT 0;
+ALTER TABLE blocks ADD COLUMN resent INTEGER NOT NULL DEFAULT 0;
 DROP VIEW shown;
 CREATE VIEW shown AS
-    SELECT turns.*, session, cwd, branch, command, subagent, repo, agent
+    SELECT turns.*, session, cwd, branch, command, subagent, repo, agent, hosted
     FROM turns JOIN scenes ON scenes.id = turns.scene WHERE NOT copy AND NOT hidden;
 
 UPDATE turns SET detail = {_kind_of("name")} WHERE kind = 'call';

@@ -1,0 +1,126 @@
+"""A child's jobs for `distill`: say which tasks wait, and check the answers to some. They only read the database."""
+
+from collections.abc import Callable, Iterator, Sequence
+from hashlib import blake2b
+from pathlib import Path
+from typing import Any
+
+from sminerd.cluster.machine_text import machine_written
+from sminerd.distill.merge import MergeWork
+from sminerd.distill.read import ReadWork, is_bare, wording
+from sminerd.distill.shapes import UnusableError
+from sminerd.distill.work import MAX_TRIES, Terms, Work
+from sminerd.ingest.redact import Redactor
+from sminerd.model.distilled import Checked, HandedOut
+from sminerd.model.requests import NextTasks
+from sminerd.model.settings import Settings
+from sminerd.model.signals import Statement
+from sminerd.model.tasks import Step, Task, Tasks
+from sminerd.pipeline.jobs import AnswersJob, CheckedAnswer, PlannedTask, TaskPlan, TasksJob
+from sminerd.pipeline.results import Scope
+from sminerd.store import evidence, meta, rules, signals, tasks, verdicts
+from sminerd.store.database import Connection, snapshot
+
+_RESERVED = 3_600  # seconds for which a task that was handed out keeps its subjects, so that none is bought twice
+_FAULTS_NAMED = 5
+
+
+class _Backlog:
+    """The work of each step, for one request."""
+
+    def __init__(self, db: Connection, settings: Settings, request: NextTasks) -> None:
+        self._db = db
+        self._request = request
+        self._scope = Scope.of(request, settings)
+        self._redact = Redactor(settings.redact.patterns).clean_whole
+        self.settled: dict[int, int | None] = {}
+
+    def work(self, step: Step) -> Work:
+        terms = Terms(self._request.max_characters, self._redact, tasks.refusals(self._db, step))
+        makers: dict[Step, Callable[[Terms], Work]] = {Step.READ: self._reading, Step.MERGE: self._merging}
+        return makers[step](terms)
+
+    def steps(self) -> list[Step]:
+        return [Step.READ, Step.MERGE]
+
+    def _reading(self, terms: Terms) -> Work:
+        unread = evidence.messages_in(self._db, self._scope.since, self._scope.roots)
+        unread -= verdicts.read_by_model(self._db)
+        said = signals.statements(self._db) if unread else []
+        answered, by_machine = verdicts.answered(self._db), machine_written(said)
+        twins = {wording(one): one.id for one in said if one.id in answered}
+        to_send: list[Statement] = []
+        for one in (one for one in said if one.id in unread):
+            if one.id in by_machine or is_bare(one):
+                self.settled[one.id] = None
+            elif wording(one) in twins:
+                self.settled[one.id] = twins[wording(one)]
+            elif one.kind or one.judgement.is_candidate or not self._request.candidates_only:
+                to_send.append(one)
+        if not answered:  # until a model has read something, looking at the tasks changes nothing
+            self.settled = {}
+        return ReadWork(terms, to_send, rules.load(self._db), messages_only=self._request.messages_only)
+
+    def _merging(self, terms: Terms) -> Work:
+        return MergeWork(terms, rules.load(self._db))
+
+
+def plan_tasks(job: TasksJob) -> TaskPlan:
+    """The tasks of the first step that has any."""
+    with snapshot(Path(job.database)) as db:
+        backlog = _Backlog(db, job.settings, job.request)
+        reserved = [task for task in tasks.handed_out(db).values() if abs(job.now - task.time) < _RESERVED]
+        planned: list[PlannedTask] = []
+        given_up = messages = 0
+        for step in backlog.steps():
+            work = backlog.work(step)
+            waiting = [subject for subject in work.waiting if work.tries(subject) < MAX_TRIES]
+            given_up += len(work.waiting) - len(waiting)
+            messages += len(waiting) if step is Step.READ else 0
+            if planned := list(_tasks(work, waiting, [task for task in reserved if task.step is step])):
+                break
+        totals = Tasks(len(planned), (), sum(len(one.task.prompt) for one in planned), given_up, messages)
+        return TaskPlan(tuple(planned[: job.request.limit]), totals, backlog.settled, meta.get(db, meta.DECISIONS, 0))
+
+
+def _tasks(work: Work, waiting: Sequence[str], reserved: Sequence[HandedOut]) -> Iterator[PlannedTask]:
+    left = dict.fromkeys(waiting)
+    for task in reserved:
+        held = set(task.subjects).intersection(waiting)
+        if held and held <= left.keys() and len(prompt := work.prompt(task.subjects)) <= work.terms.max_characters:
+            left = {subject: None for subject in left if subject not in held}
+            yield PlannedTask(Task(task.id, work.step, prompt, work.schema), task.subjects)
+    is_one_at_a_time = work.step is Step.MERGE and len(left) < len(waiting)
+    for subjects in work.batches(list(left)) if left and not is_one_at_a_time else ():
+        seed = " ".join(f"{subject}:{work.tries(subject)}" for subject in subjects)
+        name = f"{work.step}-{blake2b(seed.encode(), digest_size=4).hexdigest()}"
+        yield PlannedTask(Task(name, work.step, work.prompt(subjects), work.schema), tuple(subjects))
+
+
+def check_answers(job: AnswersJob) -> list[CheckedAnswer]:
+    with snapshot(Path(job.database)) as db:
+        backlog = _Backlog(db, job.settings, NextTasks(window="all"))
+        waiting = tasks.handed_out(db)
+        works: dict[Step, Work] = {}
+        results = []
+        for answer in job.answers:
+            if task := waiting.pop(answer.id, None):
+                works[task.step] = works.get(task.step) or backlog.work(task.step)
+                results.append(_checked(works[task.step], task, answer.answer))
+            else:
+                results.append(CheckedAnswer(None, reason="No such task waits: it may have been answered already."))
+        return results
+
+
+def _checked(work: Work, task: HandedOut, answer: Any) -> CheckedAnswer:
+    try:
+        checked = work.check(task.subjects, answer)
+    except UnusableError as error:
+        return CheckedAnswer(
+            task, Checked(faults=dict.fromkeys(task.subjects, str(error))), f"Nothing was kept: {error}."
+        )
+    by_fault: dict[str, list[str]] = {}
+    for subject, fault in checked.faults.items():
+        by_fault.setdefault(fault, []).append(work.name_of(subject, task.subjects))
+    reasons = (f"{', '.join(names[:_FAULTS_NAMED])}: {fault}." for fault, names in by_fault.items())
+    return CheckedAnswer(task, checked, " ".join(reasons))
