@@ -14,6 +14,7 @@ from sminerd.pipeline.reporting import DaemonNotes
 from sminerd.pipeline.results import Results, Scope
 from sminerd.report.ranking import iso
 from sminerd.runtime.daemon import Daemon
+from sminerd.runtime.shared import load_judge
 from sminerd.runtime.upkeep import last_night
 from sminerd.store import database, evidence, files, meta, recovery
 from sminerd.store.database import Connection
@@ -98,6 +99,8 @@ def problems(db: Connection, daemon: Daemon) -> tuple[Problem, ...]:
     found = [Problem(error.message, error.hint) for worker in daemon.workers if (error := worker.error)]
     if error := daemon.runtime.live_settings.error:
         found.append(Problem(f"The old settings are still in force. {error.message}", error.hint))
+    if outdated := load_judge(daemon.runtime.settings.judge.weights).problem:
+        found.append(outdated)
     for root, cause in (daemon.watcher.problems.copy() if daemon.watcher else {}).items():
         hint = "Raise the limit: `sudo sysctl fs.inotify.max_user_watches=524288 fs.inotify.max_user_instances=512`."
         found.append(Problem(f"{root} can't be watched ({cause}), so new lines take up to a minute to show.", hint))
