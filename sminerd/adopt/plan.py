@@ -47,7 +47,7 @@ def plan(proposals: Mapping[str, Proposal], earlier: Mapping[str, Receipt] | Non
         _check(finding, proposal)
         receipts[finding] = _adopt(overlay, proposal.edits, earlier.get(finding), made)
     edits = [edit for proposal in proposals.values() for edit in proposal.edits]
-    changes = [FileChange(path, overlay.original[path], overlay.current[path]) for path in _in_order(edits)]
+    changes = [FileChange(path, overlay.original[path], overlay.current[path]) for path in in_order(edits)]
     changes = [change for change in changes if change.before != change.after]
     return Plan(tuple(changes), patches(changes, receipts), receipts, tuple(dict.fromkeys(_warnings(edits, overlay))))
 
@@ -61,7 +61,7 @@ def revert(receipts: Sequence[Receipt]) -> Plan:
         if isinstance(edit, WriteFile) and edit.needed_by:
             _release(overlay, edit)
     created = {path for receipt in receipts for path in receipt.created}
-    changes = [change for path in reversed(_in_order(edits)) if (change := _reverted(overlay, path, created))]
+    changes = [change for path in reversed(in_order(edits)) if (change := _reverted(overlay, path, created))]
     return Plan(tuple(changes), patches(changes, {}), warnings=tuple(warnings))
 
 
@@ -84,7 +84,7 @@ def _check(finding: str, proposal: Proposal) -> None:
 
 
 def _adopt(overlay: Overlay, edits: tuple[Edit, ...], earlier: Receipt | None, made: set[str]) -> Receipt:
-    before = {path: overlay.read(path) for path in _in_order(edits)}
+    before = {path: overlay.read(path) for path in in_order(edits)}
     for edit in edits:
         _make(overlay, edit)
     changes = {change.path: change for change in earlier.changes} if earlier and earlier.edits == edits else {}
@@ -113,10 +113,10 @@ def _make(overlay: Overlay, edit: Edit) -> None:
                 raise PreconditionError(f"{path} exists already, with other content.", "Move it away, and try again.")
             overlay.write(path, edit.content.encode())
         case RegisterHook():
-            _edit_settings(overlay, edit, settings_edits.register)
+            edit_settings(overlay, edit, settings_edits.register)
 
 
-def _edit_settings(overlay: Overlay, edit: RegisterHook, change: Callable[[str, str, dict[str, Any]], str]) -> None:
+def edit_settings(overlay: Overlay, edit: RegisterHook, change: Callable[[str, str, dict[str, Any]], str]) -> None:
     path = resolve(edit.path)
     try:
         overlay.write_text(path, change(overlay.text(path), edit.event, edit.entry))
@@ -152,7 +152,7 @@ def _unmake(overlay: Overlay, edit: Edit, earlier: str) -> None:
             if overlay.text(path).replace("\r\n", "\n") == edit.content:  # git may have changed the line ends
                 overlay.write(path, None)
         case RegisterHook():
-            _edit_settings(overlay, edit, settings_edits.unregister)
+            edit_settings(overlay, edit, settings_edits.unregister)
 
 
 def _release(overlay: Overlay, shared: WriteFile) -> None:
@@ -173,7 +173,7 @@ def _reverted(overlay: Overlay, path: str, created: set[str]) -> FileChange | No
     return FileChange(path, before, after, prune=tuple(map(str, folders)))
 
 
-def _in_order(edits: Iterable[Edit]) -> list[str]:
+def in_order(edits: Iterable[Edit]) -> list[str]:
     def rank(edit: Edit) -> tuple[int, bool]:
         return _ORDER.index(type(edit)), not (isinstance(edit, WriteFile) and edit.needed_by)
 

@@ -6,8 +6,8 @@ from pathlib import Path
 
 from sminerd.instructions.disk import Disk
 from sminerd.model.actions import ActionKind
-from sminerd.model.remedies import RegisterHook
-from sminerd.model.setup import Document, Enforcer, UserCommand
+from sminerd.model.remedies import Audience, RegisterHook
+from sminerd.model.setup import Destination, Document, Enforcer, UserCommand
 
 
 class Setup(ABC):
@@ -27,16 +27,16 @@ class Setup(ABC):
         """The agent's own folder, such as `<repo>/.claude`."""
 
     @abstractmethod
-    def instruction_file(self, repo: str) -> Path:
-        """The file that takes a new line. It may not exist yet."""
+    def destination(self, repo: str, audience: Audience | None = None, folders: Collection[str] = ()) -> Destination:
+        """The file for a new line: one that loads, may be changed, and switches no other off.
+
+        With no audience it is the file that the repository keeps its rules in, whoever's that is. `folders` are
+        where the sessions that need the line have run.
+        """
 
     @abstractmethod
-    def documents(self, repo: str) -> list[Document]:
-        """The instruction files, each with when it loads."""
-
-    @abstractmethod
-    def nested(self, repo: str, cwd: str) -> list[Document]:
-        """The further files that load for a session in the subfolder `cwd`."""
+    def documents(self, repo: str, start: str = "") -> list[Document]:
+        """The instruction files, each with whether it loads in a session that starts in `start`, or else at the top."""
 
     @abstractmethod
     def commands(self, repo: str) -> dict[str, UserCommand]:

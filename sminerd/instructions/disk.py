@@ -1,15 +1,29 @@
 """The only way that proposing looks at the user's files. It remembers every path, so a change to any can be noticed."""
 
+import hashlib
 import os
 import stat
-from collections.abc import Mapping
+import time
+from collections import deque
+from collections.abc import Collection, Mapping
 from pathlib import Path
+
+from sminerd.instructions.markdown import BULLET
 
 MAX_BYTES = 256 << 10  # of one file; the rest isn't read
 MAX_ENTRIES = 500  # of one folder
-MAX_DEPTH = 3
+MAX_DEPTH = 6  # of folders within a folder of rules or commands
+MAX_FOLDERS = 3000  # of a project, in a search for files by name
 GIT_SECONDS = 3
 LATEST = 2.0**32  # a commit may claim any date
+VENDOR_FOLDERS = frozenset(["node_modules", "vendor", "vendored", "third_party", "third-party", "site-packages"])
+
+
+def line_digest(path: Path, line: str) -> int:
+    """A line's identity, from its file and its words. It has 63 bits, to fit an SQLite integer."""
+    bullet = BULLET.match(line)
+    words = " ".join(line[bullet.end() if bullet else 0 :].split())
+    return int.from_bytes(hashlib.sha256(os.fsencode(f"{path}\0{words}")).digest()[:8]) >> 1
 
 
 class Disk:
@@ -18,11 +32,35 @@ class Disk:
     def __init__(self, first_seen: Mapping[int, float] | None = None) -> None:
         self.first_seen = dict(first_seen or {})  # by a line's digest; the pipeline stores what is added here
         self._status: dict[Path, os.stat_result | None] = {}
+        self._ignored: dict[Path, bool] = {}
         self._blames: dict[Path, dict[str, float]] = {}
 
     @property
     def consulted(self) -> tuple[str, ...]:
         return tuple(sorted(map(str, self._status)))
+
+    def exists(self, path: Path) -> bool:
+        return self._stat(path) is not None
+
+    def is_read_only(self, path: Path) -> bool:
+        """For a file that doesn't exist yet, whether the folder that would hold it is."""
+        for place in (path, *path.parents):
+            if status := self._status.get(place) or (self._stat(place) if os.path.lexists(place) else None):
+                return not status.st_mode & 0o222 or not os.access(place, os.W_OK)
+        return False
+
+    def is_ignored(self, path: Path) -> bool:
+        """Whether git keeps this file out of commits, and so from teammates and from new worktrees."""
+        if path not in self._ignored:
+            top = self.git_top(path.parent)
+            if top:
+                self._stat(top / ".gitignore")  # a change to it can alter a proposal
+            self._ignored[path] = bool(top and _git(top, "check-ignore", "--", str(path)))
+        return self._ignored[path]
+
+    def git_top(self, folder: Path) -> Path | None:
+        found = (one for one in (folder, *folder.parents) if os.path.lexists(one / ".git"))
+        return next(found, None) if folder.is_absolute() else None
 
     def is_file(self, path: Path) -> bool:
         status = self._stat(path)
@@ -57,27 +95,49 @@ class Disk:
                 found += self.markdown_under(entry, depth - 1)
         return found
 
+    def folders_holding(self, top: Path, names: Collection[str]) -> list[Path]:
+        """The project's subfolders that have an entry of one of these names. Hidden and vendored ones are skipped."""
+        found, waiting = [], deque([top] if self.is_dir(top) else [])
+        for _ in range(MAX_FOLDERS):
+            if not waiting:
+                break
+            folder = waiting.popleft()
+            _, folders, files = next(os.walk(folder), ("", [], []))
+            if folder != top and ".git" in folders + files:
+                continue  # another project, or a worktree of this one
+            if folder != top and any(name in names for name in folders + files):
+                found.append(folder)
+            inner = (folder / name for name in sorted(folders) if name[0] != "." and name not in VENDOR_FOLDERS)
+            waiting.extend(one for one in inner if not one.is_symlink())
+        return found
+
+    def note_seen(self, path: Path, digest: int) -> float:
+        """A line is at least as old as its file's last change was when the line was first seen."""
+        status = self._stat(path)
+        return self.first_seen.setdefault(digest, min(status.st_mtime, time.time())) if status else 0.0
+
     def written(self, path: Path, line: str) -> float:
-        """When a line was written: by git history, else by the file's time."""
+        """When a line was written: by git history or by when it was first seen, whichever is earlier."""
         if path not in self._blames:
             self._blames[path] = self._blame(Path(os.path.realpath(path)))
-        status = self._stat(path)
-        dated = (time for text, time in self._blames[path].items() if line.strip() and line.strip() in text)
-        return min(dated, default=status.st_mtime if status else 0.0)
+        rows = [row.strip() for row in line.split("\n") if row.strip()]
+        blamed = self._blames[path].items()
+        dates = [min((date for text, date in blamed if row in text), default=LATEST) for row in rows]
+        return min(self.note_seen(path, line_digest(path, line)), max(dates, default=LATEST))
 
     def _blame(self, path: Path) -> dict[str, float]:
-        top = next((folder for folder in path.parents if os.path.lexists(folder / ".git")), None)
+        top = self.git_top(path.parent)
         if top is None:
             return {}
         self._stat(top / ".git/logs/HEAD")  # a commit gives a line its date
         times: dict[str, float] = {}
-        time = 0.0
+        date = 0.0
         # Blaming HEAD, not the work tree, runs none of the repository's filters.
         for line in _git(top, "blame", "--line-porcelain", "--no-textconv", "-w", "-M", "HEAD", "--", str(path)):
             if line.startswith("author-time "):
-                time = min(float(line.split()[1]), LATEST)
+                date = min(float(line.split()[1]), LATEST)
             elif line.startswith("\t"):
-                times[line] = min(time, times.get(line, time))
+                times[line] = min(date, times.get(line, date))
         return times
 
     def _stat(self, path: Path) -> os.stat_result | None:

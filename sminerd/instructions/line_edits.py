@@ -4,13 +4,7 @@ import re
 from collections.abc import Sequence
 
 from sminerd.instructions.markdown import BULLET, MarkdownBlock, blocks
-
-OWN_HEADING = "Working rules"
-_GENERAL = re.compile(
-    r"\W*(?:(?:general|working|important|project|core|key|critical|global|my|personal|ground)\s+)?"
-    r"(?:rules|conventions|guidelines|instructions|preferences)\W*",
-    re.IGNORECASE,
-)
+from sminerd.instructions.sections import OWN_HEADING, Spot, end_of_own_text, spot_for
 
 
 class Page:
@@ -27,13 +21,15 @@ class Page:
 
     def find(self, line: str) -> int | None:
         """Where a line stands, outside code and comments. List markers and outer spaces may differ."""
-        starts = (block.start for block in blocks(self.lines) if block.text)
+        starts = (block.start for block in blocks(self.lines) if block.is_prose)
         return next((at for at in starts if _key(self.lines[at]) == _key(line)), None)
 
     def copies(self, item: str) -> list[MarkdownBlock]:
-        """The list items and paragraphs that are this one, which may span lines."""
+        """The list items and paragraphs that are this one, which may span lines and have items nested in it."""
         keys = [_key(line) for line in item.split("\n")]
-        return [b for b in blocks(self.lines) if b.text and list(map(_key, self.lines[b.start : b.end])) == keys]
+        prose = [block for block in blocks(self.lines) if block.is_prose]
+        spans = prose + [block._replace(end=block.whole_end) for block in prose if block.whole_end > block.end]
+        return [span for span in spans if list(map(_key, self.lines[span.start : span.end])) == keys]
 
     def splice(self, start: int, count: int, items: Sequence[str]) -> None:
         self.lines[start : start + count] = [line + self._ending for item in items for line in item.split("\n")]
@@ -44,36 +40,40 @@ class Page:
 
 
 def add_line(text: str, line: str, heading: str = "") -> str:
-    """At the end of the file a line would fall under whatever topic comes last, so it goes into a fitting section."""
+    """A list item goes into a fitting section. Any other line, such as an import, goes at the end."""
     page = Page(text)
-    if page.find(line) is not None:
+    if page.copies(line):
         return text
-    outline = list(blocks(page.lines))
-    end = outline.pop().start if outline and outline[-1].kind == "unclosed" else len(page.lines)
-    section = _section(outline, heading)
-    if section is None:
-        gap = [] if page.is_blank(end - 1) else [""]
-        page.splice(end, 0, [*gap, f"## {heading or OWN_HEADING}", "", line])
-    elif section and section[-1].kind == "item":
-        page.splice(section[-1].end, 0, [_marked_like(line, page.lines[section[-1].start])])
+    outline = blocks(page.lines)
+    if BULLET.match(line):
+        spot = spot_for(outline, len(page.lines), _title(heading))
     else:
-        page.splice(section[-1].end if section else 0, 0, ["", line] if section else [line])
+        spot = Spot(end_of_own_text(outline, len(page.lines)))
+    if spot.joins:
+        new = [_marked_like(line, page.lines[spot.joins.start])]
+    else:
+        new = [""] * (not page.is_blank(spot.at - 1)) + [spot.new_heading, ""] * bool(spot.new_heading)
+        new.append(line.removeprefix("- ") if spot.as_paragraph else line)
+        new += [""] * (not page.is_blank(spot.at))
+    page.splice(spot.at, 0, new)
     return page.text()
 
 
 def remove_line(text: str, line: str, heading: str = "") -> str:
     """The blank line and the heading that came with a line go with the last line that needs them."""
     page = Page(text)
-    at = page.find(line)
-    if at is None:
+    copies = page.copies(line)
+    if not copies:
         return text
-    page.splice(at, 1, [])
+    at = copies[0].start
+    page.splice(at, copies[0].end - at, [])
     following = next((line for line in page.lines[at:] if line.strip()), "#")
     is_last = following.lstrip().startswith(("#", "```", "~~~", "<!--"))
     if at and page.is_blank(at - 1) and (is_last or page.is_blank(at)):
         at -= 1
         page.splice(at, 1, [])
-    if at and is_last and page.lines[at - 1].strip() == f"## {heading or OWN_HEADING}":
+    above = page.lines[at - 1] if at else ""
+    if is_last and above.startswith("#") and _title(above) in (_title(heading), OWN_HEADING):
         gap = at > 1 and page.is_blank(at - 2)
         page.splice(at - 1 - gap, 1 + gap, [])
     return page.text()
@@ -114,25 +114,17 @@ def _former_place(page: Page, earlier: Page, old: str) -> int:
     return len(page.lines)
 
 
-def _section(outline: list[MarkdownBlock], heading: str) -> list[MarkdownBlock] | None:
-    """The blocks that a new line should follow; None if it needs a section of its own."""
-    starts = [n for n, block in enumerate(outline) if block.kind == "heading"]
-    if not heading and starts in ([], [0]):
-        return outline
-    for start, end in zip(starts, [*starts[1:], len(outline)], strict=False):
-        title = outline[start].text
-        is_general_list = not heading and _GENERAL.fullmatch(title) and outline[end - 1].kind == "item"
-        if title == (heading or OWN_HEADING) or is_general_list:
-            return outline[start:end]
-    return None
+def _title(heading: str) -> str:
+    return " ".join(heading.split()).strip("# ")
 
 
-def _marked_like(line: str, neighbour: str) -> str:
-    if not line.startswith("- "):
-        return line
-    if number := re.match(r"(\d+)([.)]) ", neighbour):
-        return f"{int(number[1]) + 1}{number[2]}{line[1:]}"
-    return neighbour[0] + line[1:] if neighbour[0] in "*+" else line
+def _marked_like(item: str, neighbour: str) -> str:
+    """With the indentation and bullet of its neighbour, or with the next number."""
+    found = re.match(r"( *)(?:(\d+)([.)])|([-*+]))", neighbour)
+    if found is None or not item.startswith("- "):
+        return item
+    marker = f"{found[1]}{found[4] or f'{int(found[2]) + 1}{found[3]}'} "
+    return marker + item[2:].replace("\n  ", "\n" + " " * len(marker))
 
 
 def _key(line: str) -> str:

@@ -2,35 +2,45 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from typing import Literal, NamedTuple
+from functools import cache, lru_cache
+from typing import TYPE_CHECKING, Literal, NamedTuple
+
+if TYPE_CHECKING:
+    from markdown_it import MarkdownIt
+    from markdown_it.token import Token
 
 MAX_LINES = 200  # of an instruction file; an agent follows a longer one less well
 BULLET = re.compile(r"\s*(?:[-*+]|\d{1,3}[.)])\s+(?:\[[ xX]\]\s+)?")
-_HEADING = re.compile(r" {0,3}#{1,6}\s+")
-_FENCE = re.compile(r"\s*(`{3,}(?!.*`)|~{3,})")
+# Prompts are often wrapped in tags such as <rules>. Markdown would take all that follows one for HTML.
+_LONE_TAG = re.compile(r"</?[A-Za-z][\w:-]*(?:\s[^<>]*)?>\s*")
+
+BlockKind = Literal["heading", "item", "paragraph", "row", "code", "comment", "tag", "other", "unclosed"]
 
 
 class MarkdownBlock(NamedTuple):
-    """Lines `start` up to `end`. "hidden" is front matter or a comment; "unclosed" swallows the rest of the file."""
+    """Lines `start` up to `end`, counted from 0. An "unclosed" fence or comment swallows the rest of the file."""
 
-    kind: Literal["heading", "item", "paragraph", "row", "code", "hidden", "unclosed"]
+    kind: BlockKind
     start: int
     end: int
     text: str = ""  # on one line, without its marker
+    level: int = 0  # of a heading, 1 to 6; otherwise how many list items and quotations it is inside
+    whole_end: int = 0  # where a list item ends, with all that is nested in it
+
+    @property
+    def is_prose(self) -> bool:
+        return self.kind in ("item", "paragraph", "row")
 
 
-def blocks(lines: Sequence[str]) -> Iterator[MarkdownBlock]:
-    """`lines` may keep their line ends."""
-    at = front_matter_end(lines)
-    if at:
-        yield MarkdownBlock("hidden", 0, at)
-    while at < len(lines):
-        if not lines[at].strip():
-            at += 1
-            continue
-        block = _block(lines, at)
-        yield block
-        at = block.end
+def blocks(lines: Sequence[str]) -> tuple[MarkdownBlock, ...]:
+    """In the order of the file. `lines` may keep their line ends."""
+    return _blocks(tuple(line.rstrip("\r\n").replace("\r", " ") for line in lines))
+
+
+def prose_pieces(text: str) -> Iterator[str]:
+    """The stretches of a block's text that are neither code nor markup."""
+    for inline in _parser().parseInline(text):
+        yield from (token.content for token in inline.children or () if token.type == "text")
 
 
 def front_matter_end(lines: Sequence[str]) -> int:
@@ -52,28 +62,67 @@ def front_matter(lines: Sequence[str]) -> dict[str, str]:
     return {key: value.strip().strip("\"'") for key, value in fields.items()}
 
 
-def _block(lines: Sequence[str], at: int) -> MarkdownBlock:
-    line = lines[at]
-    rest = range(at + 1, len(lines))
-    if fence := _FENCE.match(line):
-        mark = fence[1]
-        close = next((n for n in rest if lines[n].strip().startswith(mark) and not lines[n].strip().strip(mark)), None)
-        return MarkdownBlock("unclosed", at, len(lines)) if close is None else MarkdownBlock("code", at, close + 1)
-    if line.lstrip().startswith("<!--"):
-        close = next((n for n in range(at, len(lines)) if "-->" in lines[n]), None)
-        return MarkdownBlock("unclosed", at, len(lines)) if close is None else MarkdownBlock("hidden", at, close + 1)
-    if heading := _HEADING.match(line):
-        return MarkdownBlock("heading", at, at + 1, line[heading.end() :].strip().rstrip("#").strip())
-    if line.lstrip().startswith("|"):
-        return MarkdownBlock("row", at, at + 1, line.strip().strip("|").strip())
-    bullet = BULLET.match(line)
-    end = next((n for n in rest if _opens_block(lines[n])), len(lines))
-    text = " ".join(part.strip() for part in [line[bullet.end() if bullet else 0 :], *lines[at + 1 : end]])
-    return MarkdownBlock("item" if bullet else "paragraph", at, end, text)
+@cache
+def _parser() -> "MarkdownIt":
+    from markdown_it import MarkdownIt  # the idle daemon never parses Markdown
+
+    return MarkdownIt("commonmark").enable("table")
 
 
-def _opens_block(line: str) -> bool:
-    bare = line.strip()
-    if not bare or bare.startswith(("<!--", "|", "---")):
-        return True
-    return bool(BULLET.match(line) or _HEADING.match(line) or _FENCE.match(line))
+@cache
+def _block_parser() -> "MarkdownIt":
+    return type(_parser())("commonmark").enable("table").disable("inline")
+
+
+@lru_cache(maxsize=64)
+def _blocks(rows: tuple[str, ...]) -> tuple[MarkdownBlock, ...]:
+    body = front_matter_end(rows)
+    tags = {at for at, row in enumerate(rows) if at >= body and _LONE_TAG.fullmatch(row)}
+    source = "".join("\n" if at < body or at in tags else f"{row}\n" for at, row in enumerate(rows))
+    found = list(_from_tokens(_block_parser().parse(source), rows))
+    tags -= {at for block in found for at in range(block.start, block.end)}  # those in code or a comment
+    found += [MarkdownBlock("tag", at, at + 1, rows[at].strip()) for at in tags]
+    if body:
+        found.append(MarkdownBlock("other", 0, body))
+    return tuple(sorted(found, key=lambda block: block.start))
+
+
+def _from_tokens(tokens: Sequence["Token"], rows: Sequence[str]) -> Iterator[MarkdownBlock]:
+    depth = 0
+    for n, token in enumerate(tokens):
+        if token.type.startswith(("list_item_", "blockquote_")):
+            depth += token.nesting
+        if token.map is None:
+            continue
+        start, end = token.map
+        if token.type == "heading_open" and not depth:
+            yield MarkdownBlock("heading", start, end, _one_line(tokens[n + 1].content), int(token.tag[1]))
+        elif token.type == "list_item_open":
+            opening = tokens[n + 1].map if tokens[n + 1].type == "paragraph_open" else None
+            text = re.sub(r"^\[[ xX]\] ", "", _one_line(tokens[n + 2].content)) if opening else ""
+            whole_end = next((at for at in range(end, start, -1) if rows[at - 1].strip()), end)
+            yield MarkdownBlock("item", start, opening[1] if opening else start + 1, text, depth - 1, whole_end)
+        elif token.type in ("paragraph_open", "heading_open") and not (n and tokens[n - 1].type == "list_item_open"):
+            yield MarkdownBlock("paragraph", start, end, _one_line(tokens[n + 1].content), depth)
+        elif token.type == "tr_open":
+            yield MarkdownBlock("row", start, end, rows[start].strip().strip("|").strip(), depth)
+        elif token.type == "table_open":
+            yield MarkdownBlock("other", start + 1, start + 2, level=depth)  # the dashes under its header
+        elif token.type in ("fence", "code_block", "html_block", "hr"):
+            yield _verbatim(token, start, end, depth)
+
+
+def _verbatim(token: "Token", start: int, end: int, depth: int) -> MarkdownBlock:
+    text = _one_line(token.content)
+    if token.type == "html_block":
+        if not text.startswith("<!--"):
+            return MarkdownBlock("paragraph", start, end, text, depth)
+        return MarkdownBlock("comment" if "-->" in text or depth else "unclosed", start, end, text, depth)
+    is_unclosed = token.type == "fence" and not depth and token.content.count("\n") == end - start - 1
+    return MarkdownBlock(
+        "unclosed" if is_unclosed else "other" if token.type == "hr" else "code", start, end, "", depth
+    )
+
+
+def _one_line(text: str) -> str:
+    return " ".join(part.strip() for part in text.strip().split("\n"))

@@ -1,144 +1,160 @@
-"""A line as a remedy: added, put on a near line, put in the place of its opposite, split off, moved or stressed."""
+"""A line as a remedy. It is only ever added: shared words can't tell that two rules conflict, so the user decides."""
 
 import os
-import re
 from collections.abc import Sequence
-from pathlib import Path
+from pathlib import Path, PureWindowsPath
 
-from msgspec import Struct
+from msgspec.structs import replace
 
-from sminerd.instructions.defuse import short
-from sminerd.language.claims import claim
+from sminerd.agents.setup import Setup
+from sminerd.instructions.defuse import defuse_for_skill, short
+from sminerd.instructions.managed import why_left_alone
+from sminerd.instructions.markdown import MAX_LINES
 from sminerd.language.compare import Relation
-from sminerd.language.grammar import is_directive
-from sminerd.model.remedies import AddLine, Edit, Operation, ReplaceLine
-from sminerd.model.setup import Loading
-from sminerd.remedy.wording import finished
-from sminerd.remedy.written import InstructionLine, Match
+from sminerd.language.tokens import tokens
+from sminerd.model.remedies import AddLine, Audience, CitedLine, Edit, Operation, Proposal, RemedyKind, ReplaceLine
+from sminerd.model.setup import WHY_NOT_LOADED, Destination, Loading
+from sminerd.remedy.audience import audience_for, scope_notes
+from sminerd.remedy.survey import Survey
+from sminerd.remedy.written import Match
 
-STRESS = "IMPORTANT: "
-_STRESSED = re.compile(r"\b(?:IMPORTANT|CRITICAL|MUST|NEVER|ALWAYS)\b")
-
-
-class Place(Struct, frozen=True):
-    path: Path
-    repo: str
-    exclusive: bool = False  # the user's choice or a command's file: no other file's line will do
-    heading: str = ""
+STEP_HEADING = "Also, every time"
 
 
-class Revision(Struct, frozen=True):
-    action: Operation
-    edits: tuple[Edit, ...]
-    notes: tuple[str, ...] = ()
-
-
-def new_rule(sentence: str, matches: Sequence[Match], place: Place) -> Revision:
-    """For a rule that isn't written down where it is needed. Only a line's opposite ever loses its words."""
-    opposites = [match for match in matches if match.relation is Relation.OPPOSITE]
-    superseded = next((match for match in opposites if _is_ours(match, place)), None)
-    notes = tuple(
-        f"{_cite(match)} says the opposite; it is left for you to change."
-        for match in opposites[:3]
-        if match is not superseded
+def line_proposal(survey: Survey, bare: Proposal, setup: Setup) -> Proposal:
+    """The rule as a line of an instruction file, or as a step of the command that it keeps following."""
+    case, rule = survey.case, survey.rule
+    destination = _destination(survey, setup)
+    is_step = survey.command is not None and survey.command.path == destination.path
+    is_skill = is_step or destination.path.name == "SKILL.md"
+    sentence = defuse_for_skill(rule.sentence) if is_skill else rule.sentence
+    notes = [rule.note, *destination.notes, *scope_notes(case, sentence, destination.audience, destination.repo)]
+    if (length := setup.disk.text(destination.path).count("\n")) >= MAX_LINES:
+        notes.append(f"{destination.path} has {length} lines. Past {MAX_LINES}, an agent follows a file less well.")
+    edits = destination.edits(f"- {sentence}", STEP_HEADING if is_step else "")
+    if destination.preparations and any(_is_in(one, destination) for one in survey.matches if _is_same(one)):
+        edits = destination.preparations  # the rule is there, and only has to load
+    others = (setup.destination(repo) for repo in ("", *survey.repos) if setup.exists(repo))
+    proposal = replace(
+        bare,
+        kind=RemedyKind.SKILL if is_step else RemedyKind.CLAUDE_MD,
+        target=shown(destination.path),
+        edits=edits,
+        notes=tuple(notes),
+        other_targets=tuple(dict.fromkeys(str(one.path) for one in others if one.path != destination.path)),
+        repo=destination.repo,
+        scope=destination.audience,
     )
-    if superseded:
-        note = f"It replaces {_cite(superseded)}, which says the opposite."
-        return Revision(Operation.SUPERSEDE, (_swap(superseded, sentence),), (note, *notes))
-    near = next((match for match in matches if match.relation is Relation.NEAR and _is_ours(match, place)), None)
-    if near is None or not near.line.marker:
-        return Revision(Operation.ADD, (AddLine(str(place.path), f"- {sentence}", place.heading),), notes)
-    merged = _merged(near.clause, sentence)
-    if near.line.is_bundle:
-        note = f"{_cite(near)} is on the same subject, in a line that bundles rules."
-        return Revision(Operation.SPLIT, (_split(near, merged),), (note, *notes))
-    return Revision(Operation.EDIT, (_swap(near, merged),), (f"{_cite(near)} is on the same subject.", *notes))
+    unheeded = _unheeded(survey, destination)
+    if unheeded and list(tokens(unheeded.clause)) == list(tokens(sentence)):
+        note = "The line has these very words. Try others, with `accept --rule` or `sminerctl distill`."
+        return replace(bare, notes=(note,), ready=False, target=str(unheeded.document.path))
+    if unheeded and not case.rule:
+        note = f"{_cite(unheeded)} seems to say this already, so a second line needs better words."
+        proposal = replace(proposal, ready=False, notes=(note, *proposal.notes))
+    return _with_rivals(proposal, survey, [*survey.rivals, *filter(None, [unheeded])], sentence, destination)
 
 
-def moved(sentence: str, match: Match, place: Place) -> Revision:
-    """For a rule in a file that wasn't loaded. AGENTS.md keeps its line, since other agents read it."""
-    edits: tuple[Edit, ...] = (AddLine(str(place.path), f"- {sentence}", place.heading),)
-    document, line = match.document, match.line
-    is_spare = document.loading is Loading.ON_PATHS and document.editable and document.repo == place.repo
-    if not (is_spare and line.editable and line.marker and len(line.clauses) == 1):
-        return Revision(Operation.ADD, edits, (f"It is repeated in {place.path}, which is loaded.",))
-    edits = (
-        AddLine(str(place.path), f"- {_text(line)}", place.heading),
-        ReplaceLine(str(document.path), line.source, ()),
-    )
-    return Revision(Operation.EDIT, edits, (f"It moves to {place.path}, which is loaded.",))
+def with_rivals(guard: Proposal, survey: Survey) -> Proposal:
+    """A guard's proposal, with the lines that may tell the agent to do what the guard stops."""
+    if not survey.rivals:
+        return guard
+    document = survey.rivals[0].document
+    destination = Destination(document.path, survey.repo, document.audience)
+    return _with_rivals(guard, survey, survey.rivals, survey.rule.sentence, destination)
 
 
-def sharpened(sentence: str, match: Match, place: Place, *, is_reworded: bool) -> Revision | None:
-    """For a rule that Claude read and didn't follow. None if a line can do no more."""
-    if not (match.document.editable and match.line.editable):
-        if _STRESSED.search(match.clause) and _is_file(match, place):
-            return None
-        edit = AddLine(str(place.path), f"- {STRESS}{sentence}", place.heading)
-        return Revision(Operation.ADD, (edit,), ("It gets a line of its own, with emphasis.",))
-    is_incomplete = bool(claim(sentence).rejected - set(claim(match.line.source).terms))
-    is_incomplete |= is_reworded and sentence.rstrip(".").lower() not in match.line.source.lower()
-    clause = _merged(match.clause, sentence) if is_incomplete else match.clause
-    if match.line.is_bundle:
-        note = "Its line bundles several rules, so each gets a line of its own."
-        return Revision(Operation.SPLIT, (_split(match, clause),), (note,))
-    if is_incomplete:
-        return Revision(Operation.EDIT, (_swap(match, clause),), ("The line gains the words that it lacks.",))
-    if _STRESSED.search(match.line.source):
+def shown(path: Path) -> str:
+    """A path from a Windows machine is shown as it is written there."""
+    return str(path if path.is_absolute() else PureWindowsPath(path))
+
+
+def _destination(survey: Survey, setup: Setup) -> Destination:
+    case, command = survey.case, survey.command
+    if case.target:
+        return _chosen_file(survey, setup, Path(case.target))
+    audience = audience_for(case, survey.rule.sentence)
+    usual = setup.destination(survey.repo, audience, {one.scene.cwd for one in case.evidence})
+    if command is None or case.chosen is RemedyKind.CLAUDE_MD:
+        return usual
+    whose = _whose(setup, command.path, command.repo)
+    obstacle = why_left_alone(setup.disk, command.path, command.repo)
+    if not obstacle and audience not in (None, whose):
+        obstacle = "it is shared" if whose is Audience.TEAM else "only you have it"
+    after = f"It mostly comes up after /{command.name}"
+    if obstacle:
+        return replace(usual, notes=(f"{after}, but {command.path} is left alone: {obstacle}.", *usual.notes))
+    return Destination(command.path, command.repo, whose, (f"{after}, so it belongs in that file.",))
+
+
+def _chosen_file(survey: Survey, setup: Setup, path: Path) -> Destination:
+    """The user's choice stands, with a warning if the line won't last or won't load there."""
+    repo = max((one for one in survey.repos if one and path.is_relative_to(one)), key=len, default="")
+    usual = setup.destination(repo)
+    if usual.path == path:
+        return replace(usual, only_in="")
+    known = next((one for one in setup.documents(repo) if one.path == path), None)
+    warnings = [why_left_alone(setup.disk, path, repo), WHY_NOT_LOADED.get(known.loading, "") if known else ""]
+    notes = tuple(f"You chose {path}, but {warning}." for warning in warnings if warning)
+    return Destination(path, repo, _whose(setup, path, repo), notes)
+
+
+def _whose(setup: Setup, path: Path, repo: str) -> Audience:
+    is_shared = repo and not path.name.endswith(".local.md") and not setup.disk.is_ignored(path)
+    return Audience.TEAM if is_shared else Audience.ME
+
+
+def _unheeded(survey: Survey, destination: Destination) -> Match | None:
+    """The line that states the rule where the agent reads it, and that wasn't followed."""
+    cover = survey.cover
+    if cover is None or cover.match is None:
         return None
-    marker = match.line.marker
-    stressed = (f"{marker}{STRESS}{match.line.source[len(marker) :]}",)
-    edit_in_place = ReplaceLine(str(match.document.path), match.line.source, stressed)
-    return Revision(Operation.EDIT, (edit_in_place,), ("The line gains emphasis.",))
+    is_elsewhere = survey.case.target or survey.case.scope or survey.command
+    was_read = cover.was_loaded and cover.match.document.loading is Loading.ALWAYS and not is_elsewhere
+    return cover.match if was_read or _is_in(cover.match, destination) else None
 
 
-def _merged(clause: str, sentence: str) -> str:
-    """The user's clause gives way only to a sentence that says all that it does."""
-    old, new = claim(clause), claim(sentence)
-    is_contained = set(old.terms) <= set(new.terms) and old.rejected <= new.rejected and old.wanted <= new.wanted
-    return sentence if is_contained else f"{finished(clause)} {sentence}"
-
-
-def _is_ours(match: Match, place: Place) -> bool:
-    """Whether the line may change: what one repository shows must not alter the rules for all, nor the reverse."""
-    document = match.document
-    is_peer = document.repo == place.repo and document.loading is Loading.ALWAYS and not place.exclusive
-    return match.line.editable and document.editable and (is_peer or _is_file(match, place))
-
-
-def _is_file(match: Match, place: Place) -> bool:
-    return os.path.realpath(match.document.path) == os.path.realpath(place.path)
-
-
-def _swap(match: Match, sentence: str) -> ReplaceLine:
-    """Put a sentence in the place of one clause, and keep the rest of its line."""
-    line = match.line
-    if match.clause in line.source and len(line.clauses) == 1:
-        new = line.source.replace(match.clause, sentence, 1)
-    else:
-        new = line.marker + " ".join(sentence if clause == match.clause else _whole(clause) for clause in line.clauses)
-    return ReplaceLine(str(match.document.path), line.source, (new,))
-
-
-def _split(match: Match, sentence: str) -> ReplaceLine:
-    """A sentence that only explains stays with the rule before it."""
-    rules: list[str] = []
-    for clause in match.line.clauses:
-        text = _whole(sentence if clause == match.clause else clause)
-        if rules and not is_directive(clause):
-            rules[-1] += f" {text}"
+def _with_rivals(
+    proposal: Proposal, survey: Survey, rivals: Sequence[Match], sentence: str, destination: Destination
+) -> Proposal:
+    """Names the lines that may conflict, and replaces the first if the user has chosen that."""
+    cited = tuple(CitedLine(str(one.document.path), one.line.number, one.line.text) for one in rivals)
+    notes = [f"It may conflict with {_cite(one)}, which stays." if not _is_same(one) else "" for one in rivals]
+    if rivals and survey.case.replace:
+        if obstacle := _why_kept(rivals[0], destination):
+            notes[0] = f"{_cite(rivals[0])} is left for you to change: {obstacle}."
         else:
-            rules.append(text)
-    marker = match.line.marker or "- "
-    return ReplaceLine(str(match.document.path), match.line.source, tuple(marker + rule for rule in rules))
+            notes[0] = f"It replaces {_cite(rivals[0])}, as you chose."
+            edits = _replacing(rivals[0], sentence, destination, proposal.edits)
+            proposal = replace(proposal, action=Operation.SUPERSEDE, edits=edits)
+    return replace(proposal, may_conflict=cited, notes=(*notes, *proposal.notes))
 
 
-def _whole(clause: str) -> str:
-    return finished(clause[0].upper() + clause[1:] if re.match(r"[a-z']+ ", clause) else clause)
+def _replacing(rival: Match, sentence: str, destination: Destination, edits: Sequence[Edit]) -> tuple[Edit, ...]:
+    """The rule takes the place of one sentence of the line. If it belongs elsewhere, that sentence only goes."""
+    line = rival.line
+    is_in_place = _is_in(rival, destination) and not (rival.is_negated or destination.only_in)
+    kept = [sentence if one == rival.clause else one for one in rival.sentences if is_in_place or one != rival.clause]
+    swap = ReplaceLine(str(rival.document.path), line.source, (line.marker + " ".join(kept),) if kept else ())
+    others = (edit for edit in edits if not (is_in_place and isinstance(edit, AddLine) and sentence in edit.line))
+    return (*others, swap)
 
 
-def _text(line: InstructionLine) -> str:
-    return " ".join(line.source[len(line.marker) :].split())
+def _why_kept(rival: Match, destination: Destination) -> str:
+    document, line = rival.document, rival.line
+    if not document.may_change(line.number, line.last):
+        return document.left_alone or "a tool manages that block"
+    if not document.repo and (destination.repo or destination.only_in):
+        return "it holds in your other repositories too"
+    return "" if line.is_whole and rival.clause in rival.sentences else "it is part of a table, a list or a sentence"
+
+
+def _is_same(match: Match) -> bool:
+    return match.relation is Relation.SAME
+
+
+def _is_in(match: Match, destination: Destination) -> bool:
+    return os.path.realpath(match.document.path) == os.path.realpath(destination.path)
 
 
 def _cite(match: Match) -> str:

@@ -5,28 +5,26 @@ itself; a skill; a line.
 """
 
 from collections.abc import Sequence
-from pathlib import Path, PureWindowsPath
+from pathlib import Path
 
 from msgspec.structs import replace
 
 from sminerd.agents.setup import Setup
 from sminerd.guards import install
 from sminerd.guards.prove import Proof, prove
-from sminerd.instructions.defuse import defuse_for_skill, plain
-from sminerd.instructions.markdown import MAX_LINES
+from sminerd.instructions.defuse import plain
 from sminerd.language.compare import similarity
 from sminerd.language.grammar import condition_of
 from sminerd.model.cases import Case, History
-from sminerd.model.remedies import Operation, Proposal, Proposals, RegisterHook, RemedyKind, WriteFile
+from sminerd.model.remedies import Audience, Proposal, Proposals, RegisterHook, RemedyKind, WriteFile
 from sminerd.remedy import lines, track_record
+from sminerd.remedy.audience import audience_for, scope_notes
 from sminerd.remedy.keyed import keyed_rule
-from sminerd.remedy.lines import Place, Revision
+from sminerd.remedy.lines import line_proposal, shown
 from sminerd.remedy.procedures import Procedure, procedure
 from sminerd.remedy.skills import skill_file, skill_name, usage
 from sminerd.remedy.survey import ExistingRule, Survey, Surveyor
 from sminerd.remedy.wording import Rule, lower_first, spoken_rule
-
-STEP_HEADING = "Also, every time"
 
 
 def propose(cases: Sequence[Case], history: History, setup: Setup) -> Proposals:
@@ -76,7 +74,9 @@ class _Router:
             return replace(bare, notes=("You chose no fix." if case.chosen else "The classifier advises no fix.",))
         if not rule.text and not proof.guard:
             return replace(bare, ignored=rule.note or "It has no words to make a rule of.")
-        proposal = self._hook(survey, proof, bare) or self._skill(survey, bare) or self._line(survey, bare)
+        proposal = (
+            self._hook(survey, proof, bare) or self._skill(survey, bare) or line_proposal(survey, bare, self._setup)
+        )
         is_skill = proposal.kind is RemedyKind.SKILL and case.chosen is not RemedyKind.HOOK
         notes = [*track_record.notes(survey), "" if is_skill else proof.note, *proposal.notes]
         if case.chosen is RemedyKind.HOOK and not proof.guard and not proof.note:
@@ -96,24 +96,21 @@ class _Router:
     def _hook(self, survey: Survey, proof: Proof, bare: Proposal) -> Proposal | None:
         if proof.guard is None:
             return None
-        repo = self._place(survey).repo if survey.case.target else survey.repo
+        repo = survey.repo
         edits = install.edits(survey.case.id, proof.guard, self._setup, repo)
-        place = Place(self._setup.instruction_file(repo), repo)
-        revision = lines.new_rule(survey.rule.sentence, survey.matches, place)
-        if revision.action is Operation.SUPERSEDE:  # or Claude would be told to do what the hook stops
-            bare, edits = replace(bare, action=revision.action, notes=revision.notes), (*edits, *revision.edits)
-        return replace(
+        proposal = replace(
             bare,
             kind=RemedyKind.HOOK,
             rule=plain(survey.case.rule or proof.rule) or bare.rule,
             condition=lower_first(condition_of(proof.rule)) if proof.rule and not survey.case.rule else bare.condition,
-            target=_shown(Path(next(edit.path for edit in edits if isinstance(edit, RegisterHook)))),
+            target=shown(Path(next(edit.path for edit in edits if isinstance(edit, RegisterHook)))),
             edits=edits,
             ready=True,
             guard=proof.guard,
             backtest=proof.backtest,
             repo=repo,
         )
+        return lines.with_rivals(proposal, survey)
 
     def _skill(self, survey: Survey, bare: Proposal) -> Proposal | None:
         case = survey.case
@@ -131,7 +128,10 @@ class _Router:
         summary = plain(case.rule) or steps.summary
         if not is_chosen and (existing := self._existing_skill(survey, steps)):
             return replace(bare, rule=summary, ignored=existing)
-        path = self._free_skill_path(survey, skill_name(steps, case.id))
+        words = " ".join([summary, *steps.steps])
+        repo = "" if audience_for(case, words) is Audience.ME else survey.repo
+        path = self._free_skill_path(survey, repo, skill_name(steps, case.id))
+        audience = Audience.TEAM if repo and not self._setup.disk.is_ignored(path) else Audience.ME
         name = path.parent.name
         condition = lower_first(plain(case.condition))
         return replace(
@@ -139,13 +139,15 @@ class _Router:
             kind=RemedyKind.SKILL,
             rule=summary,
             condition=condition or f"on /{name}",
-            target=_shown(path),
+            target=shown(path),
             edits=(WriteFile(str(path), skill_file(name, summary, condition, steps)),),
             notes=(
                 f"You keep spelling this out. With the skill, you type `{usage(name, steps)}`.",
                 "Your prompt was stored cut short or redacted, so complete the skill." if steps.is_partial else "",
+                *scope_notes(case, words, audience, repo),
             ),
-            repo=survey.repo,
+            repo=repo,
+            scope=audience,
         )
 
     def _existing_skill(self, survey: Survey, steps: Procedure) -> str:
@@ -154,68 +156,10 @@ class _Router:
                 return f"Covered by {command.path}: type /{command.name} instead."
         return ""
 
-    def _free_skill_path(self, survey: Survey, name: str) -> Path:
+    def _free_skill_path(self, survey: Survey, repo: str, name: str) -> Path:
         taken = self._surveyor.commands(survey.repos)
         names = [name, *(f"{name}-{n}" for n in range(2, len(taken) + len(self._skills) + 3))]
-        paths = (self._setup.skill_path(survey.repo, free) for free in names if free not in taken)
+        paths = (self._setup.skill_path(repo, free) for free in names if free not in taken)
         path = next(path for path in paths if path not in self._skills)
         self._skills.add(path)
         return path
-
-    def _line(self, survey: Survey, bare: Proposal) -> Proposal:
-        place = self._place(survey)
-        is_step = bool(place.heading)
-        rule = survey.rule
-        sentence = defuse_for_skill(rule.sentence) if is_step else rule.sentence
-        revision = self._revision(survey, sentence, place)
-        if revision is None:
-            note = "The line is as plain and stressed as a line can be. Try other words, with `accept --rule`."
-            return replace(bare, notes=(note,))
-        target = Path(revision.edits[0].path)
-        notes = [rule.note, *revision.notes]
-        if is_step and survey.command:
-            notes.insert(0, f"It mostly comes up after /{survey.command.name}, so it belongs in that file.")
-        if (length := self._surveyor.disk.text(target).count("\n")) >= MAX_LINES:
-            notes.append(f"{target} has {length} lines. Past {MAX_LINES}, Claude follows a file less well.")
-        scopes = (scope for scope in ("", *survey.repos) if self._setup.exists(scope))
-        others = dict.fromkeys(self._setup.instruction_file(scope) for scope in scopes)
-        return replace(
-            bare,
-            kind=RemedyKind.SKILL if is_step else RemedyKind.CLAUDE_MD,
-            rule=rule.text,
-            condition=rule.condition,
-            action=revision.action,
-            target=_shown(target),
-            edits=revision.edits,
-            notes=tuple(notes),
-            other_targets=tuple(str(path) for path in others if path != target),
-            repo=place.repo,
-        )
-
-    def _revision(self, survey: Survey, sentence: str, place: Place) -> Revision | None:
-        cover = survey.cover
-        if cover is None or cover.match is None:
-            return lines.new_rule(sentence, survey.matches, place)
-        document = cover.match.document
-        if (document.path == place.path and place.exclusive) or (cover.was_loaded and not place.exclusive):
-            return lines.sharpened(sentence, cover.match, place, is_reworded=bool(survey.case.rule))
-        if document.path != place.path:
-            return lines.moved(sentence, cover.match, place)
-        # The right file, yet not loaded, as when it is untracked and the sessions ran in worktrees.
-        if not place.repo:
-            return None
-        sentence = f"In the {defuse_for_skill(Path(place.repo).name)} repository: {lower_first(sentence)}"
-        return lines.moved(sentence, cover.match, Place(self._setup.instruction_file(""), ""))
-
-    def _place(self, survey: Survey) -> Place:
-        if survey.case.target:
-            path = Path(survey.case.target)
-            holders = (repo for repo in survey.repos if repo and path.is_relative_to(repo))
-            return Place(path, max(holders, key=len, default=""), exclusive=True)
-        if survey.command and survey.case.chosen is not RemedyKind.CLAUDE_MD:
-            return Place(survey.command.path, survey.command.repo, exclusive=True, heading=STEP_HEADING)
-        return Place(self._setup.instruction_file(survey.repo), survey.repo)
-
-
-def _shown(path: Path) -> str:
-    return str(path if path.is_absolute() else PureWindowsPath(path))

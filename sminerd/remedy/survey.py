@@ -5,7 +5,7 @@ import re
 from bisect import bisect_right
 from collections import Counter
 from collections.abc import Sequence
-from functools import cache, partial
+from functools import cache
 from pathlib import Path
 
 from msgspec import Struct
@@ -17,12 +17,13 @@ from sminerd.model.cases import Case, Evidence, History
 from sminerd.model.setup import Document, Loading, UserCommand
 from sminerd.model.signals import SignalKind
 from sminerd.model.turns import TurnKind
-from sminerd.remedy.defaults import agent_by_default, skill_by_default
 from sminerd.remedy.enforcers import enforces
 from sminerd.remedy.wording import Rule
 from sminerd.remedy.written import LineIndex, Match
 
 MIN_MESSAGES_SINCE = 5  # before silence is taken for a cure
+MAX_RIVALS = 3
+_NEVER_READ = (Loading.SHADOWED, Loading.EXCLUDED, Loading.MISNAMED)
 
 
 class ExistingRule(Struct, frozen=True):
@@ -54,6 +55,13 @@ class Survey(Struct, frozen=True):
     cover: ExistingRule | None = None
     command: UserCommand | None = None  # the user's command that most of the evidence follows
 
+    @property
+    def rivals(self) -> list[Match]:
+        """The lines that may conflict with the rule, the likeliest first."""
+        read = (match for match in self.matches if match.document.loading not in _NEVER_READ)
+        opposite = {match.place: match for match in reversed(list(read)) if match.relation is Relation.OPPOSITE}
+        return sorted(opposite.values(), key=lambda match: -match.score)[:MAX_RIVALS]
+
 
 class Surveyor:
     def __init__(self, history: History, setup: Setup) -> None:
@@ -66,21 +74,16 @@ class Surveyor:
         self._message_times = cache(self._read_message_times)
 
     def survey(self, case: Case, rule: Rule) -> Survey:
-        repos = tuple(sorted({self._repo(evidence) for evidence in case.evidence}))
+        repos = tuple(sorted(set(map(self._project, case.repos))))
         repo = repos[0] if len(repos) == 1 else ""
         if not rule.text:
             return Survey(case, rule, repo, repos)
         command = self._command_followed(case, repos)
-        can_look = all(map(self.setup.exists, repos))
-        rule = skill_by_default(case, rule, self.commands(repos), can_look=can_look) or rule
-        rule = agent_by_default(case, rule, partial(self.setup.subagent_description, repo)) or rule
-        documents = [document for scope in dict.fromkeys(("", *repos)) for document in self.setup.documents(scope)]
-        for scope, cwd in sorted({(self._repo(evidence), evidence.scene.cwd) for evidence in case.evidence}):
-            documents += self.setup.nested(scope, cwd)
+        documents = self._documents(case, repos)
         if command:
             documents.append(Document(command.path, command.repo, Loading.ON_DEMAND))
         said = [evidence.sentence for evidence in case.evidence[-5:] if evidence.sentence and not case.rule]
-        matches = self._written.matches(rule, said, dict.fromkeys(documents))
+        matches = self._written.matches(rule, said, dict.fromkeys(documents), repos)
         cover = self._enforced(case, rule, repos)
         if cover is None or cover.not_followed:
             cover = self._stated(case, matches, repos) or cover
@@ -93,14 +96,27 @@ class Surveyor:
 
     def has_stopped(self, survey: Survey, written: float) -> bool:
         """Whether there has been enough work since then for the rule to have come up twice, at its earlier pace."""
-        times = self._message_times(frozenset(evidence.scene.repo for evidence in survey.case.evidence))
         said = [evidence.time for evidence in survey.case.evidence]
+        if not said:
+            return False
+        times = self._message_times(frozenset(survey.case.repos))
         pace = (bisect_right(times, max(said)) - bisect_right(times, min(said))) / max(len(said) - 1, 1)
         return len(times) - bisect_right(times, written) >= max(MIN_MESSAGES_SINCE, 2 * pace)
 
-    def _repo(self, evidence: Evidence) -> str:
+    def _project(self, repo: str) -> str:
         """Sessions in the home folder belong to no repository: its `.claude` is the user's own."""
-        return "" if evidence.scene.repo in self._homes else evidence.scene.repo
+        return "" if repo in self._homes else repo
+
+    def _documents(self, case: Case, repos: Sequence[str]) -> list[Document]:
+        """The files of the user and of these repositories, and those of the subfolders that the evidence is from."""
+        found = {(one.repo, one.path): one for repo in ("", *repos) for one in self.setup.documents(repo)}
+        for repo, cwd in sorted({(self._project(one.scene.repo), one.scene.cwd) for one in case.evidence}):
+            is_subfolder = repo and Path(repo) in Path(cwd).parents and self.disk.is_dir(Path(cwd))
+            if is_subfolder and self.disk.git_top(Path(cwd)) == self.disk.git_top(Path(repo)):  # not in a worktree
+                for one in self.setup.documents(repo, cwd):
+                    loading = Loading.ON_PATHS if one.loading is Loading.ALWAYS else one.loading
+                    found.setdefault((repo, one.path), replace(one, loading=loading))
+        return list(found.values())
 
     def _command_followed(self, case: Case, repos: Sequence[str]) -> UserCommand | None:
         names = Counter(evidence.scene.command for evidence in case.evidence if evidence.sentence)
@@ -110,14 +126,13 @@ class Surveyor:
         return None
 
     def _stated(self, case: Case, matches: Sequence[Match], repos: Sequence[str]) -> ExistingRule | None:
-        same = [match for match in matches if match.relation is Relation.SAME]
+        same = [one for one in matches if one.relation is Relation.SAME and one.document.loading not in _NEVER_READ]
         scopes = {match.document.repo for match in same}
         if "" not in scopes and not (same and scopes >= set(repos)):
             return None
         usable = (match for match in same if "" not in scopes or len(repos) == 1 or not match.document.repo)
         match = min(usable, key=lambda match: match.document.loading is not Loading.ALWAYS)
-        row = next((row for row in match.line.source.split("\n") if match.clause[:20] in row), match.line.source)
-        cover = _cover(case, match.place, self.disk.written(match.document.path, row.split("\n")[0]))
+        cover = _cover(case, match.place, self.disk.written(match.document.path, match.line.source))
         return replace(cover, match=match, loads=self._loads(match.document, cover.since))
 
     def _loads(self, document: Document, evidence: Sequence[Evidence]) -> tuple[bool, ...]:

@@ -3,14 +3,8 @@
 from datetime import UTC, datetime
 
 from sminerd.language.compare import Relation
-from sminerd.model.setup import Loading
+from sminerd.model.setup import WHY_NOT_LOADED
 from sminerd.remedy.survey import ExistingRule, Survey
-
-_UNLOADED = {
-    Loading.ON_PATHS: " That file loads only once Claude touches a matching path.",
-    Loading.ON_DEMAND: " That file is read only on demand.",
-    Loading.SHADOWED: " AGENTS.md isn't loaded while the repository has a CLAUDE.md.",
-}
 
 
 def why_ignored(cover: ExistingRule, *, worked: bool) -> str:
@@ -24,7 +18,10 @@ def notes(survey: Survey) -> list[str]:
     cover = survey.cover
     if cover is None:
         elsewhere = next((match for match in survey.matches if match.relation is Relation.SAME), None)
-        return [f"{elsewhere.place} says this already, but only for that repository."] if elsewhere else []
+        if elsewhere is None:
+            return []
+        reason = WHY_NOT_LOADED.get(elsewhere.document.loading, "only for that repository")
+        return [f"{elsewhere.place} says this already, but {reason}."]
     if not cover.not_followed:
         return [f"It is covered by {cover.place}."]
     said = f"it came up {len(cover.since)} times after {cover.place} was written on {_date(cover.written)}"
@@ -34,7 +31,8 @@ def notes(survey: Survey) -> list[str]:
     loaded = "The transcripts don't tell whether the file was loaded."
     if cover.loads:
         loaded = f"The file was loaded in {sum(cover.loads)} of the {len(cover.loads)} sessions that record it."
-    return [*found, loaded + _UNLOADED.get(cover.match.document.loading, "")]
+    reason = WHY_NOT_LOADED.get(cover.match.document.loading, "")
+    return [*found, f"{loaded} {reason[0].upper()}{reason[1:]}." if reason else loaded]
 
 
 def _date(time: float) -> str:

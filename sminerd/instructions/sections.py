@@ -1,0 +1,149 @@
+"""Where in a Markdown file a new rule can stand, and mean only what it says.
+
+Under "Don't:" a rule means its opposite, among examples it is one more example, and at the end of a file it falls
+under whatever topic comes last.
+"""
+
+import re
+from collections.abc import Iterator, Sequence
+from itertools import groupby, takewhile
+from typing import NamedTuple
+
+from sminerd.instructions.managed import managed_spans
+from sminerd.instructions.markdown import MarkdownBlock
+from sminerd.language.grammar import is_directive
+
+OWN_HEADING = "Working rules"
+_GENERAL = re.compile(
+    r"\W*(?:\d+\W+)?(?:(?:general|working|important|project|core|key|critical|global|my|personal|ground|agent)\s+)?"
+    r"(?:rules|conventions|guidelines|instructions|preferences)\W*",
+    re.IGNORECASE,
+)
+_PROHIBITIONS = re.compile(
+    r"\b(?:never|don['’]?ts?|not|avoid\w*|forbidden|prohibit\w*|banned|disallowed|anti-?patterns?|bad|wrong)\b"
+    r"|[❌🚫⛔]|禁止|不要|금지",
+    re.IGNORECASE,
+)
+_EXAMPLES = re.compile(r"\b(?:examples?|samples?|mistakes|pitfalls|contents)\b", re.IGNORECASE)
+
+
+class Spot(NamedTuple):
+    """Where a new line goes."""
+
+    at: int  # the number of lines above it
+    joins: MarkdownBlock | None = None  # the last item of the list that it continues
+    as_paragraph: bool = False  # as an item it would continue a list that it doesn't belong in
+    new_heading: str = ""  # a heading line that comes with it
+
+
+def spot_for(outline: Sequence[MarkdownBlock], length: int, heading: str = "") -> Spot:
+    """Under the given heading, or else among the file's general rules. `length` is the file's, in lines."""
+    managed = managed_spans(outline)
+    heading = OWN_HEADING if changes_meaning(heading) else heading
+    sections = list(_sections(outline, managed))
+    for title, above, body in sections:
+        if _same_title(title.text, heading or OWN_HEADING) and not any(map(changes_meaning, above)):
+            return _under(title, body, is_ours=_same_title(title.text, OWN_HEADING))
+    if not heading:
+        general = [body for title, above, body in sections if all(map(_GENERAL.fullmatch, [title.text, *above]))]
+        titles = [block for block in outline if block.kind == "heading"]
+        if not titles:
+            general.append(_until_managed(outline, managed))
+        elif len(titles) == 1 and titles[0].level == 1 and not changes_meaning(titles[0].text):
+            general += [body for _, _, body in sections]
+        for items in (items for body in general for items in _lists(_opening(body))):
+            if _are_rules(items):
+                return Spot(items[-1].whole_end, items[-1])
+        if not outline:
+            return Spot(length)
+    return _new_section(outline, managed, length, heading or OWN_HEADING)
+
+
+def end_of_own_text(outline: Sequence[MarkdownBlock], length: int) -> int:
+    """The end of the file, unless a fence, a comment or a managed block is still open there."""
+    unclosed = [block.start for block in outline if block.kind == "unclosed"]
+    return min([length, *unclosed, *(span.start for span in managed_spans(outline) if span.stop > length)])
+
+
+def forbids(introduction: str) -> bool:
+    """Whether the items under this heading or lead-in are things not to do."""
+    return bool(_PROHIBITIONS.search(introduction))
+
+
+def changes_meaning(introduction: str) -> bool:
+    return forbids(introduction) or bool(_EXAMPLES.search(introduction))
+
+
+def is_lead_in(block: MarkdownBlock) -> bool:
+    """A paragraph that works as a heading: "Never do these:" or "**Examples**"."""
+    is_bold = re.fullmatch(r"\W*(\*\*|__)[^*]+\1", block.text)
+    return (
+        block.kind == "paragraph" and not block.level and bool(is_bold or block.text.rstrip("*_").endswith((":", "：")))
+    )
+
+
+def _sections(
+    outline: Sequence[MarkdownBlock], managed: Sequence[range]
+) -> Iterator[tuple[MarkdownBlock, list[str], list[MarkdownBlock]]]:
+    """Each heading, the headings that it is under (less the file's title), and the blocks up to the next one."""
+    titles = [block for block in outline if block.kind == "heading"]
+    has_title = [title.level for title in titles].count(1) == 1
+    above: list[MarkdownBlock] = []
+    for n, title in enumerate(outline):
+        if title.kind != "heading":
+            continue
+        above = [one for one in above if one.level < title.level]
+        if not any(title.start in span for span in managed):
+            body = list(takewhile(lambda block: block.kind != "heading", outline[n + 1 :]))
+            yield title, [one.text for one in above if one.level > 1 or not has_title], _until_managed(body, managed)
+        above.append(title)
+
+
+def _until_managed(body: Sequence[MarkdownBlock], managed: Sequence[range]) -> list[MarkdownBlock]:
+    return list(takewhile(lambda one: one.kind != "unclosed" and not any(one.start in span for span in managed), body))
+
+
+def _opening(body: Sequence[MarkdownBlock]) -> list[MarkdownBlock]:
+    """The blocks that only the heading speaks for: those before any paragraph that introduces something."""
+    for n, block in enumerate(body):
+        introduces_list = (
+            block.kind == "paragraph" and not block.level and [one.kind for one in body[n + 1 : n + 2]] == ["item"]
+        )
+        if is_lead_in(block) or (introduces_list and (changes_meaning(block.text) or not block.text.endswith("."))):
+            return list(body[:n])
+    return list(body)
+
+
+def _lists(body: Sequence[MarkdownBlock]) -> list[list[MarkdownBlock]]:
+    """The top-level items of each list, the last list first."""
+    runs = groupby((block for block in body if not block.level), key=lambda block: block.kind == "item")
+    return [list(run) for is_list, run in runs if is_list][::-1]
+
+
+def _are_rules(items: Sequence[MarkdownBlock]) -> bool:
+    return 2 * sum(is_directive(item.text) for item in items) >= len(items)
+
+
+def _under(title: MarkdownBlock, body: Sequence[MarkdownBlock], *, is_ours: bool) -> Spot:
+    opening = _opening(body)
+    for items in _lists(opening):
+        if is_ours or _are_rules(items):
+            return Spot(items[-1].whole_end, items[-1])
+    while (
+        opening and opening[-1].kind == "other" and opening[-1].end - opening[-1].start == 1 and not opening[-1].level
+    ):
+        opening.pop()  # a ruled line closes the section
+    outermost = [block.kind for block in opening if not block.level]
+    end = max(max(block.end, block.whole_end) for block in (title, *opening))
+    return Spot(end, as_paragraph=outermost[-1:] == ["item"])
+
+
+def _new_section(outline: Sequence[MarkdownBlock], managed: Sequence[range], length: int, title: str) -> Spot:
+    end = end_of_own_text(outline, length)
+    top = [block for block in outline if block.kind == "heading" and block.level == 1 and block.start < end]
+    is_file_title = len(top) == 1 and not changes_meaning(top[0].text) and not any(top[0].start in s for s in managed)
+    return Spot(end, new_heading=f"{'##' if is_file_title or not top else '#'} {title}")
+
+
+def _same_title(first: str, second: str) -> bool:
+    return re.findall(r"\w+", first.casefold()) == re.findall(r"\w+", second.casefold())

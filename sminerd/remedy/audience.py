@@ -1,0 +1,44 @@
+"""Whose files a fix goes into, and whom it then reaches."""
+
+import re
+
+from sminerd.model.cases import Case
+from sminerd.model.remedies import Audience
+
+# `~/notes`, `/Users/sam/bin`, `C:\Users\sam`. Such a path says who the user is, and is wrong on a teammate's machine.
+_HOME_PATH = re.compile(r"(?<![\w.:/-])(?:~|\$HOME|/(?:home|Users)/[\w.-]+|/root|/Volumes|/mnt/\w)/|\b[A-Za-z]:\\\w")
+# How the user wants to be spoken to, and what they have on their own machine. "Ask me first" suits any teammate.
+_HABIT = re.compile(
+    r"\b(?:call|address) me\b|\bI(?: personally)? (?:prefer|like|hate|use)\b|\bI(?:'m| am) (?:on|using|a|an)\b"
+    r"|\bmy (?:own )?(?:name|machine|laptop|mac(?:book)?|computer|shell|terminal|editor"
+    r"|dotfiles|account|e-?mail|fork)\b"
+    r"|\b(?:answer|reply|respond|speak|talk|explain)(?: (?:to|with|things))?(?: me| only| always)? in (?-i:[A-Z][a-z]+)"
+    r"|\b(?:talk|speak|write) to me\b|\b(?:your )?(?:answers|replies) (?:short|brief|concise)",
+    re.IGNORECASE,
+)
+
+
+def audience_for(case: Case, text: str) -> Audience | None:
+    """The user's choice, else ME for something personal. None leaves it to where the repository keeps its rules."""
+    return case.scope or (Audience.ME if _why_personal(text) else None)
+
+
+def scope_notes(case: Case, text: str, audience: Audience, repo: str) -> list[str]:
+    """What the chosen scope covers, and what the other would. `repo` is where the changed file is, or "" for home."""
+    reason = _why_personal(text)
+    if audience is Audience.TEAM:
+        covers = "Scope team: once committed, it reaches teammates and worktrees. `--scope me` keeps it to you."
+        return [covers, *([f"It {reason}, and this file is shared."] if reason else [])]
+    notes = [f"It {reason}, so it stays out of shared files."] if reason and not case.scope else []
+    covers = f"Scope me: only your sessions, in {'this checkout' if repo else 'every folder and worktree'}."
+    if len(case.repos) == 1 and case.repos[0]:
+        return [*notes, covers if case.scope is Audience.TEAM else f"{covers} `--scope team` shares it."]
+    if case.scope is Audience.TEAM:
+        notes.append("It isn't about one repository, so no shared file fits. `--target` can name one.")
+    return [*notes, covers]
+
+
+def _why_personal(text: str) -> str:
+    if _HOME_PATH.search(text):
+        return "names a path on your machine"
+    return "looks like a personal habit" if _HABIT.search(text) else ""
