@@ -7,9 +7,10 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from sminerd.adopt import settings_edits
+from sminerd.adopt import git_exclude, settings_edits
 from sminerd.adopt.overlay import Overlay, decode, resolve
 from sminerd.adopt.patches import patches
+from sminerd.guards.bundle import is_newer_script
 from sminerd.guards.install import script
 from sminerd.instructions import line_edits
 from sminerd.instructions.markdown import MAX_LINES
@@ -17,8 +18,10 @@ from sminerd.model.errors import PreconditionError
 from sminerd.model.remedies import (
     AddLine,
     Edit,
+    ExcludeFromGit,
     FileChange,
     InstallGuardScript,
+    KeepOutOfGit,
     Plan,
     Proposal,
     Receipt,
@@ -29,7 +32,7 @@ from sminerd.model.remedies import (
 
 # Files are written in this order and restored in its reverse, so that a kill between any two does no harm:
 # a hook is registered only while its script exists, and a line leaves one file only once it is in the other.
-_ORDER = (WriteFile, AddLine, ReplaceLine, RegisterHook)
+_ORDER = (ExcludeFromGit, WriteFile, AddLine, ReplaceLine, RegisterHook)
 
 
 def plan(proposals: Mapping[str, Proposal], earlier: Mapping[str, Receipt] | None = None) -> Plan:
@@ -40,7 +43,7 @@ def plan(proposals: Mapping[str, Proposal], earlier: Mapping[str, Receipt] | Non
     """
     earlier = earlier or {}
     made = {path for receipt in earlier.values() for path in receipt.created}
-    proposals = {name: replace(one, edits=tuple(map(_spelled_out, one.edits))) for name, one in proposals.items()}
+    proposals = {name: replace(one, edits=tuple(_spelled_out(one.edits))) for name, one in proposals.items()}
     overlay = Overlay()
     receipts = {}
     for finding, proposal in proposals.items():
@@ -49,7 +52,8 @@ def plan(proposals: Mapping[str, Proposal], earlier: Mapping[str, Receipt] | Non
     edits = [edit for proposal in proposals.values() for edit in proposal.edits]
     changes = [FileChange(path, overlay.original[path], overlay.current[path]) for path in in_order(edits)]
     changes = [change for change in changes if change.before != change.after]
-    return Plan(tuple(changes), patches(changes, receipts), receipts, tuple(dict.fromkeys(_warnings(edits, overlay))))
+    warnings = tuple(dict.fromkeys(_warnings(edits, overlay)))
+    return Plan(tuple(changes), patches(patchable(changes, edits), receipts), receipts, warnings)
 
 
 def revert(receipts: Sequence[Receipt]) -> Plan:
@@ -60,13 +64,26 @@ def revert(receipts: Sequence[Receipt]) -> Plan:
     for edit in edits:
         if isinstance(edit, WriteFile) and edit.needed_by:
             _release(overlay, edit)
+    for edit in edits:
+        if isinstance(edit, ExcludeFromGit):
+            git_exclude.release(overlay, edit)
     created = {path for receipt in receipts for path in receipt.created}
     changes = [change for path in reversed(in_order(edits)) if (change := _reverted(overlay, path, created))]
-    return Plan(tuple(changes), patches(changes, {}), warnings=tuple(warnings))
+    return Plan(tuple(changes), patches(patchable(changes, edits), {}), warnings=tuple(warnings))
 
 
-def _spelled_out(edit: Edit) -> Edit:
-    return WriteFile(edit.path, script(), needed_by="*.json") if isinstance(edit, InstallGuardScript) else edit
+def patchable(changes: Sequence[FileChange], edits: Iterable[Edit]) -> list[FileChange]:
+    """`git apply` refuses a patch that touches git's own folder."""
+    inside_git = {resolve(edit.path) for edit in edits if isinstance(edit, ExcludeFromGit)}
+    return [change for change in changes if change.path not in inside_git]
+
+
+def _spelled_out(edits: Iterable[Edit]) -> Iterator[Edit]:
+    for edit in edits:
+        if isinstance(edit, KeepOutOfGit):
+            yield from git_exclude.spelled_out(edit)
+        else:
+            yield WriteFile(edit.path, script(), needed_by="*.json") if isinstance(edit, InstallGuardScript) else edit
 
 
 def _check(finding: str, proposal: Proposal) -> None:
@@ -85,16 +102,25 @@ def _check(finding: str, proposal: Proposal) -> None:
 
 def _adopt(overlay: Overlay, edits: tuple[Edit, ...], earlier: Receipt | None, made: set[str]) -> Receipt:
     before = {path: overlay.read(path) for path in in_order(edits)}
+    # A file that this very fix wrote before, such as a guard's JSON, is the user's to edit from then on.
+    written = {edit.path for edit in earlier.edits if isinstance(edit, WriteFile)} if earlier else set()
     for edit in edits:
-        _make(overlay, edit)
+        if not (isinstance(edit, WriteFile) and edit.path in written and _was_edited(overlay, edit, earlier)):
+            _make(overlay, edit, may_overwrite=edit.path in written)
     changes = {change.path: change for change in earlier.changes} if earlier and earlier.edits == edits else {}
     changes |= {path: FileChange(path, old, new) for path, old in before.items() if (new := overlay.read(path)) != old}
     places = (str(place) for path in before for place in (path, *Path(path).parents))
     created = {place for place in places if place in made or not os.path.lexists(place)}
-    return Receipt(edits, tuple(changes.values()), tuple(sorted(created)))
+    return Receipt(edits, tuple(patchable(list(changes.values()), edits)), tuple(sorted(created)))
 
 
-def _make(overlay: Overlay, edit: Edit) -> None:
+def _was_edited(overlay: Overlay, edit: WriteFile, earlier: Receipt | None) -> bool:
+    as_written = [one.content for one in earlier.edits if isinstance(one, WriteFile)] if earlier else []
+    text = overlay.text(resolve(edit.path)).replace("\r\n", "\n")
+    return bool(text) and text not in as_written and not edit.needed_by
+
+
+def _make(overlay: Overlay, edit: Edit, *, may_overwrite: bool) -> None:
     path = resolve(edit.path)
     text = overlay.text(path)
     match edit:
@@ -109,9 +135,12 @@ def _make(overlay: Overlay, edit: Edit) -> None:
                 )
             overlay.write_text(path, replaced)
         case WriteFile():
-            if overlay.read(path) is not None and text != edit.content and not edit.needed_by:
+            if overlay.read(path) is not None and text != edit.content and not (edit.needed_by or may_overwrite):
                 raise PreconditionError(f"{path} exists already, with other content.", "Move it away, and try again.")
-            overlay.write(path, edit.content.encode())
+            if not (edit.needed_by and is_newer_script(text)):
+                overlay.write(path, edit.content.encode())
+        case ExcludeFromGit():
+            git_exclude.add(overlay, edit)
         case RegisterHook():
             edit_settings(overlay, edit, settings_edits.register)
 
@@ -185,6 +214,8 @@ def _warnings(edits: Iterable[Edit], overlay: Overlay) -> Iterator[str]:
         path = resolve(edit.path)
         if overlay.current[path] == overlay.original[path]:
             continue
+        if isinstance(edit, ExcludeFromGit):
+            yield f"To keep it out of commits, {path} gains `{edit.pattern}`. A patch can't do that for you."
         if Path(edit.path).is_symlink():
             yield f"{edit.path} is a link: the change goes to {path}."
         is_new_claude_md = overlay.original[path] is None and Path(path).name == "CLAUDE.md"

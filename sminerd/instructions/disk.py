@@ -55,8 +55,12 @@ class Disk:
             top = self.git_top(path.parent)
             if top:
                 self._stat(top / ".gitignore")  # a change to it can alter a proposal
-            self._ignored[path] = bool(top and _git(top, "check-ignore", "--", str(path)))
+            self._ignored[path] = bool(top and git_output(top, "check-ignore", "--", str(path)))
         return self._ignored[path]
+
+    def is_tracked(self, path: Path) -> bool:
+        top = self.git_top(path.parent) if self.exists(path) else None
+        return bool(top and any(git_output(top, "ls-files", "--", str(path))))
 
     def git_top(self, folder: Path) -> Path | None:
         found = (one for one in (folder, *folder.parents) if os.path.lexists(one / ".git"))
@@ -133,7 +137,7 @@ class Disk:
         times: dict[str, float] = {}
         date = 0.0
         # Blaming HEAD, not the work tree, runs none of the repository's filters.
-        for line in _git(top, "blame", "--line-porcelain", "--no-textconv", "-w", "-M", "HEAD", "--", str(path)):
+        for line in git_output(top, "blame", "--line-porcelain", "--no-textconv", "-w", "-M", "HEAD", "--", str(path)):
             if line.startswith("author-time "):
                 date = min(float(line.split()[1]), LATEST)
             elif line.startswith("\t"):
@@ -151,7 +155,8 @@ class Disk:
         return self._status[path]
 
 
-def _git(folder: Path, *arguments: str) -> list[str]:
+def git_output(folder: Path, *arguments: str) -> list[str]:
+    """Its lines; none if git fails or is missing."""
     import subprocess  # few analyses need git, and every one would pay for the import
 
     environment = {name: value for name, value in os.environ.items() if not name.startswith("GIT_")}

@@ -49,7 +49,8 @@ def add_line(text: str, line: str, heading: str = "") -> str:
         spot = spot_for(outline, len(page.lines), _title(heading))
     else:
         spot = Spot(end_of_own_text(outline, len(page.lines)))
-    if spot.joins:
+    is_step = spot.joins and _title(heading) and page.lines[spot.joins.start].lstrip()[0].isdigit()
+    if spot.joins and not is_step:  # under a topic, a numbered list is a procedure, and the rule isn't its last step
         new = [_marked_like(line, page.lines[spot.joins.start])]
     else:
         new = [""] * (not page.is_blank(spot.at - 1)) + [spot.new_heading, ""] * bool(spot.new_heading)

@@ -24,6 +24,7 @@ _PROHIBITIONS = re.compile(
     r"|[❌🚫⛔]|禁止|不要|금지",
     re.IGNORECASE,
 )
+_THING = re.compile(r"[*_]*(?:[`\[@]|\S*[/.]\w)|[^:]{1,30}:[*_]* (?:`|\S+(?: \S+){0,2}$)")
 _EXAMPLES = re.compile(r"\b(?:examples?|samples?|mistakes|pitfalls|contents)\b", re.IGNORECASE)
 
 
@@ -46,14 +47,10 @@ def spot_for(outline: Sequence[MarkdownBlock], length: int, heading: str = "") -
             return _under(title, body, is_ours=_same_title(title.text, OWN_HEADING))
     if not heading:
         general = [body for title, above, body in sections if all(map(_GENERAL.fullmatch, [title.text, *above]))]
-        titles = [block for block in outline if block.kind == "heading"]
-        if not titles:
-            general.append(_until_managed(outline, managed))
-        elif len(titles) == 1 and titles[0].level == 1 and not changes_meaning(titles[0].text):
-            general += [body for _, _, body in sections]
-        for items in (items for body in general for items in _lists(_opening(body))):
-            if _are_rules(items):
-                return Spot(items[-1].whole_end, items[-1])
+        lists = [items for body in general for items in _lists(_opening(body)) if not _is_catalogue(items)]
+        lists += filter(_are_orders, _lists(_opening(_only_section(outline, managed))))
+        if lists:
+            return Spot(lists[0][-1].whole_end, lists[0][-1])
         if not outline:
             return Spot(length)
     return _new_section(outline, managed, length, heading or OWN_HEADING)
@@ -99,6 +96,14 @@ def _sections(
         above.append(title)
 
 
+def _only_section(outline: Sequence[MarkdownBlock], managed: Sequence[range]) -> list[MarkdownBlock]:
+    """The body of a file that has no heading but its title; nothing for any other."""
+    titles = [block for block in outline if block.kind == "heading"]
+    if titles[1:] or any(title.level > 1 or changes_meaning(title.text) for title in titles):
+        return []
+    return _until_managed([block for block in outline if block.kind != "heading"], managed)
+
+
 def _until_managed(body: Sequence[MarkdownBlock], managed: Sequence[range]) -> list[MarkdownBlock]:
     return list(takewhile(lambda one: one.kind != "unclosed" and not any(one.start in span for span in managed), body))
 
@@ -120,14 +125,20 @@ def _lists(body: Sequence[MarkdownBlock]) -> list[list[MarkdownBlock]]:
     return [list(run) for is_list, run in runs if is_list][::-1]
 
 
-def _are_rules(items: Sequence[MarkdownBlock]) -> bool:
+def _are_orders(items: Sequence[MarkdownBlock]) -> bool:
     return 2 * sum(is_directive(item.text) for item in items) >= len(items)
+
+
+def _is_catalogue(items: Sequence[MarkdownBlock]) -> bool:
+    """A list of things, such as files, commands or libraries, each perhaps with a few words about it."""
+    things = [item for item in items if _THING.match(item.text) or len(item.text.split()) <= 3]
+    return 2 * sum(not is_directive(item.text) for item in things) > len(items)
 
 
 def _under(title: MarkdownBlock, body: Sequence[MarkdownBlock], *, is_ours: bool) -> Spot:
     opening = _opening(body)
     for items in _lists(opening):
-        if is_ours or _are_rules(items):
+        if is_ours or not _is_catalogue(items):
             return Spot(items[-1].whole_end, items[-1])
     while (
         opening and opening[-1].kind == "other" and opening[-1].end - opening[-1].start == 1 and not opening[-1].level

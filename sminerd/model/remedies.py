@@ -26,9 +26,9 @@ class Operation(StrEnum):
     """What a fix does to its target. The JSON calls it `action`."""
 
     ADD = "add"
-    EDIT = "edit"
-    SUPERSEDE = "supersede"
-    SPLIT = "split"
+    EDIT = "edit"  # only a language model proposes this
+    SUPERSEDE = "supersede"  # the user has chosen to replace a line
+    SPLIT = "split"  # only in fixes accepted with sminer 1.0
 
 
 Action = Operation  # the name under which programs written for sminer 1.0 import it
@@ -38,7 +38,7 @@ class AddLine(Struct, frozen=True, tag="add_line"):
     """Add a line to a Markdown file, which is created if need be."""
 
     path: str
-    line: str
+    line: str  # a list item with its `- `, which may span lines; or else a bare line, such as an import
     heading: str = ""  # of the section that takes it; by default, the file's general rules
 
 
@@ -74,7 +74,21 @@ class InstallGuardScript(Struct, frozen=True, tag="install_guard_script"):
     path: str
 
 
-Edit = AddLine | ReplaceLine | WriteFile | RegisterHook | InstallGuardScript
+class KeepOutOfGit(Struct, frozen=True, tag="keep_out_of_git"):
+    """Have git ignore a personal file or folder. A plan makes it an ExcludeFromGit, or drops it if none is needed."""
+
+    path: str
+
+
+class ExcludeFromGit(Struct, frozen=True, tag="exclude_from_git"):
+    """Add a pattern to a repository's `info/exclude`."""
+
+    path: str
+    pattern: str
+    covers: str  # the file or folder that the pattern is for
+
+
+Edit = AddLine | ReplaceLine | WriteFile | RegisterHook | InstallGuardScript | KeepOutOfGit | ExcludeFromGit
 
 
 class CitedLine(Struct, frozen=True):

@@ -56,7 +56,11 @@ class Destination(Struct, frozen=True):
     audience: Audience
     notes: tuple[str, ...] = ()  # why here, and whom it reaches
     only_in: str = ""  # the name of the repository that a line is for, if the file loads in others too
-    preparations: tuple[Edit, ...] = ()  # what makes the file load
+    preparations: tuple[Edit, ...] = ()  # an import that makes the file load, or what keeps it out of commits
+
+    @property
+    def is_newly_loaded(self) -> bool:
+        return any(isinstance(edit, AddLine) for edit in self.preparations)
 
     def edits(self, item: str, heading: str = "") -> tuple[Edit, ...]:
         """What adds a list item, given with its `- `."""

@@ -32,7 +32,7 @@ def line_proposal(survey: Survey, bare: Proposal, setup: Setup) -> Proposal:
     if (length := setup.disk.text(destination.path).count("\n")) >= MAX_LINES:
         notes.append(f"{destination.path} has {length} lines. Past {MAX_LINES}, an agent follows a file less well.")
     edits = destination.edits(f"- {sentence}", STEP_HEADING if is_step else "")
-    if destination.preparations and any(_is_in(one, destination) for one in survey.matches if _is_same(one)):
+    if destination.is_newly_loaded and any(_is_in(one, destination) for one in survey.matches if _is_same(one)):
         edits = destination.preparations  # the rule is there, and only has to load
     others = (setup.destination(repo) for repo in ("", *survey.repos) if setup.exists(repo))
     proposal = replace(

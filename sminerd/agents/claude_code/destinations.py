@@ -12,7 +12,7 @@ from sminerd.agents.claude_code.loading import AGENTS_FILES, CLAUDE_FILES, LOCAL
 from sminerd.instructions.defuse import plain
 from sminerd.instructions.managed import why_left_alone
 from sminerd.instructions.markdown import blocks
-from sminerd.model.remedies import AddLine, Audience
+from sminerd.model.remedies import AddLine, Audience, KeepOutOfGit
 from sminerd.model.setup import WHY_NOT_LOADED, Destination, Document, Loading
 
 # A file of rules loads beside CLAUDE.md and AGENTS.md alike, and switches neither off.
@@ -84,10 +84,10 @@ class Destinations:
             notes.append(f"A new CLAUDE.md would switch off {agents[0].path}.")
         yield replace(rules, notes=tuple(notes))
 
-        is_private = self._disk.git_top(top) is None or self._disk.is_ignored(top / LOCAL_FILE)
         switches_off = any(one.loading is Loading.ALWAYS and not one.imported_by for one in agents)
-        if is_private and (self._disk.text(top / LOCAL_FILE).strip() or not switches_off):
-            yield Destination(top / LOCAL_FILE, repo, Audience.ME)
+        local = top / LOCAL_FILE
+        if not self._disk.is_tracked(local) and (self._disk.text(local).strip() or not switches_off):
+            yield Destination(local, repo, Audience.ME, preparations=(KeepOutOfGit(str(local)),))
 
     def _deferred_to(self, repo: str, documents: list[Document]) -> Iterator[Destination]:
         """The file that a CLAUDE.md hands over to: by importing it, or only by saying "see AGENTS.md"."""
@@ -122,7 +122,7 @@ class Destinations:
             if self._loader.settings(start).leaves_out(path):
                 return WHY_NOT_LOADED[Loading.EXCLUDED]
             loading = next((one.loading for one in documents if one.path == path), Loading.ALWAYS)
-            if loading not in (Loading.ALWAYS, Loading.IF_APPROVED) and not candidate.preparations:
+            if loading not in (Loading.ALWAYS, Loading.IF_APPROVED) and not candidate.is_newly_loaded:
                 return WHY_NOT_LOADED[loading] + ("" if start == repo else f" for a session that starts in {start}")
             is_blank = path.name.startswith("CLAUDE") and not self._disk.text(path).strip()
             agents = (one for one in documents if one.path.name == "AGENTS.md" and not one.imported_by)
