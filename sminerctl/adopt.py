@@ -24,8 +24,8 @@ def apply_fixes(client: Client, ids: Sequence[str], show: Callable[[Plan], None]
     return replace(prepared, findings=client.accept(ids, applied=True).findings)
 
 
-def undo_fixes(client: Client, ids: Sequence[str], show: Callable[[Plan], None]) -> Adoption:
-    prepared = client.prepare_undo(ids)
+def undo_fixes(client: Client, ids: Sequence[str], show: Callable[[Plan], None], repo: str = "") -> Adoption:
+    prepared = client.prepare_undo(ids, repo)
     show(prepared.plan)
     apply(prepared.plan.changes, Path(prepared.backups))
-    return replace(prepared, findings=client.undo(ids).findings)
+    return replace(prepared, findings=client.undo(ids, absent=prepared.absent).findings)

@@ -13,10 +13,16 @@ from sminerctl.render import diffs, lists
 from sminerctl.render.clean import one_line, printable, short_path, short_paths
 from sminerd.model.errors import UsageError
 from sminerd.model.findings import Choice
-from sminerd.model.remedies import Plan, RemedyKind
+from sminerd.model.remedies import Audience, Plan, RemedyKind
 from sminerd.model.views import Adoption
+from sminerd.paths import repository_argument
 
 _REMEDIES = [kind.value for kind in RemedyKind if kind is not RemedyKind.NONE]
+SCOPES = {
+    Audience.ME: "your own files, for your sessions on this machine alone",
+    Audience.TEAM: "the repository's shared files, for everyone once you commit them",
+}
+_SCOPE_HELP = " ".join(f"`{scope}`: {covers}." for scope, covers in SCOPES.items())
 
 
 @click.command()
@@ -26,6 +32,8 @@ _REMEDIES = [kind.value for kind in RemedyKind if kind is not RemedyKind.NONE]
 @click.option("--rule", metavar="TEXT", help="Word the rule yourself. Your wording is kept from then on.")
 @click.option("--remedy", type=click.Choice(_REMEDIES), help="Another kind of fix than the one proposed.")
 @click.option("--target", type=click.Path(dir_okay=False, path_type=Path), help="Another file for the line.")
+@click.option("--scope", type=click.Choice([scope.value for scope in Audience]), help=_SCOPE_HELP)
+@click.option("--replace/--no-replace", default=None, help="Put the rule in the place of the line that may conflict.")
 @with_options
 def accept(
     options: Options,
@@ -35,6 +43,8 @@ def accept(
     rule: str | None,
     remedy: str | None,
     target: Path | None,
+    scope: str | None,
+    replace: bool | None,
 ) -> None:
     """Adopt fixes: write a patch, or with --apply make the change.
 
@@ -42,6 +52,7 @@ def accept(
     Example:
       sminerctl finding accept 3f2a --preview
       sminerctl finding accept 3f2a --rule "Use pnpm, never npm." --apply
+      sminerctl finding accept 3f2a --scope team --replace --apply
     """
     from sminerctl.adopt import apply_fixes
 
@@ -49,8 +60,14 @@ def accept(
         raise UsageError("--preview changes nothing, and --apply makes the change.", "Give one of them.")
     if rule is not None and not rule.strip():
         raise UsageError("--rule is empty.", "Give the rule as one sentence, or leave the option out.")
+    if target and scope:
+        raise UsageError("--target names the file, and --scope leaves it to sminer.", "Give one of them.")
     choice = Choice(
-        rule or "", RemedyKind(remedy) if remedy else None, str(target.expanduser().absolute()) if target else ""
+        rule=rule or "",
+        remedy=RemedyKind(remedy) if remedy else None,
+        target=str(target.expanduser().absolute()) if target else "",
+        scope=Audience(scope) if scope else None,
+        replace=replace,
     )
     with options.client() as client:
         if preview:
@@ -70,11 +87,13 @@ def accept(
 
 @click.command()
 @finding_ids
+@click.option("--repo", metavar="PATH", help="Where the fix is now: the renamed repository, or another worktree.")
 @with_options
-def undo(options: Options, ids: tuple[str, ...]) -> None:
+def undo(options: Options, ids: tuple[str, ...], repo: str | None) -> None:
     """Take fixes out of your files again, and reopen their findings.
 
-    A file gets its earlier bytes back or, if it has changed since, loses only the fix.
+    A file gets its earlier bytes back or, if it has changed since, loses only the fix. If the fix is on another branch,
+    has moved or has been reworded, undo says where it is, and can be run again.
 
     \b
     Example:
@@ -82,12 +101,16 @@ def undo(options: Options, ids: tuple[str, ...]) -> None:
     """
     from sminerctl.adopt import undo_fixes
 
+    folder = "" if repo is None else repository_argument(repo)
     with options.client() as client:
-        adoption = undo_fixes(client, ids, partial(show_plan, quiet=options.json))
+        adoption = undo_fixes(client, ids, partial(show_plan, quiet=options.json), folder)
     if options.json:
         _as_json(adoption, applied=True)
-    else:
-        output.text("\n".join(lists.decided(one, "Undone") for one in adoption.findings))
+        return
+    for one in adoption.findings:
+        output.text(lists.decided(one, "Reopened" if one.id in adoption.absent else "Undone"))
+    if adoption.absent:
+        output.note("The fix isn't all where it was put. If it comes back, `undo` can still take it out.")
 
 
 def show_plan(plan: Plan, *, quiet: bool = False, whole: bool = False, more: str = "shown when piped") -> None:
@@ -133,5 +156,6 @@ def _as_json(adoption: Adoption, *, applied: bool) -> None:
             "diffs": [{"root": patch.root, "diff": patch.text.decode(errors="replace")} for patch in plan.patches],
             "patches": adoption.patches,
             "warnings": plan.warnings,
+            "absent": adoption.absent,
         }
     )

@@ -10,6 +10,7 @@ from sminerctl.options import Options, common_options, complete_finding, finding
 from sminerctl.render import lists
 from sminerd.model.findings import Status
 from sminerd.model.views import Findings
+from sminerd.paths import repository_argument
 
 
 @click.group(commands=[accept, undo])
@@ -121,6 +122,46 @@ def reopen(options: Options, ids: tuple[str, ...]) -> None:
     """
     with options.client() as client:
         _confirm(options, client.reopen(ids), "Reopened")
+
+
+@finding.command()
+@click.argument("text")
+@click.option("--repo", metavar="PATH", help="The repository that the rule is for. Without it, the rule is for all.")
+@with_options
+def add(options: Options, text: str, repo: str | None) -> None:
+    """State a rule yourself. It gets a fix like any other finding, and no file changes until you accept that.
+
+    \b
+    Example:
+      sminerctl finding add "Use pnpm, never npm." --repo .
+    """
+    from sminerctl.render import page, report
+
+    folder = "" if repo is None else repository_argument(repo)
+    with options.client() as client:
+        added = client.add_finding(text, folder)
+    if options.json:
+        output.json(added)
+    else:
+        page.show(report.finding(added))
+
+
+@finding.command()
+@click.argument("ids", metavar="ID ID...", nargs=-1, required=True, shell_complete=complete_finding)
+@with_options
+def merge(options: Options, ids: tuple[str, ...]) -> None:
+    """Join findings that state the same rule, so that one decision covers them all.
+
+    \b
+    Example:
+      sminerctl finding merge 3f2a 91c0
+    """
+    with options.client() as client:
+        merged = client.merge(ids)
+    if options.json:
+        output.json(merged)
+    else:
+        output.text(lists.decided(merged, "Merged into"))
 
 
 def _confirm(options: Options, decided: Findings, verb: str) -> None:

@@ -5,20 +5,24 @@ says so (`accept`). The receipts are stored first, so a client that is killed ha
 """
 
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
+from pathlib import Path
 from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from sminerd.adopt.plan import plan, revert
-from sminerd.ingest.redact import Redactor
+from sminerd.adopt import whereabouts
+from sminerd.adopt.plan import plan
+from sminerd.adopt.secrets import refuse_secret_wording, refuse_secrets
+from sminerd.adopt.undo import revert
+from sminerd.ingest.redact import Redactor, storable
 from sminerd.model.errors import PreconditionError, UsageError
 from sminerd.model.findings import Choice, Finding, Status
-from sminerd.model.remedies import Plan, Proposal, RemedyKind
+from sminerd.model.remedies import Plan, Proposal, Receipt, RemedyKind
 from sminerd.model.turns import MESSAGE_LIMIT
 from sminerd.model.views import PatchFile
 from sminerd.paths import DataDir, write_private
-from sminerd.store import findings, meta, receipts
+from sminerd.store import findings, meta, places, receipts
 from sminerd.store.database import Connection, Database
 
 Repropose = Callable[[list[Finding]], dict[str, Proposal]]
@@ -29,6 +33,7 @@ class AdoptionStep(NamedTuple):
     plan: Plan
     patches: tuple[PatchFile, ...] = ()
     backups: str = ""  # the folder for copies of the files that change
+    absent: tuple[str, ...] = ()  # in an undo, the findings whose fix isn't all where it was put
 
 
 class Decisions:
@@ -84,22 +89,55 @@ class Decisions:
         patches = self._write_patches(planned)
         return AdoptionStep(self._decide(ids, _accepted), planned, patches)
 
-    def prepare_undo(self, ids: Sequence[str]) -> AdoptionStep:
+    def prepare_undo(self, ids: Sequence[str], repo: str = "") -> AdoptionStep:
+        """Refuses if a fix can't be taken out here and is still in use. `repo` is a checkout that it has gone to."""
         chosen = self._load(ids)
+        if repo:
+            self._follow(chosen, Path(repo).resolve())
         with self._database.read() as db:
-            stored = [receipt for _, _, receipt in receipts.load(db, [finding.id for finding in chosen])]
-        return AdoptionStep(chosen, revert(stored), backups=self._backups(chosen))
+            stored = receipts.load(db, [finding.id for finding in chosen])
+            repos = places.repositories(db)
+        planned = revert([receipt for _, _, receipt in stored])
+        absent, warnings = [], list(planned.warnings)
+        for finding in chosen:
+            own = [receipt for name, _, receipt in stored if name == finding.id]
+            astray = list(whereabouts.on_disk(own, planned.changes, repos))
+            left = list(dict.fromkeys([*astray, *whereabouts.in_git(own)]))
+            is_reached = whereabouts.is_in_place(own) or any(one.before != one.after for one in revert(own).changes)
+            if not is_reached and (in_use := [one for one in left if one.is_in_use]):
+                raise _not_undone(finding.id, in_use)
+            if astray or (own and not is_reached):
+                absent.append(finding.id)
+            warnings += [f"The fix for {finding.id} {one.where}. {one.cure}" for one in left]
+        planned = replace(planned, warnings=tuple(warnings))
+        return AdoptionStep(chosen, planned, backups=self._backups(chosen), absent=tuple(absent))
 
-    def undo(self, ids: Sequence[str]) -> list[Finding]:
-        """The client has made the changes that `prepare_undo` gave it."""
+    def undo(self, ids: Sequence[str], absent: Collection[str] = ()) -> list[Finding]:
+        """The client has made the changes that `prepare_undo` gave it. A receipt stays while its fix may come back."""
         undone = self._decide(ids, lambda one: one if one.status is Status.DISMISSED else _reopened(one))
         names = [finding.id for finding in undone]
+        out = [name for name in names if name not in absent and _is_out(self._receipts(name))]
         with self._database.write(durable=True) as db:
-            receipts.discard(db, names)
+            receipts.discard(db, out)
             meta.bump(db, meta.PRECIOUS)
             for path in receipts.own_patches(db, names):
                 (self._data.root / path).unlink(missing_ok=True)
         return undone
+
+    def _receipts(self, name: str) -> list[Receipt]:
+        with self._database.read() as db:
+            return [receipt for _, _, receipt in receipts.load(db, [name])]
+
+    def _follow(self, chosen: Sequence[Finding], folder: Path) -> None:
+        """Add receipts for the fixes' copies in a folder. They replace those whose own folder is gone."""
+        if not folder.is_dir():
+            raise UsageError(f"{folder} isn't a folder.", "Give --repo the top of the checkout that has the fix.")
+        with self._database.write(durable=True) as db:
+            for name, remedy, receipt in receipts.load(db, [finding.id for finding in chosen]):
+                if there := whereabouts.followed_to(receipt, folder):
+                    receipts.save(db, name, remedy, there)
+                    if whereabouts.is_out_of_reach(receipt):
+                        receipts.discard_one(db, name, receipt)
 
     def _load(self, ids: Sequence[str]) -> list[Finding]:
         with self._database.read() as db:
@@ -118,7 +156,10 @@ class Decisions:
         chosen = self._load(ids)
         if choice.rule and len(chosen) > 1:
             raise UsageError("One wording can't serve several findings.", "Give --rule with one id at a time.")
-        choice = replace(choice, rule=" ".join(self._redactor.clean(choice.rule, MESSAGE_LIMIT).split()))
+        if len(choice.rule) > MESSAGE_LIMIT:
+            raise UsageError(f"That wording is over {MESSAGE_LIMIT:,} characters.", "Say the rule in a sentence or two.")
+        choice = replace(choice, rule=" ".join(storable(choice.rule).split()))
+        refuse_secret_wording(choice.rule, self._redactor)
         stale = [
             _with_choice(one, choice) for one in chosen if one.proposal is None or choice.over(one.choice) != one.choice
         ]
@@ -127,6 +168,7 @@ class Decisions:
         return [revised.get(finding.id, finding) for finding in chosen]
 
     def _plan(self, chosen: Sequence[Finding]) -> Plan:
+        """Every preview, patch and change of an accept comes from here."""
         proposals = {finding.id: finding.proposal for finding in chosen if finding.proposal}
         with self._database.read() as db:
             # A finding's receipt for another remedy goes under another name: only the files that it created matter.
@@ -134,7 +176,11 @@ class Decisions:
                 name if name in proposals and proposals[name].kind is remedy else f"{name} {remedy}": receipt
                 for name, remedy, receipt in receipts.load(db, findings.load(db))
             }
-        return plan(proposals, earlier)
+        planned = plan(proposals, earlier)
+        refuse_secrets(proposals, planned, self._redactor)
+        drafts = (one.id for one in chosen if one.proposal and not one.proposal.ready and not one.choice.rule)
+        warnings = (f"{name} is a draft: its wording may not work as a rule. --rule gives it yours." for name in drafts)
+        return replace(planned, warnings=(*planned.warnings, *warnings))
 
     def _freeze(self, ids: Sequence[str]) -> tuple[list[Finding], Plan]:
         """Keep analyses from changing these proposals, and store their receipts."""
@@ -171,6 +217,19 @@ def _named(db: Connection, ids: Sequence[str]) -> list[Finding]:
     names = list(dict.fromkeys(findings.resolve(db, prefix) for prefix in ids))
     found = findings.load(db, names)
     return [found[name] for name in names]
+
+
+def _is_out(own: Sequence[Receipt]) -> bool:
+    is_on_disk = whereabouts.is_in_place(own) or any(map(whereabouts.is_out_of_reach, own))
+    return not is_on_disk and not any(whereabouts.in_git(own))
+
+
+def _not_undone(name: str, left: Sequence[whereabouts.Leftover]) -> PreconditionError:
+    cures = " ".join(dict.fromkeys(one.cure for one in left))
+    return PreconditionError(
+        f"Nothing was undone. The fix for {name} {'. It '.join(one.where for one in left)}.",
+        f"{cures} To leave it there, run `sminerctl finding reopen {name}`.",
+    )
 
 
 def _reopened(finding: Finding) -> Finding:

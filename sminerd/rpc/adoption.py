@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from sminerd.adopt.decisions import AdoptionStep, Decisions
 from sminerd.model.findings import Finding
-from sminerd.model.requests import Accept, Dismiss, Query, Revise, SomeFindings
+from sminerd.model.requests import Accept, Dismiss, Query, Revise, SomeFindings, Undo
 from sminerd.model.views import Adoption, Findings
 from sminerd.pipeline.results import views
 from sminerd.rpc.call import Call
@@ -20,7 +20,8 @@ def _findings(call: Call, request: Query, decided: Sequence[Finding]) -> Finding
 
 
 def _adoption(call: Call, request: Query, step: AdoptionStep) -> Adoption:
-    return Adoption(views(call.db, call.scope(request), step.findings), step.plan, step.patches, step.backups)
+    shown = views(call.db, call.scope(request), step.findings)
+    return Adoption(shown, step.plan, step.patches, step.backups, step.absent)
 
 
 def dismiss(call: Call, request: Dismiss) -> Findings:
@@ -52,9 +53,9 @@ def accept(call: Call, request: Accept) -> Adoption:
     return _adoption(call, request, decisions.accept(request.ids, applied=request.applied))
 
 
-def prepare_undo(call: Call, request: SomeFindings) -> Adoption:
-    return _adoption(call, request, call.daemon.decisions().prepare_undo(request.ids))
+def prepare_undo(call: Call, request: Undo) -> Adoption:
+    return _adoption(call, request, call.daemon.decisions().prepare_undo(request.ids, request.repo))
 
 
-def undo(call: Call, request: SomeFindings) -> Findings:
-    return _findings(call, request, call.daemon.decisions().undo(request.ids))
+def undo(call: Call, request: Undo) -> Findings:
+    return _findings(call, request, call.daemon.decisions().undo(request.ids, request.absent))

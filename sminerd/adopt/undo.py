@@ -1,0 +1,119 @@
+"""From receipts to bytes: what taking fixes out again would change. Nothing here writes."""
+
+import json
+import re
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import Any
+
+from msgspec.structs import replace
+
+from sminerd.adopt import settings_edits
+from sminerd.adopt.overlay import Overlay, decode, resolve
+from sminerd.adopt.patches import patches
+from sminerd.adopt.plan import edit_settings, in_order
+from sminerd.instructions import line_edits
+from sminerd.model.remedies import AddLine, Edit, FileChange, Plan, Receipt, RegisterHook, ReplaceLine, WriteFile
+
+
+def revert(receipts: Sequence[Receipt]) -> Plan:
+    """A file that is as a fix left it gets its earlier bytes, and any other loses only that change."""
+    overlay = Overlay()
+    warnings = [warning for receipt in reversed(receipts) for warning in _take_out(overlay, receipt)]
+    edits = [edit for receipt in receipts for edit in receipt.edits]
+    for edit in edits:
+        if isinstance(edit, WriteFile) and edit.needed_by:
+            _remove_if_unneeded(overlay, edit)
+    created = {path for receipt in receipts for path in receipt.created}
+    paths = dict.fromkeys([*in_order(edits), *overlay.current])
+    changes = [change for path in reversed(paths) if (change := _reverted(overlay, path, created))]
+    return Plan(tuple(changes), patches(changes, {}), warnings=tuple(dict.fromkeys(warnings)))
+
+
+def moved(receipt: Receipt, old: Path, new: Path) -> Receipt:
+    """The receipt as it would be had the fix been applied in the folder `new` instead of `old`."""
+
+    def there(path: str) -> str:
+        real = Path(resolve(path))
+        return str(new / real.relative_to(old)) if real.is_relative_to(old) else path
+
+    return Receipt(
+        tuple(replace(edit, path=there(edit.path)) for edit in receipt.edits),
+        tuple(replace(change, path=there(change.path)) for change in receipt.changes),
+        tuple(map(there, receipt.created)),
+    )
+
+
+def registrations(receipt: Receipt, hook: RegisterHook, settings: str) -> list[Any]:
+    """The entries of a settings file that run the receipt's guard and nothing else, also if they have been edited."""
+    own_files = (edit for edit in receipt.edits if isinstance(edit, WriteFile) and edit.path.endswith(".json"))
+    ids = {Path(edit.path).stem for edit in own_files}
+
+    def runs_the_guard(entry: Any) -> bool:
+        commands = entry.get("hooks") if isinstance(entry, dict) else None
+        words = [set(re.findall(r"[\w-]+", json.dumps(one))) for one in commands] if isinstance(commands, list) else []
+        return bool(words) and all("sminer" in one and ids & one for one in words)
+
+    try:
+        return [one for one in settings_edits.registered(settings, hook.event) if one == hook.entry or runs_the_guard(one)]
+    except ValueError:
+        return []
+
+
+def _take_out(overlay: Overlay, receipt: Receipt) -> Iterator[str]:
+    """Yields warnings. A file without a change in the receipt had the fix before, by the user's own hand."""
+    for change in receipt.changes:
+        path = resolve(change.path)
+        edits = [edit for edit in receipt.edits if resolve(edit.path) == path]
+        found = overlay.read(path)
+        if any(isinstance(edit, WriteFile) and edit.needed_by for edit in edits):
+            continue
+        if found == change.after:
+            overlay.write(path, change.before)
+        elif found not in (None, change.before):
+            for edit in reversed(edits):
+                _unmake(overlay, edit, decode(path, change.before))
+        for hook in (edit for edit in edits if isinstance(edit, RegisterHook)):
+            _unregister_copies(overlay, receipt, hook)
+        if found not in (None, change.before) and overlay.read(path) == found:
+            yield f"{path} is left as it is: the fix isn't there as it was written."
+
+
+def _unmake(overlay: Overlay, edit: Edit, earlier: str) -> None:
+    path = resolve(edit.path)
+    match edit:
+        case AddLine():
+            overlay.write_text(path, line_edits.remove_line(overlay.text(path), edit.line, edit.heading))
+        case ReplaceLine():
+            overlay.write_text(path, line_edits.restore_item(overlay.text(path), edit.old, edit.new, earlier))
+        case WriteFile():
+            if overlay.text(path).replace("\r\n", "\n") == edit.content:  # git may have changed the line ends
+                overlay.write(path, None)
+        case RegisterHook():
+            edit_settings(overlay, edit, settings_edits.unregister)
+
+
+def _unregister_copies(overlay: Overlay, receipt: Receipt, hook: RegisterHook) -> None:
+    """The user may have changed the entry's timeout, or moved it between settings.json and settings.local.json."""
+    own = Path(hook.path)
+    for path in sorted(map(resolve, overlay.matches(own.parent, f"{own.name.partition('.')[0]}*{own.suffix}"))):
+        for entry in registrations(receipt, hook, (overlay.read(path) or b"").decode("utf-8-sig", "replace")):
+            edit_settings(overlay, replace(hook, path=path, entry=entry), settings_edits.unregister)
+
+
+def _remove_if_unneeded(overlay: Overlay, shared: WriteFile) -> None:
+    path = resolve(shared.path)
+    if not overlay.matches(Path(path).parent, shared.needed_by) - {path}:
+        overlay.write(path, None)
+
+
+def _reverted(overlay: Overlay, path: str, created: set[str]) -> FileChange | None:
+    after = overlay.read(path)
+    before = overlay.original[path]
+    if after != before and path in created and (after or b"").strip() in (b"", b"{}"):
+        after = None
+    folders = [folder for folder in Path(path).parents if str(folder) in created and after is None]
+    # An undo that was killed may have removed the file and not yet its folders.
+    if after == before and not any(folder.is_dir() and not any(folder.iterdir()) for folder in folders):
+        return None
+    return FileChange(path, before, after, prune=tuple(map(str, folders)))
