@@ -171,11 +171,10 @@ class Decisions:
         """Every preview, patch and change of an accept comes from here."""
         proposals = {finding.id: finding.proposal for finding in chosen if finding.proposal}
         with self._database.read() as db:
-            # A finding's receipt for another remedy goes under another name: only the files that it created matter.
-            earlier = {
-                name if name in proposals and proposals[name].kind is remedy else f"{name} {remedy}": receipt
-                for name, remedy, receipt in receipts.load(db, findings.load(db))
-            }
+            stored = receipts.load(db, findings.load(db))
+        # Of most receipts only the files that they created matter, so they go under names that no finding has.
+        earlier = {f"receipt {number}": receipt for number, (_, _, receipt) in enumerate(stored)}
+        earlier |= {name: one for name, remedy, one in stored if name in proposals and proposals[name].kind is remedy}
         planned = plan(proposals, earlier)
         refuse_secrets(proposals, planned, self._redactor)
         drafts = (one.id for one in chosen if one.proposal and not one.proposal.ready and not one.choice.rule)

@@ -19,7 +19,11 @@ from sminerd.model.remedies import AddLine, Edit, FileChange, Plan, Receipt, Reg
 def revert(receipts: Sequence[Receipt]) -> Plan:
     """A file that is as a fix left it gets its earlier bytes, and any other loses only that change."""
     overlay = Overlay()
-    warnings = [warning for receipt in reversed(receipts) for warning in _take_out(overlay, receipt)]
+    kept = [path for receipt in reversed(receipts) for path in _take_out(overlay, receipt)]
+    for receipt in receipts:
+        _unregister_copies(overlay, receipt)
+    untouched = (path for path in dict.fromkeys(kept) if overlay.current[path] == overlay.original[path])
+    warnings = tuple(f"{path} is left as it is: the fix isn't there as it was written." for path in untouched)
     edits = [edit for receipt in receipts for edit in receipt.edits]
     for edit in edits:
         if isinstance(edit, WriteFile) and edit.needed_by:
@@ -27,7 +31,7 @@ def revert(receipts: Sequence[Receipt]) -> Plan:
     created = {path for receipt in receipts for path in receipt.created}
     paths = dict.fromkeys([*in_order(edits), *overlay.current])
     changes = [change for path in reversed(paths) if (change := _reverted(overlay, path, created))]
-    return Plan(tuple(changes), patches(changes, {}), warnings=tuple(dict.fromkeys(warnings)))
+    return Plan(tuple(changes), patches(changes, {}), warnings=warnings)
 
 
 def moved(receipt: Receipt, old: Path, new: Path) -> Receipt:
@@ -61,7 +65,7 @@ def registrations(receipt: Receipt, hook: RegisterHook, settings: str) -> list[A
 
 
 def _take_out(overlay: Overlay, receipt: Receipt) -> Iterator[str]:
-    """Yields warnings. A file without a change in the receipt had the fix before, by the user's own hand."""
+    """Yields the files that have changed since. One that the receipt has no change for had the fix by the user's hand."""
     for change in receipt.changes:
         path = resolve(change.path)
         edits = [edit for edit in receipt.edits if resolve(edit.path) == path]
@@ -73,10 +77,7 @@ def _take_out(overlay: Overlay, receipt: Receipt) -> Iterator[str]:
         elif found not in (None, change.before):
             for edit in reversed(edits):
                 _unmake(overlay, edit, decode(path, change.before))
-        for hook in (edit for edit in edits if isinstance(edit, RegisterHook)):
-            _unregister_copies(overlay, receipt, hook)
-        if found not in (None, change.before) and overlay.read(path) == found:
-            yield f"{path} is left as it is: the fix isn't there as it was written."
+            yield path
 
 
 def _unmake(overlay: Overlay, edit: Edit, earlier: str) -> None:
@@ -93,12 +94,14 @@ def _unmake(overlay: Overlay, edit: Edit, earlier: str) -> None:
             edit_settings(overlay, edit, settings_edits.unregister)
 
 
-def _unregister_copies(overlay: Overlay, receipt: Receipt, hook: RegisterHook) -> None:
-    """The user may have changed the entry's timeout, or moved it between settings.json and settings.local.json."""
-    own = Path(hook.path)
-    for path in sorted(map(resolve, overlay.matches(own.parent, f"{own.name.partition('.')[0]}*{own.suffix}"))):
-        for entry in registrations(receipt, hook, (overlay.read(path) or b"").decode("utf-8-sig", "replace")):
-            edit_settings(overlay, replace(hook, path=path, entry=entry), settings_edits.unregister)
+def _unregister_copies(overlay: Overlay, receipt: Receipt) -> None:
+    """The user may have changed an entry's timeout, or moved it between settings.json and settings.local.json."""
+    changed = {resolve(change.path) for change in receipt.changes}
+    for hook in (edit for edit in receipt.edits if isinstance(edit, RegisterHook) and resolve(edit.path) in changed):
+        own = Path(hook.path)
+        for path in sorted(map(resolve, overlay.matches(own.parent, f"{own.name.partition('.')[0]}*{own.suffix}"))):
+            for entry in registrations(receipt, hook, (overlay.read(path) or b"").decode("utf-8-sig", "replace")):
+                edit_settings(overlay, replace(hook, path=path, entry=entry), settings_edits.unregister)
 
 
 def _remove_if_unneeded(overlay: Overlay, shared: WriteFile) -> None:

@@ -1,66 +1,12 @@
-"""Which repository a working directory belongs to, and which repositories are off limits."""
+"""Which repositories are off limits."""
 
 import os
-import re
 from collections.abc import Iterable, Iterator
 from fnmatch import fnmatchcase
 from hashlib import blake2b
-from pathlib import Path
 
-from sminerd.paths import is_within
-
-# Where tools and people usually put worktrees: in or beside the repository, whose path is what comes before the match,
-_WORKTREE = re.compile(
-    r"(?:[\\/](?:\.claude[\\/]worktrees|\.(?:worktrees?|trees|conductor)|worktrees)|[.-]worktrees)[\\/].*"
-)
-# or in a pool that has a folder for each repository, which then stands for it.
-_WORKTREE_POOL = re.compile(
-    r"(.*[\\/](?:\.claude-worktrees|conductor[\\/]workspaces|(?<!\.claude[\\/])(?:worktrees|wt))[\\/][^\\/]+)[\\/].*"
-)
-_SCRATCH = ("/tmp", "/private/tmp", "/var/folders", "/private/var/folders")
-
-
-def git_root(folder: str) -> str | None:
-    """The repository that holds a folder, with all its worktrees as one. This touches the disk, and can block."""
-    start = Path(folder)
-    if not start.is_absolute():  # such as a Windows path
-        return None
-    try:
-        exists = start.is_dir()
-        start = start.resolve()
-        for candidate in (start, *start.parents):
-            if candidate == Path.home() and not exists:
-                return None  # a deleted project was no part of the user's dotfiles
-            if (candidate / ".git").exists():
-                return str(_main_tree(candidate))
-    except (OSError, ValueError, RuntimeError):
-        pass
-    return None
-
-
-def _main_tree(tree: Path) -> Path:
-    if not (tree / ".git").is_file():
-        return tree
-    pointer = (tree / ".git").read_text(errors="replace").removeprefix("gitdir:").strip()
-    own = (tree / pointer).resolve()
-    if own.parent.name != "worktrees":  # a submodule is a repository of its own
-        return tree
-    common = own.parent.parent
-    return common.parent if common.name.startswith(".") else common
-
-
-def guess_root(cwd: str, origin: str) -> str:
-    """The likeliest repository of a folder that git doesn't know, in a session that started in `origin`."""
-    wandered = any(is_within(cwd, scratch) and not is_within(origin, scratch) for scratch in _SCRATCH)
-    folder = origin if origin and (wandered or (is_within(cwd, origin) and not _is_home(origin))) else cwd
-    if pool := _WORKTREE_POOL.fullmatch(folder):
-        return pool[1]
-    root = _WORKTREE.sub("", folder, count=1)
-    return folder if not root or _is_home(root) else root
-
-
-def _is_home(folder: str) -> bool:
-    return re.fullmatch(r"/|/root|(?:/home|/Users|[A-Z]:\\Users)[\\/][^\\/]+", folder) is not None
+from sminerd.ingest.spelling import folded, ignores_case, is_windows
+from sminerd.ingest.worktree_folders import pooled
 
 
 def fingerprint(folder: str) -> bytes:
@@ -71,6 +17,16 @@ def fingerprint(folder: str) -> bytes:
 def alone(repo: str) -> str:
     """Stands for a folder without the repositories that lie under it."""
     return f"{repo}\n"
+
+
+def in_any_case(folder: str) -> str:
+    """Stands for all spellings of a folder."""
+    return f"\n{folded(folder)}"
+
+
+def in_any_pool(name: str) -> str:
+    """Stands for the deleted worktrees of a repository, of which only that name can be told."""
+    return f"\n\n{name}"
 
 
 def _with_parents(folder: str) -> Iterator[str]:
@@ -90,8 +46,25 @@ class Exclusions:
         self._forgotten = frozenset(forgotten)
 
     def cover(self, repo: str, cwd: str) -> bool:
+        if not self._globs and not self._forgotten:
+            return False
         folders = (*_with_parents(repo), *_with_parents(cwd))
-        if self._forgotten and not self._forgotten.isdisjoint(map(fingerprint, (*folders, alone(repo)))):
+        marks = [*folders, alone(repo), *map(in_any_case, folders)]
+        marks += [folder[0].swapcase() + folder[1:] for folder in folders if is_windows(folder)]  # `c:` for `C:`
+        if (pool := pooled(cwd)) and pool[0] == repo:
+            # Its repository is known only by name. In doubt it is the one that is off limits.
+            marks.append(in_any_pool(pool[1]))
+            names = (glob.rstrip("/").removesuffix("/*").rpartition("/")[2] for glob in self._globs)
+            if any(name.strip("*") and fnmatchcase(pool[1], name) for name in names):
+                return True
+        if not self._forgotten.isdisjoint(map(fingerprint, marks)):
             return True
         folders += (f"{repo}/",)  # so that `shop/*` covers the repository `shop` too
-        return any(fnmatchcase(folder, glob) or folder == glob for glob in self._globs for folder in folders)
+        return any(_matches(folder, glob) for glob in self._globs for folder in folders)
+
+
+def _matches(folder: str, glob: str) -> bool:
+    if fnmatchcase(folder, glob) or folder == glob:
+        return True
+    glob = glob.replace("\\", "/") if is_windows(folder) else glob
+    return (fnmatchcase(folded(folder), folded(glob)) or folded(folder) == folded(glob)) and ignores_case(folder)

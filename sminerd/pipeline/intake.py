@@ -6,7 +6,9 @@ from collections.abc import Mapping
 from msgspec.structs import replace
 
 from sminerd.agents.agent import Agent
-from sminerd.ingest.repos import Exclusions, fingerprint, guess_root
+from sminerd.ingest.checkouts import Project
+from sminerd.ingest.projects import regrouped, repository_of
+from sminerd.ingest.repos import Exclusions, fingerprint
 from sminerd.model.ingest import EXCLUDED_ORIGIN, Slice
 from sminerd.model.turns import Scene
 from sminerd.store import erasure, files, meta, places, turns
@@ -20,12 +22,15 @@ def folders_of(read: Slice) -> set[str]:
     return {turn.scene.cwd for turn in read.turns} | {read.origin, read.cwd}
 
 
-def store(db: Connection, agent: Agent, read: Slice, roots: Mapping[str, str | None], exclusions: Exclusions) -> None:
-    # A step into a folder that is no repository is still work on the one that the session started in.
-    repos = {cwd: root or roots[read.origin] or guess_root(cwd, read.origin) for cwd, root in roots.items()}
+def store(
+    db: Connection, agent: Agent, read: Slice, projects: Mapping[str, Project | None], exclusions: Exclusions
+) -> None:
+    repos = {cwd: repository_of(cwd, read.origin, projects) for cwd in projects}
+    checkouts = {cwd: project for cwd, project in projects.items() if project and project.is_versioned}
     excluded = {cwd for cwd, repo in repos.items() if exclusions.cover(repo, cwd)}
+    excluded |= {cwd for cwd, one in checkouts.items() if any(exclusions.cover(alias, cwd) for alias in one.aliases)}
     if read.origin in (*excluded, EXCLUDED_ORIGIN):
-        excluded |= {cwd for cwd, root in roots.items() if root is None}
+        excluded |= projects.keys() - checkouts.keys()
     scenes: dict[Scene, Scene] = {
         scene: replace(scene, repo=repos[scene.cwd], agent=agent.name)
         for scene in {turn.scene for turn in read.turns}
@@ -38,13 +43,28 @@ def store(db: Connection, agent: Agent, read: Slice, roots: Mapping[str, str | N
     file, news = files.advance(
         db, fingerprint(read.path), agent.name, replace(read, turns=kept, bookmark=bookmark), partial=bool(excluded)
     )
-    places.remember(db, {cwd: root for cwd, root in roots.items() if root and cwd not in excluded})
     outdated: set[int] = set()
     if read.start < bookmark.outdated:
         outdated = erasure.drop_outdated(db, file, read.start, bookmark.offset, (one.id for one in kept), read.stream)
     turns.add(db, file, read.stream, kept)
+    _keep_whole(db, {cwd: project for cwd, project in projects.items() if cwd and cwd not in excluded}, exclusions)
     if outdated:
         erasure.drop_orphans(db, outdated)
         meta.bump(db, meta.REVISION)
     if news:
         log.warning("%s: %s; it is left alone until it changes", read.path, read.problem)
+
+
+def _keep_whole(db: Connection, projects: Mapping[str, Project | None], exclusions: Exclusions) -> None:
+    """What a folder tells about its project may also hold for sessions that were stored earlier."""
+    news = {cwd: one for cwd, one in projects.items() if one is None or places.remembered(db, cwd) != one.root}
+    if not news:
+        return
+    found = [project for project in news.values() if project]
+    moves = regrouped(places.visited(db), places.known(db), found)
+    places.remember(db, {cwd: one.root for cwd, one in news.items() if one and one.is_versioned})
+    # The checkout that stands for a bare repository can change. The next one learns of it by the alias.
+    places.remember(db, {alias: project.root for project in found for alias in project.aliases})
+    if moves:
+        places.move(db, moves)
+        places.hide_only(db, places.scenes_where(db, exclusions.cover))

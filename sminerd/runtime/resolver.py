@@ -3,7 +3,7 @@
 import threading
 from collections.abc import Callable, Collection
 
-from sminerd.ingest.repos import git_root
+from sminerd.ingest.checkouts import Project, project_of
 from sminerd.store import places
 from sminerd.store.database import Database
 
@@ -15,13 +15,13 @@ class Resolver:
         """`answered` is called when a look-up ends that `roots` had given up waiting for."""
         self._db = db
         self._answered = answered
-        self._known: dict[str, str | None] = {}
+        self._known: dict[str, Project | None] = {}
         self._running: set[str] = set()
         self._late: set[str] = set()
         self._changed = threading.Condition()
 
-    def roots(self, folders: Collection[str]) -> dict[str, str | None] | None:
-        """Each folder's git root, where it has one; or None if a look-up is still under way."""
+    def roots(self, folders: Collection[str]) -> dict[str, Project | None] | None:
+        """Each folder's project, where it has one; or None if a look-up is still under way."""
         with self._changed:
             unknown = set(folders) - self._known.keys() - self._running
         for folder in unknown:
@@ -43,16 +43,13 @@ class Resolver:
         with self._db.peek() as db:
             remembered = places.remembered(db, folder)
         with self._changed:
-            if remembered:
-                self._known[folder] = remembered
-                return
             self._running.add(folder)
-        threading.Thread(target=self._look_up, args=(folder,), name="resolver", daemon=True).start()
+        threading.Thread(target=self._look_up, args=(folder, remembered), name="resolver", daemon=True).start()
 
-    def _look_up(self, folder: str) -> None:
-        root = git_root(folder)
+    def _look_up(self, folder: str, remembered: str | None) -> None:
+        project = project_of(folder, remembered)
         with self._changed:
-            self._known[folder] = root
+            self._known[folder] = project
             self._running.remove(folder)
             late = folder in self._late
             self._late.discard(folder)

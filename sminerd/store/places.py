@@ -12,7 +12,7 @@ def remembered(db: Connection, cwd: str) -> str | None:
 
 
 def remember(db: Connection, repos: Mapping[str, str]) -> None:
-    db.executemany("INSERT OR IGNORE INTO places VALUES (?, ?)", repos.items())
+    db.executemany("INSERT OR REPLACE INTO places VALUES (?, ?)", repos.items())
 
 
 def folders_of(db: Connection, repo: str) -> list[str]:
@@ -21,6 +21,24 @@ def folders_of(db: Connection, repo: str) -> list[str]:
 
 def repositories(db: Connection) -> set[str]:
     return {repo for (repo,) in db.execute("SELECT DISTINCT repo FROM scenes")}
+
+
+def known(db: Connection) -> dict[str, str]:
+    """Each folder whose repository was found on the disk, with that repository."""
+    return dict(db.execute("SELECT cwd, repo FROM places"))
+
+
+def visited(db: Connection) -> list[tuple[str, str]]:
+    """Each working directory with the repository that it is stored under, oldest first."""
+    return db.execute("SELECT cwd, repo FROM scenes GROUP BY cwd, repo ORDER BY min(id)").fetchall()
+
+
+def move(db: Connection, moves: Mapping[tuple[str, str], str]) -> None:
+    """Store working directories under other repositories. The keys are as `visited` gives them."""
+    rows = [(new, cwd, old) for (cwd, old), new in moves.items()]
+    db.executemany("UPDATE scenes SET repo = ? WHERE cwd = ? AND repo = ?", rows)
+    db.executemany("UPDATE places SET repo = ? WHERE cwd = ? AND repo = ?", rows)
+    meta.bump(db, meta.REVISION)
 
 
 def forgotten(db: Connection) -> list[bytes]:
