@@ -1,6 +1,7 @@
 """Paths that differ only in spelling, on file systems that ignore letter case."""
 
 import os
+from collections.abc import Collection
 from pathlib import Path, PureWindowsPath
 
 
@@ -23,3 +24,9 @@ def ignores_case(path: str) -> bool:
         return folder is not None and os.path.samestat(folder.lstat(), folder.with_name(folder.name.swapcase()).lstat())
     except OSError:
         return False
+
+
+def as_among(path: str, known: Collection[str]) -> str:
+    """The path as it is spelled among the known ones, if it is one of them."""
+    others = (other for other in sorted(known) if folded(other) == folded(path) and ignores_case(other))
+    return path if path in known else next(others, path)

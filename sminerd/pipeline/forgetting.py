@@ -6,7 +6,9 @@ from collections.abc import Callable
 from pathlib import Path, PureWindowsPath
 
 from sminerd.agents.registry import AGENTS
-from sminerd.ingest.repos import Exclusions, alone, fingerprint, git_root
+from sminerd.ingest.checkouts import project_of
+from sminerd.ingest.repos import Exclusions, alone, fingerprint, in_any_case, in_any_pool
+from sminerd.ingest.spelling import as_among, ignores_case
 from sminerd.model.errors import SminerError, UsageError
 from sminerd.model.views import Forgotten
 from sminerd.paths import DataDir, is_within
@@ -45,15 +47,24 @@ def _folders(db: Connection, repo: str) -> set[str]:
         raise UsageError(f"{repo!r} is not the path of a repository.", "Give its absolute path.")
     real = os.path.realpath(repo) if repo.startswith("/") else repo
     known = places.repositories(db)
+    real = as_among(real, known)
+    checkout = places.remembered(db, real)
+    if checkout and (is_within(checkout, real) or Path(real, "HEAD").is_file()):  # a bare repository, or its folder
+        real = checkout
     below = sorted(other for other in known - {real} if is_within(other, real))
-    if real == str(Path.home().resolve()) or (below and Path(real).is_dir() and git_root(real) != real):
+    project = project_of(real)
+    is_checkout = project is not None and project.is_versioned and project.root == real
+    if real == str(Path.home().resolve()) or (below and Path(real).is_dir() and not is_checkout):
         if real in known:
             return {alone(real)}
         raise UsageError(
             f"{repo} is not a repository, but a folder above others: {', '.join(below[:5]) or 'none read so far'}.",
             "Forget them one at a time. `exclude_repos` keeps a whole folder from being read.",
         )
-    return {repo, real, *places.folders_of(db, real)}
+    folders = {repo, real, *places.folders_of(db, real)}
+    name = PureWindowsPath(real).name
+    has_namesake = any(PureWindowsPath(other).name == name for other in known - {real})
+    return folders | {in_any_case(one) for one in folders if ignores_case(one)} | (set() if has_namesake else {in_any_pool(name)})
 
 
 def _remove(path: Path) -> None:

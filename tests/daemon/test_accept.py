@@ -73,3 +73,32 @@ def test_a_line_that_is_not_working_is_offered_as_a_guard(history, repo, sminer)
     assert (repo / ".claude/settings.json").exists()
     sminer.run("finding", "undo", finding["id"])
     assert sorted(path.name for path in repo.iterdir()) == [".git"]
+
+
+@pytest.mark.parametrize("rule", ["Pass credentials: 'include' to fetch.", "Type it as `token: string`."])
+def test_the_users_wording_is_written_as_typed(finding, repo, sminer, rule):
+    sminer.run("finding", "accept", finding, "--apply", "--rule", rule)
+    assert f"- {rule}\n" in (repo / "CLAUDE.md").read_text()
+
+
+@pytest.mark.parametrize("secret", ["DB_PASSWORD=" + "h7Gq2LmZx9Pw", "[REDACTED]"])
+def test_a_wording_with_a_secret_is_neither_written_nor_stored(finding, repo, sminer, secret):
+    error = sminer.error("finding", "accept", finding, "--apply", "--rule", f"Connect with {secret}", expect=5)
+    assert "Word the rule without it" in error["hint"]
+    assert b"Connect with" not in sminer.stored_bytes()
+    assert not (repo / "CLAUDE.md").exists()
+
+
+@pytest.mark.parametrize("way", [[], ["--apply"]])
+def test_a_fix_that_would_write_a_secret_asks_for_the_wording(history, repo, sminer, way):
+    name = sminer.json("finding", "add", "Never deploy to ACME-42 on a Friday.", "--repo", repo)["id"]
+    sminer.configure("redact.patterns = ['ACME-\\d+']\n")
+    assert "--rule" in sminer.error("finding", "accept", name, *way, expect=5)["hint"]
+    assert not sminer.data.patches.exists()
+    assert [path.name for path in repo.iterdir()] == [".git"]
+
+
+def test_a_secret_that_the_file_has_already_is_no_obstacle(finding, repo, sminer):
+    (repo / "CLAUDE.md").write_text("- The test database has DB_PASSWORD=" + "h7Gq2LmZx9Pw\n")
+    sminer.run("finding", "accept", finding, "--apply")
+    assert "table-driven" in (repo / "CLAUDE.md").read_text()

@@ -6,7 +6,8 @@ from pathlib import Path
 
 from sminerd.agents.registry import DEFAULT
 from sminerd.ingest.redact import Redactor
-from sminerd.ingest.repos import Exclusions, fingerprint, git_root
+from sminerd.ingest.checkouts import project_of
+from sminerd.ingest.repos import Exclusions, fingerprint
 from sminerd.pipeline import detection, intake
 from sminerd.runtime.shared import load_judge
 from sminerd.store import evidence, files
@@ -26,7 +27,7 @@ class Stages:
                 read = None
                 while read is None or read.stamp is None:
                     read = DEFAULT.read(path, files.bookmark(db, fingerprint(path)), Redactor())
-                    roots = {folder: git_root(folder) for folder in intake.folders_of(read)}
+                    roots = {folder: project_of(folder) for folder in intake.folders_of(read)}
                     intake.store(db, DEFAULT, read, roots, Exclusions((), ()))
         while detection.detect_next(self.db, load_judge("")):
             pass
