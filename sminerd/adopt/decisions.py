@@ -157,7 +157,9 @@ class Decisions:
         if choice.rule and len(chosen) > 1:
             raise UsageError("One wording can't serve several findings.", "Give --rule with one id at a time.")
         if len(choice.rule) > MESSAGE_LIMIT:
-            raise UsageError(f"That wording is over {MESSAGE_LIMIT:,} characters.", "Say the rule in a sentence or two.")
+            raise UsageError(
+                f"That wording is over {MESSAGE_LIMIT:,} characters.", "Say the rule in a sentence or two."
+            )
         choice = replace(choice, rule=" ".join(storable(choice.rule).split()))
         refuse_secret_wording(choice.rule, self._redactor)
         stale = [

@@ -9,9 +9,9 @@ from typing import Any
 from msgspec.structs import replace
 
 from sminerd.adopt import settings_edits
+from sminerd.adopt.plan import edit_settings, in_order
 from sminerd.adopt.overlay import Overlay, decode, resolve
 from sminerd.adopt.patches import patches
-from sminerd.adopt.plan import edit_settings, in_order
 from sminerd.instructions import line_edits
 from sminerd.model.remedies import AddLine, Edit, FileChange, Plan, Receipt, RegisterHook, ReplaceLine, WriteFile
 
@@ -59,13 +59,15 @@ def registrations(receipt: Receipt, hook: RegisterHook, settings: str) -> list[A
         return bool(words) and all("sminer" in one and ids & one for one in words)
 
     try:
-        return [one for one in settings_edits.registered(settings, hook.event) if one == hook.entry or runs_the_guard(one)]
+        return [
+            one for one in settings_edits.registered(settings, hook.event) if one == hook.entry or runs_the_guard(one)
+        ]
     except ValueError:
         return []
 
 
 def _take_out(overlay: Overlay, receipt: Receipt) -> Iterator[str]:
-    """Yields the files that have changed since. One that the receipt has no change for had the fix by the user's hand."""
+    """Yields the files that have changed since. One with no change in the receipt had the fix before."""
     for change in receipt.changes:
         path = resolve(change.path)
         edits = [edit for edit in receipt.edits if resolve(edit.path) == path]

@@ -64,7 +64,11 @@ def _folders(db: Connection, repo: str) -> set[str]:
     folders = {repo, real, *places.folders_of(db, real)}
     name = PureWindowsPath(real).name
     has_namesake = any(PureWindowsPath(other).name == name for other in known - {real})
-    return folders | {in_any_case(one) for one in folders if ignores_case(one)} | (set() if has_namesake else {in_any_pool(name)})
+    return (
+        folders
+        | {in_any_case(one) for one in folders if ignores_case(one)}
+        | (set() if has_namesake else {in_any_pool(name)})
+    )
 
 
 def _remove(path: Path) -> None:

@@ -18,7 +18,9 @@ def save(db: Connection, finding: str, remedy: RemedyKind, receipt: Receipt) -> 
             receipt = receipt if receipt.changes else earlier
             db.execute("DELETE FROM receipts WHERE rowid = ?", (row,))
     # A finding has one row for each name of a remedy, so the earlier receipt becomes, say, "hook 12".
-    db.execute("UPDATE receipts SET remedy = remedy || ' ' || rowid WHERE finding = ? AND remedy = ?", (finding, remedy))
+    db.execute(
+        "UPDATE receipts SET remedy = remedy || ' ' || rowid WHERE finding = ? AND remedy = ?", (finding, remedy)
+    )
     db.execute("INSERT INTO receipts VALUES (?, ?, ?)", (finding, remedy, msgspec.msgpack.encode(receipt)))
 
 

@@ -5,8 +5,8 @@ import tempfile
 from pathlib import Path
 
 from sminerd.agents.registry import DEFAULT
-from sminerd.ingest.redact import Redactor
 from sminerd.ingest.checkouts import project_of
+from sminerd.ingest.redact import Redactor
 from sminerd.ingest.repos import Exclusions, fingerprint
 from sminerd.pipeline import detection, intake
 from sminerd.runtime.shared import load_judge
