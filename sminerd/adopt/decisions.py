@@ -18,7 +18,7 @@ from sminerd.adopt.undo import revert
 from sminerd.ingest.redact import Redactor, storable
 from sminerd.model.errors import PreconditionError, UsageError
 from sminerd.model.findings import Choice, Finding, Status
-from sminerd.model.remedies import Plan, Proposal, Receipt, RemedyKind
+from sminerd.model.remedies import Operation, Plan, Proposal, Receipt, RemedyKind
 from sminerd.model.turns import MESSAGE_LIMIT
 from sminerd.model.views import PatchFile
 from sminerd.paths import DataDir, write_private
@@ -264,4 +264,9 @@ def _as_chosen(finding: Finding, proposal: Proposal | None, choice: Choice) -> P
     if choice.remedy and proposal.kind is not choice.remedy:
         why = " ".join((proposal.ignored, *proposal.notes)).strip()
         raise PreconditionError(f"{finding.id} can't have the remedy {choice.remedy}. {why}", "Choose another remedy.")
+    if choice.scope and proposal.scope not in (None, choice.scope):
+        why = " ".join(proposal.notes)
+        raise PreconditionError(f"{finding.id} can't have the scope {choice.scope}. {why}", "Choose a file instead.")
+    if choice.replace and proposal.action is not Operation.SUPERSEDE:
+        raise PreconditionError(f"{finding.id} has no line that it could replace.", "Accept it without --replace.")
     return proposal

@@ -9,9 +9,9 @@ from typing import Any
 from msgspec.structs import replace
 
 from sminerd.adopt import settings_edits
-from sminerd.adopt.plan import edit_settings, in_order
 from sminerd.adopt.overlay import Overlay, decode, resolve
 from sminerd.adopt.patches import patches
+from sminerd.adopt.plan import edit_settings, in_order
 from sminerd.instructions import line_edits
 from sminerd.model.remedies import AddLine, Edit, FileChange, Plan, Receipt, RegisterHook, ReplaceLine, WriteFile
 

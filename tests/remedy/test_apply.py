@@ -7,7 +7,8 @@ from pathlib import Path
 import pytest
 
 from sminerctl.apply import apply
-from sminerd.adopt.plan import plan, revert
+from sminerd.adopt.plan import plan
+from sminerd.adopt.undo import revert
 from sminerd.model.errors import PreconditionError
 from sminerd.model.remedies import AddLine, FileChange, Proposal, RegisterHook, RemedyKind, WriteFile
 from tests.remedy.world import snapshot

@@ -7,7 +7,8 @@ from hypothesis import strategies as st
 
 from sminerctl.apply import apply
 from sminerd.adopt import settings_edits
-from sminerd.adopt.plan import plan, revert
+from sminerd.adopt.plan import plan
+from sminerd.adopt.undo import revert
 from sminerd.instructions import line_edits
 from sminerd.model.errors import PreconditionError
 from sminerd.model.remedies import AddLine, Proposal, RegisterHook, RemedyKind, ReplaceLine, WriteFile
