@@ -1,96 +1,115 @@
+from pathlib import Path
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from sminerd.ingest.redact import MARK, RULES, Redactor
+from sminerd.ingest.secrets.formats import PREFIXES
+from sminerd.ingest.secrets.kind import HintIndex
 
 # Put together here, so that no scanner takes this file for a leak.
 BODY = "Zq7Xw2Lp9Kd4Vn6Rt8Yb3Hc5Jm1Fg0SaUeIoQxWz"
 KEY = "PRIVATE KEY-----"
+HEX = "0f3a9c1e7b5d2468" * 2
 SAMPLES = {
     "private key": f"-----BEGIN RSA {KEY}\n{BODY}\n-----END RSA {KEY}",
-    "AWS": "AKIA" + "ZQ7XW2LP9KD4VN6R",
-    "Google": "AIza" + BODY[:35],
-    "DigitalOcean": "dop_v1_" + "0123456789abcdef" * 4,
-    "signed URL": f"https://files.example.com/a?sig={BODY}",
-    "GitHub": "ghp_" + BODY[:36],
-    "GitLab": "glpat-" + BODY[:20],
-    "Atlassian": "ATBB" + BODY,
-    "Slack": "xoxb-" + BODY,
-    "Slack webhook": f"https://hooks.slack.com/services/T0/B0/{BODY}",
-    "package registry": "npm_" + BODY[:36],
-    "model provider": "sk-ant-api03-" + BODY,
-    "Stripe": "sk_live_" + BODY,
+    "private key in base64": "LS0tLS1" + "CRUdJTi" + BODY,
+    "PuTTY key": f"Private-Lines: 2\n{BODY}\n{BODY}",
     "JWT": f"eyJhbGciOiJIUzI1NiJ9.eyJ{BODY}.{BODY}",
+    "AWS key id": "AKIA" + "ZQ7XW2LP9KD4VN6R",
+    "vendor's prefix": "ghp_" + BODY[:36],
+    "prefix that says so": "acme_live_" + BODY,
+    "Twilio key": "SK" + HEX,
+    "Mailchimp key": HEX + "-us" + "12",
+    "Azure client secret": "abc8" + "Q~" + BODY[:34],
+    "Terraform token": BODY[:14] + ".atlasv1." + BODY,
+    "Telegram bot token": "123456789:" + "AA" + BODY[:33],
+    "password hash": "$2b$12$" + BODY,
+    "webhook": f"https://hooks.slack.com/services/T0/B0/{BODY}",
+    "password in a URL": "postgres://app:Zq7Xw2@p@db.example.com/shop",
+    "token in a URL": f"https://{BODY}@example.com/shop.git",
+    "secret in a query": f"https://files.example.com/a?sig={BODY}",
+    "Go's DSN": "app:Zq7Xw2@tcp(db:3306)/shop",
+    "Oracle's DSN": "sqlplus app/Zq7Xw2@shop",
+    "login without a scheme": "app:Zq7Xw2@db.example.com",
+    "line of .pgpass": "db:5432:shop:app:Zq7Xw2",
+    "line of .netrc": "machine example.com login sam password Zq7Xw2",
     "authorization header": "Authorization: Basic Zq7Xw2",
     "bearer token": f"use Bearer {BODY}",
-    "password in a URL": "postgres://app:Zq7Xw2@p@db.example.com/shop",
-    "password for curl": "curl -u admin:Zq7Xw2 https://example.com",
-    "assignment": 'DB_PASSWORD="Zq7Xw2 and more"',
-    "short assignment": "MYSQL_PWD=Zq7Xw2",
-    "argument": "deploy --client-secret Zq7Xw2",
-    "token in a URL": f"https://{BODY}@example.com/shop.git",
-    "password for mysql": "mysql -u root -pZq7Xw2",
+    "basic credentials": f"send Basic {BODY}",
     "cookie": "curl -H 'Cookie: theme=dark; sid=Zq7Xw2'",
+    "user and password": "curl -su admin:Zq7Xw2 https://example.com",
+    "program's short flag": "mysql -u root -pZq7Xw2",
+    "password as an operand": "htpasswd -b .htpasswd sam Zq7Xw2",
+    "password through a pipe": "echo Zq7Xw2 | sudo -S reboot",
+    "SQL": "CREATE USER app IDENTIFIED BY 'Zq7Xw2';",
+    "assignment": 'DB_PASSWORD="Zq7Xw2 and more"',
+    "flag or setting": "deploy --client-secret Zq7Xw2",
+    "name and value": "- name: DB_PASSWORD\n  value: Zq7Xw2",
     "element": "<password>Zq7Xw2</password>",
+    "login call": "smtp.login('sam', 'Zq7Xw2')",
+    "password in a sentence": "the password for staging is Zq7Xw2",
+    "user and password in a sentence": "log in with admin / Zq7Xw2",
+    "random string near a telling word": f"here is the new key for staging, {BODY}",
 }
+TOKEN = SAMPLES["vendor's prefix"]
+PASTED = Path(__file__).parents[2] / "testdata" / "secrets"
 clean = Redactor().clean
+
+
+def examples(name):
+    lines = (PASTED / name).read_text().splitlines()
+    return [line.replace("⏎", "\n") for line in lines if line and not line.startswith("# ")]
+
+
+def filled_in(form):
+    """The text, and the secret in it."""
+    for blank, secret in {"WORD": "swordfish", "SHORT": "Zq7Xw2", "RANDOM": BODY, "HEX": HEX}.items():
+        if f"«{blank}»" in form:
+            return form.replace(f"«{blank}»", secret), secret
+    raise AssertionError(f"{form} has no blank")
 
 
 @pytest.mark.parametrize("rule", RULES, ids=lambda rule: rule.name)
 def test_every_rule_has_a_sample_that_it_redacts(rule):
-    sample = SAMPLES[rule.name]
-    assert rule.pattern.search(sample)
-    assert any(hint in sample.lower() for hint in rule.hints)
-    cleaned = clean(f"before {sample} after")
+    text = f"before {SAMPLES[rule.name]} after"
+    assert list(rule.spans(text, HintIndex([rule]).find(text)[0]))
+    cleaned = clean(text)
     assert MARK in cleaned
     assert "zq7xw2" not in cleaned.lower()
+    assert HEX not in cleaned
     assert cleaned.startswith("before ")
     assert cleaned.endswith(" after")
 
 
-@pytest.mark.parametrize(
-    "text",
-    [
-        '{"api_key": "Zq7Xw2"}',
-        "secret: Zq7Xw2",
-        "aws_secret_access_key = Zq7Xw2",
-        "aws configure set aws_secret_access_key Zq7Xw2",
-        "?token=Zq7Xw2&a=1",
-        'password          = "Zq7Xw2"',
-        'password: str = "Zq7Xw2"',
-        "`password`: `Zq7Xw2`",
-        "**Password**: Zq7Xw2",
-        "Server=db;Pwd=Zq7Xw2;",
-        "DB_PASS: Zq7Xw2",
-        "PASSWORD1=ab;Zq7Xw2",
-        "password=$Zq7Xw2",
-        r'password="a\"Zq7Xw2"',
-        "STRIPE_KEY=Zq7Xw2",
-        'Authorization: Bearer "Zq7Xw2"',
-        "postgres://app:ab/Zq7Xw2@db",
-    ],
-)
-def test_assignments_in_every_syntax(text):
-    assert "Zq7Xw2" not in clean(text)
+@pytest.mark.parametrize("prefix", " ".join(PREFIXES.values()).split())
+def test_every_vendors_prefix(prefix):
+    assert clean(f"try {prefix}{BODY} now") == f"try {MARK} now"
 
 
-@pytest.mark.parametrize(
-    "text",
-    [
-        "never log the password or the token",
-        "don't hardcode the secret: read it from the vault",
-        "use bearer authentication here",
-        "set max_tokens=500 and sort_key=name",
-        "open http://localhost:3000/@sam",
-        "if token == expected",
-        "export TOKEN=$GITHUB_TOKEN",
-        "see http://localhost:8080/users and mail dev@example.com",
-        "the task-runner-for-the-nightly-builds is flaky",
-    ],
-)
-def test_ordinary_words_stay(text):
+@pytest.mark.parametrize("form", examples("pasted.txt"))
+def test_a_pasted_secret_goes_and_a_second_pass_changes_nothing(form):
+    text, secret = filled_in(form)
+    cleaned = clean(f"No, use {text}")
+    assert secret[:6] not in cleaned
+    assert clean(cleaned) == cleaned
+
+
+@pytest.mark.parametrize("text", examples("harmless.txt"))
+def test_code_and_prose_stay(text):
     assert clean(text) == text
+
+
+def test_a_letter_that_grows_in_lower_case_hides_nothing():
+    assert clean("İ" * 50 + " password=Zq7Xw2").endswith(MARK)
+
+
+@pytest.mark.parametrize(
+    "piece", ["token=", "password: ", "a", "aB1", "://a:", "curl -", " ", "key_", "'", "echo a", "eyJ"]
+)
+def test_long_repetitive_text_is_got_through(piece):
+    assert Redactor().clean_whole(f"{piece * 5_000}\n\n\n.\n{TOKEN}").endswith(f"\n{MARK}")
 
 
 @given(st.sampled_from(sorted(SAMPLES)), st.integers(0, 120), st.integers(0, 3_000))
@@ -102,7 +121,7 @@ def test_no_cut_shows_a_part_of_a_secret(name, before, after):
 
 def test_redaction_cannot_pull_a_cut_secret_into_view():
     for length in range(1_000, 1_100):
-        assert "Zq7X" not in clean(f"sk-{'x' * length} {SAMPLES['GitHub']} {'b' * 500}", 100)
+        assert "Zq7X" not in clean(f"sk-{'x' * length} {TOKEN} {'b' * 500}", 100)
 
 
 @given(st.text(st.characters(), max_size=300))
@@ -129,6 +148,10 @@ def test_a_whole_file_keeps_its_line_numbers():
 
 
 def test_a_secret_or_its_mark_is_told_from_plain_words():
-    assert Redactor().holds_secret(f"deploy with {SAMPLES['GitHub']}")
+    assert Redactor().holds_secret(f"deploy with {TOKEN}")
     assert Redactor().holds_secret(f"deploy with {MARK}")
     assert not Redactor().holds_secret("never log the token")
+
+
+def test_a_users_pattern_leaves_the_mark_alone():
+    assert Redactor([r"[A-Z]{4,}"]).clean(f"ACME and {MARK}") == f"{MARK} and {MARK}"

@@ -1,0 +1,1 @@
+"""What a secret looks like. `ingest.redact` takes out whatever these kinds find."""
