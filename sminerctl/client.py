@@ -17,6 +17,7 @@ from sminerd.model.signals import SignalKind
 from sminerd.model.status import DaemonStatus
 from sminerd.model.tasks import MAX_PROMPT, Answered, TaskAnswer, Tasks
 from sminerd.model.views import Adoption, Findings, FindingView, Forgotten, Progress, Report, Signals, Totals
+from sminerd.model.ways import Tally
 from sminerd.paths import DataDir
 
 _Result = TypeVar("_Result")
@@ -178,6 +179,9 @@ class Client:
 
     def answer_tasks(self, answers: Sequence[TaskAnswer]) -> Answered:
         return self._call("distill.answer", Answered, answers=answers)
+
+    def distill_by_api(self, model: str = "") -> Tally:
+        return self._call("distill.api", Tally, model=model)
 
     def export_feedback(self, limit: int) -> Export:
         return self._call("feedback.export", Export, limit=limit)

@@ -14,6 +14,7 @@ from sminerd.model.errors import SminerError, UsageError
 
 # Each command's module, which is imported only when the command runs. The order is that of `--help`.
 COMMANDS = {
+    "distill": "distill",
     "report": "report",
     "review": "review",
     "finding": "finding",
@@ -27,6 +28,7 @@ COMMANDS = {
     "analyze": "stages",
     "label": "label",
     "eval": "label",
+    "plugin": "plugin",
     "classifier": "classifier",
     "feedback": "feedback",
     "config": "config",
@@ -53,6 +55,8 @@ def cli(**_: Any) -> None:
 
     \b
     Example:
+      sminerctl distill
+      sminerctl review
       sminerctl report
       sminerctl finding accept 3f2a --apply
     """

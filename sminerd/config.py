@@ -8,13 +8,14 @@ from typing import Any
 
 import msgspec
 
-from sminerd.model.classifier import Consent
+from sminerd.model.classifier import ApiKey
+from sminerd.model.consent import Agreed
 from sminerd.model.errors import UsageError
 from sminerd.model.settings import Settings, seconds
 from sminerd.paths import DataDir, claude_dir, config_file, decode_saved
 
 _SWITCHES = dict.fromkeys(("1", "true", "yes", "on"), True) | dict.fromkeys(("0", "false", "no", "off"), False)
-_TRAVELLING = ("window", "min_count", "offline")  # with each request
+_CLIENTS_OWN = ("window", "min_count", "offline", "distill.")  # they travel with a request, or no daemon needs them
 _FLAGS = {"roots": "--root", "window": "--since", "min_count": "--min-count", "offline": "--offline"}
 
 
@@ -56,21 +57,39 @@ def explain(flags: Mapping[str, Any] | None = None) -> dict[str, Setting]:
         if value := os.environ.get(variable(key)):
             given[key] = Setting(value, variable(key))
     given |= {key: Setting(value, _FLAGS[key]) for key, value in (flags or {}).items()}
-    return found | {key: Setting(_checked(key, setting), setting.source) for key, setting in given.items()}
+    given = {key: Setting(_checked(key, setting), setting.source) for key, setting in given.items()}
+    return found | _first_choice(given.get("distill.with")) | given
+
+
+def _first_choice(way: Setting | None) -> dict[str, Setting]:
+    """What the user chose at the first `distill`, unless another way is set: a model's name suits one way only."""
+    chosen = read_agreed(DataDir()).first_choice
+    if chosen is None or (way and way.value != chosen.way):
+        return {}
+    values = _flatten(msgspec.to_builtins(chosen), "distill.")
+    return {key: Setting(value, "sminerctl distill") for key, value in values if value != DEFAULTS[key]}
 
 
 def digests(settings: Settings) -> dict[str, int]:
     """Lets a client tell whether a daemon has its values, without the daemon saying what they are."""
     values = _flatten(msgspec.to_builtins(settings))
-    return {key: zlib.crc32(msgspec.json.encode(value)) for key, value in values if key not in _TRAVELLING}
+    return {key: zlib.crc32(msgspec.json.encode(value)) for key, value in values if not key.startswith(_CLIENTS_OWN)}
 
 
-def read_consent(data: DataDir) -> Consent | None:
+def read_api_key(data: DataDir) -> ApiKey | None:
     """What `classifier enable` stored. No key is ever taken from the environment."""
     try:
-        return msgspec.json.decode(data.key.read_bytes(), type=Consent)
+        return msgspec.json.decode(data.key.read_bytes(), type=ApiKey)
     except (OSError, ValueError):
         return None
+
+
+def read_agreed(data: DataDir) -> Agreed:
+    """A file that can't be read holds no consent, so the user is asked again."""
+    try:
+        return msgspec.json.decode(data.agreed.read_bytes(), type=Agreed)
+    except (OSError, ValueError):
+        return Agreed()
 
 
 def misspelt_variables() -> list[str]:
@@ -119,10 +138,8 @@ def _build(values: Mapping[str, Any]) -> Settings:
 def _checked(key: str, setting: Setting) -> Any:
     """The value in its proper type, or an error that names its source."""
     try:
-        value: Any = _build({key: _from_text(key, setting.value) if isinstance(setting.value, str) else setting.value})
-        for name in key.split("."):
-            value = getattr(value, name)
-        return _refined(key, value)
+        built = _build({key: _from_text(key, setting.value) if isinstance(setting.value, str) else setting.value})
+        return _refined(key, dict(_flatten(msgspec.to_builtins(built)))[key])
     except (ValueError, RuntimeError, UsageError) as error:
         cause = str(error).partition(" - at ")[0].rstrip(".")
         cure = error.hint if isinstance(error, UsageError) else f"Correct it there; its default is {DEFAULTS[key]!r}."
@@ -132,7 +149,7 @@ def _checked(key: str, setting: Setting) -> Any:
 def _from_text(key: str, text: str) -> Any:
     if isinstance(DEFAULTS[key], bool):
         return _SWITCHES.get(text.strip().lower(), text)
-    if key in ("classifier.scope", "embeddings.provider"):
+    if key in ("classifier.scope", "distill.with", "embeddings.provider"):
         return text.strip().lower()
     if not isinstance(DEFAULTS[key], tuple):
         return text

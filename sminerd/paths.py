@@ -34,6 +34,10 @@ class DataDir:
         self.patches = self.root / "patches"
         self.backups = self.root / "backups"
         self.key = self.root / "classifier.key"
+        self.agreed = self.root / "distill.json"
+        self.tasks = self.root / "tasks"  # the plugin's prompts and answers, while it works on them
+        self.reminded = self.root / "plugin-reminded"
+        self.proxies = self.root / "proxies.json"
         self.log = self.root / "sminerd.log"
         self.lock = self.root / "sminerd.lock"
         # Not in XDG_RUNTIME_DIR, which a service and a shell often see differently.

@@ -4,7 +4,7 @@ from contextlib import contextmanager
 import pytest
 from hypothesis import HealthCheck, settings
 
-from tests.support.messages_api import MessagesApi, draft, verdict
+from tests.support.messages_api import MessagesApi
 from tests.support.product import Product, git_repository
 from tests.support.stages import Stages
 from tests.support.transcripts import IDS, History
@@ -80,10 +80,7 @@ def stages(history, tmp_path):
 @pytest.fixture
 def api(sminer, monkeypatch):
     """A fake classifier that is not enabled yet. It takes any message about testify as the same rule."""
-    rule = "Write table-driven tests, without testify."
-    server = MessagesApi(
-        lambda item: verdict(item, rule if "testify" in item["message"] else ""), lambda _: draft(rule)
-    )
+    server = MessagesApi()
     monkeypatch.setenv("SMINER_CLASSIFIER_BASE_URL", server.url)
     yield server
     server.close()
@@ -91,6 +88,6 @@ def api(sminer, monkeypatch):
 
 @pytest.fixture
 def classifier(api, sminer):
-    """The same, enabled."""
+    """The same, enabled: a key alone, which is consent to send messages only."""
     sminer.run("classifier", "enable", stdin="dummy-key-1\n")
     return api

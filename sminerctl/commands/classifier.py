@@ -1,23 +1,21 @@
 """`classifier`: consent, and a look at what would be sent."""
 
-import sys
-
 import click
-import msgspec
 
 from sminerctl import output
+from sminerctl.distill import consent
+from sminerctl.distill.api import check_may_enable, store_key
 from sminerctl.options import Options, common_options, with_json, with_options
 from sminerctl.render.clean import counted, printable, short_path
-from sminerd import config
-from sminerd.model.classifier import Consent, Preview, check_base_url
-from sminerd.model.errors import PreconditionError, UsageError
-from sminerd.paths import DataDir, write_private
+from sminerd.model.classifier import Preview
+from sminerd.model.consent import HOW_TO_WIDEN, MESSAGES_ONLY, WayName
+from sminerd.paths import DataDir
 
 
 @click.group()
 @common_options
 def classifier() -> None:
-    """Let a language model judge the candidates, with your API key.
+    """Let a language model read new messages on a schedule, with your API key.
 
     \b
     Example:
@@ -36,31 +34,25 @@ def enable(options: Options) -> None:
       sminerctl classifier enable < key.txt
     """
     settings = options.settings.classifier
-    check_base_url(settings.base_url)
-    switch = config.explain()["classifier.enabled"]
-    if not switch.value and switch.source != "default":
-        raise PreconditionError(f"{switch.source} sets classifier.enabled to false.", "Remove that, and try again.")
-    data = DataDir()
-    consent = Consent(_read_key(), settings.base_url)
-    data.create()
-    write_private(data.key, msgspec.json.encode(consent))
+    check_may_enable(settings)
+    store_key(settings)
+    if not options.json and consent.can_ask() and not consent.is_on_record(WayName.API, settings.base_url):
+        output.note(f"{MESSAGES_ONLY} To write fixes, the model needs to read:\n{consent.WHAT_GOES}")
+        if consent.confirm(f"Send all of that to {settings.base_url}?"):
+            consent.give(WayName.API, settings.base_url)
+    is_wide = consent.is_on_record(WayName.API, settings.base_url)
     if options.json:
-        output.json({"enabled": True, "base_url": settings.base_url, "model": settings.model})
+        where = {"base_url": settings.base_url, "model": settings.model}
+        output.json({"enabled": True} | where | {"messages_only": not is_wide})
         return
     output.text(f"The classifier is on: {settings.model} at {settings.base_url}.")
     output.note(
-        f"The key is in {short_path(str(data.key))}. Nothing has been sent yet; `sminerctl run` or a running service\n"
-        f"will make up to {counted(settings.max_calls_per_day, 'call')} a day.\n"
+        f"The key is in {short_path(str(DataDir().key))}. Nothing has been sent yet; `sminerctl run` or a running "
+        f"service\nwill make up to {counted(settings.max_calls_per_day, 'call')} a day.\n"
         "`sminerctl classifier preview` shows them."
     )
-
-
-def _read_key() -> str:
-    typed = click.prompt("API key", hide_input=True, err=True) if sys.stdin.isatty() else sys.stdin.read(4_096)
-    key = typed.strip("\ufeff \t\r\n")
-    if not key or not key.isascii() or not key.isprintable() or " " in key:
-        raise UsageError("That is not an API key: a key is one word of plain characters.", "Paste the key alone.")
-    return key
+    if not is_wide:
+        output.note(f"{MESSAGES_ONLY} {HOW_TO_WIDEN}")
 
 
 @classifier.command()
@@ -73,6 +65,7 @@ def disable(options: Options) -> None:
       sminerctl classifier disable
     """
     DataDir().key.unlink(missing_ok=True)
+    consent.withdraw(WayName.API)
     if options.json:
         output.json({"enabled": False})
     else:
@@ -93,17 +86,15 @@ def preview(options: Options) -> None:
     if options.json:
         output.json(planned)
         return
-    for purpose, system in {request.purpose: request.system for request in planned.requests}.items():
-        output.text(f"=== The instructions in each call about {_about(purpose)}\n{system}\n")
     for number, request in enumerate(planned.requests, 1):
-        output.text(f"=== Call {number}, about {_about(request.purpose)}\n{output.escaped(request.content)}\n")
+        output.text(f"=== Call {number}, about {_about(request.purpose)}\n{printable(request.content)}\n")
     output.text(summary(planned))
     if planned.idle_because:
         output.note(f"Nothing will be sent while the classifier is {planned.idle_because}.")
 
 
 def _about(purpose: str) -> str:
-    return "a finding" if purpose == "finding" else purpose
+    return "findings" if purpose == "finding" else purpose
 
 
 def summary(planned: Preview) -> str:

@@ -11,6 +11,7 @@ from sminerctl.client import Client
 from sminerctl.options import Options, with_options
 from sminerctl.render.clean import counted, printable, short_path
 from sminerd import __version__
+from sminerd.model.consent import HOW_TO_WIDEN, MESSAGES_ONLY
 from sminerd.model.errors import SminerError, UsageError
 from sminerd.model.requests import Query
 from sminerd.model.status import ClassifierStatus, DaemonStatus
@@ -85,6 +86,8 @@ def _classifier(state: ClassifierStatus) -> Iterator[str]:
     if state.enabled or state.calls:
         yield f"{'':12}{counted(state.calls_today, 'call')} today, {state.calls:,} in all; backlog {state.backlog:,}"
         yield f"{'':12}{state.input_tokens:,} tokens in, {state.output_tokens:,} out"
+    if state.enabled and state.messages_only:
+        yield f"{'':12}{MESSAGES_ONLY}\n{'':12}{HOW_TO_WIDEN}"
     if state.last_error:
         yield f"{'':12}last error: {state.last_error}"
 

@@ -36,11 +36,11 @@ def classifier(facts: Facts) -> Iterator[Result]:
         yield off("Enabled, but `offline` keeps it from making calls.")
         return
     check_base_url(wanted.base_url)
-    consent = config.read_consent(facts.data)
-    if consent is None:
+    api_key = config.read_api_key(facts.data)
+    if api_key is None:
         yield fail(f"It is enabled, but {facts.data.key} holds no key.", _ENABLE)
-    elif consent.base_url != wanted.base_url:
-        yield fail(f"The key is for {consent.base_url}, and classifier.base_url is {wanted.base_url}.", _ENABLE)
+    elif api_key.base_url != wanted.base_url:
+        yield fail(f"The key is for {api_key.base_url}, and classifier.base_url is {wanted.base_url}.", _ENABLE)
     elif state and state.last_error:
         yield warn(f"Its last call failed: {state.last_error}", f"It tries again. If the key was refused: {_ENABLE}")
     elif state and state.idle_because:

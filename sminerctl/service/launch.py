@@ -11,9 +11,11 @@ from msgspec import Struct
 
 from sminerd import config
 from sminerd.model.errors import UsageError
-from sminerd.paths import claude_dir, config_file
+from sminerd.paths import DataDir, claude_dir, config_file, write_private
 
 PLACES = ("CLAUDE_CONFIG_DIR", "XDG_CONFIG_HOME", "XDG_DATA_HOME")
+_PROXIES = tuple(spell(f"{kind}_proxy") for kind in ("https", "all", "no") for spell in (str.upper, str.lower))
+_CERTIFICATES = ("SSL_CERT_FILE", "SSL_CERT_DIR")
 
 
 class Launch(Struct, frozen=True):
@@ -23,7 +25,7 @@ class Launch(Struct, frozen=True):
 
 def from_here(flags: Mapping[str, Any]) -> Launch:
     """For this installation. Raises UsageError for a bad setting."""
-    launch = Launch(program(), places() | _settings(flags))
+    launch = Launch(program(), places() | _network() | _settings(flags))
     for text in (*launch.command, *launch.environment.values()):
         if any(c < " " or "\ud800" <= c <= "\udfff" for c in text):
             raise UsageError(f"A service file can't hold {text!r}.", "Use a name in UTF-8, with no control character.")
@@ -43,12 +45,29 @@ def places() -> dict[str, str]:
     return {name: place for name, place in given.items() if Path(place).is_absolute()}
 
 
+def _network() -> dict[str, str]:
+    """What the `api` way needs to get out. Others can read a service's file, so no password goes into it."""
+    proxies = {name: value for name in _PROXIES if (value := os.environ.get(name)) and "@" not in value}
+    certificates = {name: str(Path(value).absolute()) for name in _CERTIFICATES if (value := os.environ.get(name))}
+    return proxies | certificates
+
+
+def keep_private_proxies() -> None:
+    """The proxies that have a password go into the data directory, where the service finds them."""
+    data = DataDir()
+    if proxies := {name: value for name in _PROXIES if "@" in (value := os.environ.get(name, ""))}:
+        data.create()
+        write_private(data.proxies, json.dumps(proxies).encode())
+    else:
+        data.proxies.unlink(missing_ok=True)
+
+
 def _settings(flags: Mapping[str, Any]) -> dict[str, str]:
     """Those from flags and variables. To drop `offline` or an exclusion would be to do what the user forbade."""
     given = {
         config.variable(key): setting.value
         for key, setting in config.explain(flags).items()
-        if key in flags or setting.source == config.variable(key)
+        if (key in flags or setting.source == config.variable(key)) and key != "distill.command"  # it may hold a key
     }
     if (patterns := config.variable("redact.patterns")) in given:
         raise UsageError(

@@ -41,6 +41,7 @@ def install(manager: Manager, wanted: Launch) -> DaemonStatus:
     """A service that already runs this version from the same file is left running."""
     _require(manager)
     before = _require_no_rival(manager)
+    launch.keep_private_proxies()
     changed = _write(manager, manager.render(wanted).encode())
     manager.enable()
     if not changed and before.version == __version__ and not before.temporary:
@@ -79,6 +80,7 @@ def uninstall(manager: Manager) -> None:
         if manager.is_active():  # else it was never loaded, or there is no manager any more
             raise
     manager.remove()
+    DataDir().proxies.unlink(missing_ok=True)
 
 
 def start(*, afresh: bool) -> DaemonStatus:

@@ -6,17 +6,16 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from sminerd.distill.exchange import Answer, CallOutcome
-from sminerd.model.classifier import Consent
+from sminerd.model.classifier import ApiKey
 from sminerd.model.settings import DAY
+from sminerd.model.ways import MAX_UNUSABLE_IN_A_ROW
 
 _FIRST_REST = 10
 _LONGEST_REST = 3_600
-# So many unusable answers in a row point at the service, not at a message: one bad message causes three at most.
-_UNUSABLE_IN_A_ROW = 12
 
 
-def _digest(consent: Consent) -> str:
-    return blake2b(f"{consent.base_url} {consent.key}".encode(), digest_size=8).hexdigest()
+def _digest(api_key: ApiKey) -> str:
+    return blake2b(f"{api_key.base_url} {api_key.key} {api_key.given_at}".encode(), digest_size=8).hexdigest()
 
 
 class Backoff(Struct, frozen=True):
@@ -27,9 +26,9 @@ class Backoff(Struct, frozen=True):
     unusable: int = 0
     last_error: str = ""
 
-    def of(self, consent: Consent) -> "Backoff":
-        """A new key starts afresh."""
-        return self if self.key == _digest(consent) else Backoff(_digest(consent))
+    def of(self, api_key: ApiKey) -> "Backoff":
+        """Each `classifier enable` starts afresh, even with the same key."""
+        return self if self.key == _digest(api_key) else Backoff(_digest(api_key))
 
     def remaining(self, now: float) -> float:
         """A clock that was set back a long way ends the rest, which would otherwise go on as long."""
@@ -41,7 +40,7 @@ class Backoff(Struct, frozen=True):
         failed = replace(self, last_error=answer.text)
         if answer.outcome is CallOutcome.BAD_KEY:
             return replace(failed, bad_key=True)
-        if answer.outcome is CallOutcome.UNUSABLE and self.unusable + 1 < _UNUSABLE_IN_A_ROW:
+        if answer.outcome is CallOutcome.UNUSABLE and self.unusable + 1 < MAX_UNUSABLE_IN_A_ROW:
             return replace(failed, unusable=self.unusable + 1)
         rest = min(max(3 * self.seconds, _FIRST_REST), _LONGEST_REST)
         return replace(failed, since=now, seconds=max(rest, min(answer.retry_after, DAY)))

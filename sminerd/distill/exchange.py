@@ -4,21 +4,23 @@ from enum import StrEnum
 
 from msgspec import Struct
 
-from sminerd.model.classifier import Consent, Request
+from sminerd.model.classifier import ApiKey
+from sminerd.model.tasks import Task
 
 
 class CallOutcome(StrEnum):
     ANSWERED = "answered"
-    UNUSABLE = "unusable"  # refused, cut off or too large: smaller batches may do better
+    UNUSABLE = "unusable"  # refused, cut off or too large: a smaller task may do better
     BAD_KEY = "bad_key"
-    UNAVAILABLE = "unavailable"  # a rate limit, an outage or a refusal of the whole account: the batch isn't at fault
+    UNAVAILABLE = "unavailable"  # a rate limit, an outage, a proxy or a blocked region: the task isn't at fault
 
 
 class Question(Struct, frozen=True):
-    consent: Consent
+    api_key: ApiKey
     model: str
     timeout: float
-    request: Request
+    task: Task
+    proxies: dict[str, str] = {}  # variables that a service's own file can't hold, since they have a password
 
 
 class Answer(Struct, frozen=True):

@@ -1,4 +1,4 @@
-"""Consent to the classifier, what it would be sent, and the route that needs no key."""
+"""The `api` way's key and preview, and the records of `feedback export` and `import`."""
 
 import ipaddress
 from urllib.parse import urlsplit
@@ -8,14 +8,18 @@ from msgspec import Struct
 from sminerd.model.errors import UsageError
 
 
-class Consent(Struct, frozen=True):
-    """The key file. The key is used with this URL and no other."""
+class ApiKey(Struct, frozen=True):
+    """The key file. The key is used with this URL and no other.
+
+    Giving a key is consent to send messages. Instruction files and commands need a `Consent` as well.
+    """
 
     key: str
     base_url: str
+    given_at: float = 0
 
     def __repr__(self) -> str:
-        return f"Consent(base_url={self.base_url!r})"  # so that no log or traceback can show the key
+        return f"ApiKey(base_url={self.base_url!r})"  # so that no log or traceback can show the key
 
 
 def is_loopback(url: str) -> bool:
@@ -37,8 +41,8 @@ def check_base_url(url: str) -> None:
 class Request(Struct, frozen=True):
     """One call, exactly as it is sent."""
 
-    purpose: str  # "messages" or "finding"
-    system: str
+    purpose: str  # "messages" for the read step, else "finding"
+    system: str  # empty, since a task's prompt holds its instructions
     content: str
 
 

@@ -4,7 +4,7 @@ import math
 import re
 from typing import Annotated, Literal
 
-from msgspec import Meta, Struct
+from msgspec import Meta, Struct, field
 
 from sminerd.model.errors import UsageError
 
@@ -33,7 +33,16 @@ class ClassifierSettings(Struct, frozen=True):
     max_calls_per_run: Annotated[int, Meta(ge=0)] = 500
     max_calls_per_day: Annotated[int, Meta(ge=0)] = 500
     scope: Literal["candidates", "all"] = "candidates"
-    timeout: Annotated[float, Meta(gt=0, le=600)] = 120  # seconds for one call
+    timeout: Annotated[float, Meta(gt=0, le=600)] = 300  # seconds for one call
+
+
+class DistillSettings(Struct, frozen=True):
+    way: Literal["", "claude", "api", "local", "command"] = field(default="", name="with")
+    model: str = ""  # empty: the way's own default
+    url: str = "http://127.0.0.1:11434"  # of the local server
+    command: str = ""
+    context: Annotated[int, Meta(ge=0)] = 0  # tokens that the local model takes; 0: ask its server
+    timeout: Annotated[float, Meta(gt=0, le=DAY)] = 900  # seconds for one task, by any way but `api`
 
 
 class Embeddings(Struct, frozen=True):
@@ -63,6 +72,7 @@ class Settings(Struct, frozen=True):
     exclude_repos: tuple[str, ...] = ()
     redact: Redact = Redact()
     classifier: ClassifierSettings = ClassifierSettings()
+    distill: DistillSettings = DistillSettings()
     embeddings: Embeddings = Embeddings()
     judge: JudgeSettings = JudgeSettings()
     cluster: ClusterSettings = ClusterSettings()

@@ -26,6 +26,7 @@ class ClassifierStatus(Struct, frozen=True):
     output_tokens: int = 0
     backlog: int = 0
     last_error: str = ""
+    messages_only: bool = False  # the user hasn't agreed to send instruction files, so no fixes are written
 
 
 class DaemonStatus(Struct, frozen=True):
@@ -48,3 +49,4 @@ class DaemonStatus(Struct, frozen=True):
     classifier: ClassifierStatus | None = None
     parser: ParserNotes | None = None
     recent_unknown_types: dict[str, int] = {}  # in the last week's transcripts, and never before
+    offline: bool = False  # the daemon's own setting, which may come from its command line

@@ -4,13 +4,17 @@ from sminerd.distill.feedback import parse
 from sminerd.distill.skill import SKILL
 from sminerd.model.classifier import Export, Imported, Preview, Skill
 from sminerd.model.requests import ImportFeedback, Limited, Query
+from sminerd.model.ways import DistillByApi, Tally
 from sminerd.pipeline import feedback
 from sminerd.rpc.call import Call
-from sminerd.runtime import evaluation
 
 
 def preview(call: Call, request: Query) -> Preview:
-    return evaluation.preview(call.runtime, call.fresh(request))
+    return call.daemon.classifier.preview(call.fresh(request))
+
+
+def distill_by_api(call: Call, request: DistillByApi) -> Tally:
+    return call.daemon.classifier.distill(call.fresh(request), request.model, call.report)
 
 
 def export_feedback(call: Call, request: Limited) -> Export:

@@ -35,9 +35,8 @@ def analyze(call: Call, request: Query) -> Totals:
     call.daemon.refresh(scope, call.report, force=True)
     cut_short = call.daemon.classifier.run(scope, call.report)
     totals = daemon_status.totals(call.daemon, scope)
-    return (
-        replace(totals, notices=(*totals.notices, f"{cut_short} The local judge stands in.")) if cut_short else totals
-    )
+    stopped = (f"{cut_short} The local judge stands in.",) if cut_short else ()
+    return replace(totals, notices=(*totals.notices, *stopped, *call.daemon.classifier.notices()))
 
 
 def status(call: Call, request: Query) -> DaemonStatus:

@@ -45,6 +45,7 @@ METHODS: dict[str, Callable[[Call, Any], object]] = {
     "distill.next": distilling.next_tasks,
     "distill.answer": distilling.answer_tasks,
     "classifier.preview": classifying.preview,
+    "distill.api": classifying.distill_by_api,
     "feedback.export": classifying.export_feedback,
     "feedback.import": classifying.import_feedback,
     "feedback.skill": classifying.feedback_skill,

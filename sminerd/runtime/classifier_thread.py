@@ -1,62 +1,82 @@
-"""The classifier's thread: asks about pending messages, then about new findings, and stores each answer at once."""
+"""The classifier's thread: answers `distill`'s tasks through the API, when asked and on a schedule."""
 
 import time
 from collections import deque
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from functools import partial
 
-from sminerd.distill import answers, batches
-from sminerd.distill.batches import Item
-from sminerd.model.findings import ModelWording
-from sminerd.model.requests import Query
+from msgspec.structs import asdict, replace
+
+from sminerd.distill.read import is_bare
+from sminerd.distill.work import MAX_TRIES
+from sminerd.model.classifier import Preview
+from sminerd.model.consent import HOW_TO_WIDEN, MESSAGES_ONLY
+from sminerd.model.requests import AnswerTasks, Query
 from sminerd.model.status import ClassifierStatus
+from sminerd.model.tasks import Step, Task, TaskAnswer
 from sminerd.model.views import Progress
-from sminerd.pipeline import classification
+from sminerd.model.ways import Tally
 from sminerd.pipeline.results import Scope
 from sminerd.runtime import api_calls
 from sminerd.runtime.api_calls import ApiCalls, CallsStoppedError
+from sminerd.runtime.distilling import Distiller
 from sminerd.runtime.shared import Runtime
 from sminerd.runtime.worker import Worker
-from sminerd.store import classifier, findings, meta, verdicts
+from sminerd.store import classifier, evidence, meta, signals, tasks, verdicts
 from sminerd.store.database import Connection
 
-_LINGER = 900  # seconds for which a batch that isn't full waits for more messages
-_DRAFT_TRIES = 2
+_ENOUGH = 20  # messages that are worth a call at once
+_LINGER = 900  # seconds for which fewer wait for more
 
 
-class Run:
-    def __init__(self, scope: Scope) -> None:
+class ApiRun:
+    def __init__(self, scope: Scope, other_model: str = "") -> None:
         self.scope = scope
+        self.other_model = other_model
+        self.tally = Tally()
         self.progress = Progress("classifying")
         self.abandoned = False
-        self.cut_short = ""  # why it ended with work left
         self.done = False
 
 
 class ClassifierThread(Worker):
     def __init__(self, runtime: Runtime, refresh: Callable[[Scope], None]) -> None:
-        """`refresh` waits until the findings take in the verdicts so far."""
+        """`refresh` waits until the findings take in the answers so far."""
         super().__init__("classifier", runtime)
-        self._refresh = refresh
-        self._runs: deque[Run] = deque()
-        self._line: ApiCalls | None = None
+        self._distiller = Distiller(runtime, refresh)
+        self._runs: deque[ApiRun] = deque()
+        self._calls: ApiCalls | None = None
         self.last_call: float | None = None
+        self._last_run = 0.0
         self._finished_revision: int | None = None
 
     def run(self, scope: Scope, report: Callable[[Progress], None]) -> str:
-        """Classify all that is pending, and wait for it. Gives the reason if that couldn't be done."""
+        """If the classifier is on, answer all that waits. Gives the reason if that couldn't be done."""
         if not self.runtime.settings.classifier.enabled or scope.offline:
             return ""
-        run = Run(scope)
+        return self.distill(scope, "", lambda progress: report(replace(progress, stage="classifying"))).cut_short
+
+    def distill(self, scope: Scope, other_model: str, report: Callable[[Progress], None]) -> Tally:
+        """Answer all that waits. The stage that it reports is the step."""
+        run = ApiRun(scope, other_model)
         self._runs.append(run)
         try:
             self.wait_until(lambda: run.done, lambda: report(run.progress))
         finally:
             run.abandoned = True  # Ctrl-C stops the spending
-        return run.cut_short
+        return run.tally
+
+    def notices(self) -> tuple[str, ...]:
+        settings = self.runtime.settings
+        is_narrow = api_calls.allowed_tasks(self.runtime, Scope.of(Query(), settings)).messages_only
+        return (f"{MESSAGES_ONLY} {HOW_TO_WIDEN}",) if settings.classifier.enabled and is_narrow else ()
+
+    def preview(self, scope: Scope) -> Preview:
+        waiting = self._distiller.next(api_calls.allowed_tasks(self.runtime, scope))
+        return api_calls.preview(self.runtime, scope, waiting.tasks, waiting.messages)
 
     def tick(self) -> None:
-        """The scheduled job. It starts a run when a batch is full, or has waited long enough."""
+        """The scheduled job. It starts a run when enough messages are waiting, or have waited long enough."""
         settings = self.runtime.settings
         if not settings.classifier.enabled or self._runs:
             return
@@ -65,83 +85,68 @@ class ClassifierThread(Worker):
             if api_calls.idle_because(db, self.runtime) or meta.get(db, meta.REVISION, 0) == self._finished_revision:
                 return
         with self.runtime.db.read() as db:
-            full = len(classification.candidates(db, scope, settings)) >= batches.BATCH_SIZES[0]
-        if full or abs(time.time() - (self.last_call or 0)) >= _LINGER:
-            self._runs.append(Run(scope))
+            backlog = self._backlog(db, scope)
+        # With no message waiting, a merge or a fix still may: only a run can tell.
+        since = (self.last_call or 0) if backlog else self._last_run
+        if backlog >= _ENOUGH or abs(time.time() - since) >= _LINGER:
+            self._runs.append(ApiRun(scope))
             self.wake()
 
     def status(self, db: Connection, scope: Scope) -> ClassifierStatus:
-        settings = self.runtime.settings
-        enabled = settings.classifier.enabled
+        enabled = self.runtime.settings.classifier.enabled
         return ClassifierStatus(
             enabled,
             api_calls.idle_because(db, self.runtime),
-            settings.classifier.model,
+            api_calls.model(self.runtime),
             *classifier.spending(db, api_calls.today()),
-            backlog=len(classification.candidates(db, scope, settings)) if enabled else 0,
+            backlog=self._backlog(db, scope) if enabled else 0,
             last_error=api_calls.backoff(db, self.runtime).last_error,
+            messages_only=bool(self.notices()),
         )
 
+    def _backlog(self, db: Connection, scope: Scope) -> int:
+        """The messages that wait to be read. It is quick, and so may count some that will need no task."""
+        everything = not api_calls.allowed_tasks(self.runtime, scope).candidates_only
+        given_up = {int(turn) for turn, tries in tasks.refusals(db, Step.READ).items() if tries.count >= MAX_TRIES}
+        unread = evidence.messages_in(db, scope.since, scope.roots) - verdicts.read_by_model(db) - given_up
+        said = signals.statements(db, unread)
+        return sum(not is_bare(one) for one in said if everything or one.kind or one.judgement.is_candidate)
+
     def abort(self) -> None:
-        if current := self._line:
-            current.cut()
+        if calls := self._calls:
+            calls.cut()
 
     def step(self) -> float | None:
         if not self._runs:
             return None
         run = self._runs[0]
-        with ApiCalls(self.runtime, offline=run.scope.offline) as self._line:
+        with ApiCalls(self.runtime, offline=run.scope.offline, other_model=run.other_model) as self._calls:
             try:
-                self._work(run, self._line)
-            except CallsStoppedError as closed:
-                run.cut_short = closed.message
-            if self._line.calls:
-                self.last_call = time.time()
-                self._refresh(run.scope)
+                self._work(run, self._calls)
+            except CallsStoppedError as stopped:
+                run.tally.cut_short = stopped.message
+            self._last_run = time.time()
+            if self._calls.calls:
+                self.last_call = self._last_run
         self._runs.popleft().done = True
         return 0
 
-    def _work(self, run: Run, calls: ApiCalls) -> None:
-        self._refresh(run.scope)
-        while not run.abandoned and self._ask_about_messages(run, calls):
-            self._refresh(run.scope)  # which can make signals, and so candidates, of further messages
-        with self.runtime.db.read() as db:
-            waiting = classification.undrafted(db, run.scope, self.runtime.settings)
-            revision = meta.get(db, meta.REVISION, 0)
-        for done, undrafted in enumerate(waiting):
-            run.progress = Progress("classifying", done, len(waiting))
-            if not run.abandoned and self._may_send(undrafted.quoted):
-                self._ask_about_finding(undrafted, calls)
-        self._finished_revision = None if run.abandoned else revision
+    def _work(self, run: ApiRun, calls: ApiCalls) -> None:
+        """One task at a time, so that each obeys the consent, exclusions and patterns of that moment."""
+        while not run.abandoned:
+            waiting = self._distiller.next(api_calls.allowed_tasks(self.runtime, run.scope, limit=1))
+            run.tally.given_up = waiting.given_up
+            if not waiting.tasks:
+                with self.runtime.db.peek() as db:
+                    self._finished_revision = meta.get(db, meta.REVISION, 0)
+                return
+            [task] = waiting.tasks
+            run.progress = Progress(task.step, run.tally.calls, run.tally.calls + waiting.pending)
+            if not run.abandoned:
+                calls.ask(task, partial(self._take, run, task))
 
-    def _ask_about_messages(self, run: Run, calls: ApiCalls) -> bool:
-        """Go once through the pending batches. False if there were none."""
-        with self.runtime.db.read() as db:
-            waiting = classification.message_batches(db, run.scope, self.runtime.settings)
-        for done, batch in enumerate(waiting):
-            run.progress = Progress("classifying", done, len(waiting))
-            if run.abandoned or not self._may_send(batch):
-                break
-            parse = partial(answers.verdicts, asked=batch, redact=classification.redaction(self.runtime.settings))
-            given = calls.ask(batches.about_messages(batch), parse) or []
-            with self.runtime.db.write(durable=True) as db:
-                verdicts.save(db, given)
-                classifier.note_failure(db, {one.turn for one in batch} - {verdict.turn for verdict in given})
-        return bool(waiting)
-
-    def _may_send(self, items: Sequence[Item]) -> bool:
-        """A run can take minutes, in which a repository may be excluded or forgotten, or a pattern added."""
-        with self.runtime.db.read() as db:
-            return classification.still_stand(db, items, self.runtime.settings)
-
-    def _ask_about_finding(self, undrafted: classification.Undrafted, calls: ApiCalls) -> None:
-        redact = classification.redaction(self.runtime.settings)
-        draft = None
-        for tried in range(_DRAFT_TRIES):
-            quoted = undrafted.quoted[:: tried + 1]
-            parse = partial(answers.draft, asked=quoted, members=undrafted.members, redact=redact)
-            if draft := calls.ask(batches.about_finding(quoted), parse):
-                break
-        if self._may_send(undrafted.quoted):
-            with self.runtime.db.write(durable=True) as db:
-                findings.save_draft(db, undrafted.finding, draft or ModelWording(tuple(undrafted.members)))
+    def _take(self, run: ApiRun, task: Task, answer: str | None) -> bool:
+        query = asdict(api_calls.scope_query(run.scope))
+        answered = self._distiller.answer(AnswerTasks(answers=(TaskAnswer(task.id, answer),), **query))
+        run.tally.count(answered)
+        return bool(answered.accepted)

@@ -1,20 +1,23 @@
-"""The parts of an evaluation that need a child process or a call to the classifier, and previews of such calls."""
+"""The parts of an evaluation that need a child process or a call to the classifier."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import partial
 
-from sminerd.distill import answers, batches
-from sminerd.distill.batches import Item
+from sminerd.distill.read import ReadWork, is_bare, wording
+from sminerd.distill.shapes import UnusableError
+from sminerd.distill.work import MAX_TRIES, Terms
 from sminerd.evaluate.messages import measure
+from sminerd.ingest.redact import Redactor
 from sminerd.judge.labelled import Labelled, parse_pairs
 from sminerd.language.cues import has_cue
-from sminerd.model.classifier import Preview, Request
+from sminerd.model.classifier import Preview
+from sminerd.model.distilled import Checked, Refusal
 from sminerd.model.errors import PreconditionError
 from sminerd.model.labels import Score
 from sminerd.model.requests import Upload
-from sminerd.model.signals import SURE_ENOUGH, Verdict
+from sminerd.model.signals import Statement
+from sminerd.model.tasks import MAX_PROMPT, Task
 from sminerd.model.views import Progress
-from sminerd.pipeline import classification
 from sminerd.pipeline.jobs import Clustering, PairsJob
 from sminerd.pipeline.results import Scope
 from sminerd.runtime import api_calls
@@ -26,27 +29,10 @@ from sminerd.runtime.shared import Runtime, load_judge
 from sminerd.store import classifier
 
 
-def preview(runtime: Runtime, scope: Scope) -> Preview:
-    """Nothing is sent. Verdicts can change the findings, and with them the calls about findings."""
-    settings = runtime.settings
-    with runtime.db.read() as db:
-        waiting = classification.message_batches(db, scope, settings)
-        drafts = [batches.about_finding(one.quoted) for one in classification.undrafted(db, scope, settings)]
-    return _preview(runtime, scope, waiting, drafts)
-
-
 def preview_live(runtime: Runtime, scope: Scope, rows: Sequence[Labelled]) -> Preview:
-    items = _items(runtime, _sendable(runtime, rows))
-    return _preview(runtime, scope, list(batches.batches(items, {})), [])
-
-
-def _preview(runtime: Runtime, scope: Scope, waiting: Sequence[Sequence[Item]], drafts: Sequence[Request]) -> Preview:
-    requests, candidates = (*map(batches.about_messages, waiting), *drafts), sum(map(len, waiting))
-    settings = runtime.settings.classifier
-    with runtime.db.read() as db:
-        idle = api_calls.idle_because(db, runtime, offline=scope.offline)
-    cost = batches.rough_cost(requests, candidates)
-    return Preview(settings.base_url, settings.model, idle, candidates, len(requests), *cost, requests)
+    work = _read_work(runtime, _statements(runtime, _sendable(runtime, rows)), {})
+    tasks = [_task(work, subjects) for subjects in work.batches(work.waiting)]
+    return api_calls.preview(runtime, scope, tasks, len(work.waiting))
 
 
 def _sendable(runtime: Runtime, rows: Sequence[Labelled]) -> list[Labelled]:
@@ -56,41 +42,62 @@ def _sendable(runtime: Runtime, rows: Sequence[Labelled]) -> list[Labelled]:
     return [row for row in rows if row.session not in hidden]
 
 
-def _items(runtime: Runtime, rows: Sequence[Labelled]) -> list[Item]:
-    redact = classification.redaction(runtime.settings)
-    return [batches.item(number, row.message, redact) for number, row in enumerate(rows)]
+def _statements(runtime: Runtime, rows: Sequence[Labelled]) -> list[Statement]:
+    """Each row as a session of its own, since the rows of a labels file don't follow one another."""
+    judge = load_judge(runtime.settings.judge.weights)
+    return [Statement(n, str(n), "", 0, row.message, judge.judge(row.message)) for n, row in enumerate(rows)]
+
+
+def _read_work(runtime: Runtime, unread: Sequence[Statement], refusals: Mapping[str, Refusal]) -> ReadWork:
+    redact = Redactor(runtime.settings.redact.patterns).clean_whole
+    return ReadWork(Terms(MAX_PROMPT, redact, refusals), unread, {}, messages_only=True)
+
+
+def _task(work: ReadWork, subjects: Sequence[str]) -> Task:
+    return Task("", work.step, work.prompt(subjects), work.schema)
 
 
 def score_live(runtime: Runtime, scope: Scope, rows: Sequence[Labelled], report: Reporter) -> dict[str, Score]:
-    """`classifier` is its word on every row. `pipeline` is what the product would conclude, gate and judge included."""
+    """`classifier` is its word on every row. `pipeline` has the local judge's for the rows that wouldn't be sent."""
     rows = _sendable(runtime, rows)
-    given = _ask(runtime, scope, _items(runtime, rows), report)
-    judge = load_judge(runtime.settings.judge.weights)
-    everything = runtime.settings.classifier.scope == "all"
+    said = _statements(runtime, rows)
+    pushes_back = _ask(runtime, scope, said, report)
+    everything = not api_calls.allowed_tasks(runtime, scope).candidates_only
 
-    def concluded(number: int, row: Labelled) -> bool:
-        judgement, verdict = judge.judge(row.message), given.get(number)
-        is_signal = judgement.is_pushback or row.message.after_interrupt or has_cue(row.message.text)
-        sent = batches.is_candidate(row.message.text, judgement, is_signal=is_signal, everything=everything)
-        return verdict.pushback if sent and verdict and verdict.confidence >= SURE_ENOUGH else judgement.is_pushback
+    def concluded(one: Statement) -> bool:
+        local = one.judgement.is_pushback
+        is_signal = local or one.message.after_interrupt or has_cue(one.message.text)
+        is_sent = is_signal or (not is_bare(one) and (everything or one.judgement.is_candidate))
+        return pushes_back.get(wording(one), local) if is_sent else local
 
     truth = [row.correction for row in rows]
     return {
-        "classifier": measure((number in given and given[number].pushback for number in range(len(rows))), truth),
-        "pipeline": measure((concluded(number, row) for number, row in enumerate(rows)), truth),
+        "classifier": measure((pushes_back.get(wording(one), False) for one in said), truth),
+        "pipeline": measure(map(concluded, said), truth),
     }
 
 
-def _ask(runtime: Runtime, scope: Scope, items: Sequence[Item], report: Reporter) -> dict[int, Verdict]:
-    given: dict[int, Verdict] = {}
+def _ask(runtime: Runtime, scope: Scope, said: Sequence[Statement], report: Reporter) -> dict[str, bool]:
+    """Whether each wording pushes back, by the read step. Nothing is stored."""
+    pushes_back: dict[str, bool] = {}
+    refusals: dict[str, Refusal] = {}
+
+    def take(work: ReadWork, subjects: Sequence[str], answer: str | None) -> bool:
+        try:
+            checked = work.check(subjects, answer)
+        except UnusableError as error:
+            checked = Checked(faults=dict.fromkeys(subjects, str(error)))
+        pushes_back.update({wording(said[one.turn]): one.pushback for one in checked.readings})
+        refusals.update({one: Refusal(work.tries(one) + 1, fault) for one, fault in checked.faults.items()})
+        return bool(checked.readings)
+
     with ApiCalls(runtime, offline=scope.offline) as calls:
-        for failures in range(len(batches.BATCH_SIZES)):
-            waiting = [item for item in items if item.turn not in given]
-            for batch in batches.batches(waiting, {item.turn: failures for item in waiting}):
-                report(Progress("classifying", len(given), len(items)))
-                parse = partial(answers.verdicts, asked=batch, redact=str)
-                given |= {one.turn: one for one in calls.ask(batches.about_messages(batch), parse) or ()}
-    return given
+        for _ in range(MAX_TRIES):
+            work = _read_work(runtime, [one for one in said if wording(one) not in pushes_back], dict(refusals))
+            for subjects in work.batches(work.waiting):
+                report(Progress("classifying", len(pushes_back), len(said)))
+                calls.ask(_task(work, subjects), partial(take, work, subjects))
+    return pushes_back
 
 
 def score_pairs(runtime: Runtime, scope: Scope, upload: Upload) -> Score:

@@ -60,7 +60,7 @@ class LiveSettings:
 
     def __init__(self, flags: Mapping[str, Any], data: DataDir) -> None:
         self._flags = flags
-        self._files = (str(config_file()), str(data.key))
+        self._files = (str(config_file()), str(data.key), str(data.agreed))
         self._lock = threading.Lock()
         self._seen = list(map(file_state, self._files))
         self.current = config.load(flags)

@@ -73,6 +73,7 @@ def status(daemon: Daemon, scope: Scope) -> DaemonStatus:
             classifier=daemon.classifier.status(db, scope),
             parser=parser_notes(db, daemon),
             recent_unknown_types=files.unknown_types_since(db, time.time() - _WEEK),
+            offline=daemon.runtime.settings.offline,
         )
 
 

@@ -1,4 +1,4 @@
-"""The classifier's bookkeeping: what is still to be asked, and what has been spent."""
+"""What the `api` way has spent, and what `feedback export` has handed out."""
 
 from collections.abc import Iterable
 from typing import NamedTuple
@@ -18,19 +18,6 @@ class Spending(NamedTuple):
 def judged(db: Connection, source: Source | None = None) -> set[int]:
     """The turns that have a verdict, however unsure."""
     return {turn for (turn,) in db.execute("SELECT turn FROM verdicts WHERE coalesce(?, source) = source", (source,))}
-
-
-def signalled(db: Connection) -> set[int]:
-    return {turn for (turn,) in db.execute("SELECT turn FROM all_signals")}
-
-
-def attempts(db: Connection) -> dict[int, int]:
-    return dict(db.execute("SELECT turn, count FROM attempts").fetchall())
-
-
-def note_failure(db: Connection, turns: Iterable[int]) -> None:
-    query = "INSERT INTO attempts VALUES (?, 1) ON CONFLICT DO UPDATE SET count = count + 1"
-    db.executemany(query, [(turn,) for turn in turns])
 
 
 def spending(db: Connection, day: int) -> Spending:

@@ -41,6 +41,7 @@ def test_damage_under_a_running_daemon(decided, sminer):
 def test_paid_verdicts_come_back(classifier, history, sminer):
     history.correct(3)
     sminer.run("analyze")
+    bought = len(classifier.requests)
     sminer.data.database.write_bytes(DAMAGE["header"](b""))
     assert sminer.json("run")["findings"][0]["classifier_confirmed"]
-    assert len(classifier.requests) == 2
+    assert len(classifier.requests) == bought

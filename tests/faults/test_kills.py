@@ -11,6 +11,7 @@ import pytest
 
 from tests.support.product import children_of, until
 from tests.support.stories import tell
+from tests.ways.stand_ins import correct_differently
 
 LARGE = 400_000
 
@@ -49,16 +50,16 @@ def test_a_child_that_dies_or_hangs_is_replaced(decided, history, sminer, blow, 
 
 
 def test_a_kill_during_classification_loses_no_paid_verdict(classifier, history, sminer):
-    history.correct(50)
-    classifier.script.extend([lambda items: classifier.usual(classifier.requests[-1]), lambda _: None])
+    correct_differently(history, 250)
+    classifier.script.extend([classifier.usual, lambda _: None])
     daemon = sminer.start()
     until(lambda: len(classifier.requests) == 2, "the second call")
     orphans = children_of(daemon.pid)
     daemon.kill()
     until(lambda: not any(map(is_running, orphans)), "the child to end with its parent")
     sminer.start()
-    assert sminer.json("run")["findings"][0]["count"] == 50
-    first, lost, *later = ({item["id"] for item in batch} for batch in classifier.batches())
+    assert sminer.json("run")["findings"][0]["count"] == 250
+    first, lost, *later = map(set, classifier.batches())
     assert not any(first & batch for batch in later)
     assert lost in later
     assert sminer.status().classifier.calls == len(classifier.requests)

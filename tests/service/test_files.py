@@ -1,5 +1,6 @@
 """The unit and the agent."""
 
+import json
 import os
 import plistlib
 import subprocess
@@ -11,6 +12,7 @@ from sminerctl.service.launch import Launch
 from sminerctl.service.launchd import LABEL, Launchd
 from sminerctl.service.systemd import Systemd
 from sminerd.model.errors import UsageError
+from sminerd.paths import DataDir
 from tests.service.standins import needs, program
 
 FOLDERS = ["plain", "two words 100%h", "$HOME ${x}", 'it\'s "q" \\ <&> é']
@@ -84,3 +86,13 @@ def test_what_a_file_must_not_hold_is_refused(monkeypatch, name, value):
     with pytest.raises(UsageError) as refusal:
         launch.from_here({})
     assert "hunter2" not in refusal.value.message + refusal.value.hint
+
+
+def test_the_service_keeps_the_proxy_and_its_file_holds_no_password(monkeypatch):
+    network = {"HTTPS_PROXY": "http://proxy.example:3128", "no_proxy": "localhost", "SSL_CERT_FILE": "/etc/ca.pem"}
+    for name, value in (network | {"ALL_PROXY": "socks5://me:pw@proxy.example"}).items():
+        monkeypatch.setenv(name, value)
+    assert launch.from_here({}).environment == network
+    launch.keep_private_proxies()
+    assert json.loads(DataDir().proxies.read_text()) == {"ALL_PROXY": "socks5://me:pw@proxy.example"}
+    assert DataDir().proxies.stat().st_mode & 0o077 == 0

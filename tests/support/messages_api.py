@@ -5,14 +5,7 @@ import threading
 from collections import deque
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
-
-def verdict(item, rule="", *, pushback=None, confidence=0.95):
-    said = {"pushback": bool(rule) if pushback is None else pushback, "lasting": bool(rule), "confidence": confidence}
-    return {"id": item["id"], "rule": rule, "condition": "", "remedy": "line" if rule else "nothing"} | said
-
-
-def draft(rule, **fields):
-    return {"one_rule": True, "title": rule, "rule": rule, "condition": "", "remedy": "line", "guard": None} | fields
+from tests.support.answerer import Answerer, items, step_of
 
 
 def message(answer, stop_reason="end_turn"):
@@ -24,37 +17,38 @@ def message(answer, stop_reason="end_turn"):
     return 200, {"content-type": "application/json"}, json.dumps(body)
 
 
-def failure(status, **headers):
-    body = json.dumps({"type": "error", "error": {"type": "api_error", "message": "scripted"}})
+def failure(status, says="scripted", **headers):
+    body = json.dumps({"type": "error", "error": {"type": "api_error", "message": says}})
     return status, {"content-type": "application/json"} | {k.replace("_", "-"): v for k, v in headers.items()}, body
 
 
 class MessagesApi(ThreadingHTTPServer):
-    """Answers from `script` while that lasts, and then from `judge` and `draft`. A reply of None hangs."""
+    """Answers from `script` while that lasts, and then from `answerer`. A reply of None hangs."""
 
     daemon_threads = True
 
-    def __init__(self, judge, drafter):
+    def __init__(self):
         super().__init__(("127.0.0.1", 0), _Handler)
         self.url = f"http://127.0.0.1:{self.server_port}"
-        self.judge, self.draft = judge, drafter
+        self.answerer = Answerer()
         self.script = deque()
         self.requests = []
         self.closing = threading.Event()
         threading.Thread(target=self.serve_forever, args=(0.05,), daemon=True).start()
 
-    def batches(self, purpose="verdicts"):
-        return [request["items"] for request in self.requests if purpose in request["wants"]]
+    def steps(self):
+        return [step_of(request["prompt"]) for request in self.requests]
+
+    def batches(self):
+        """The texts of the messages in each call of the read step."""
+        prompts = [request["prompt"] for request in self.requests if step_of(request["prompt"]) == "read"]
+        return [[item["text"] for item in items(prompt, "Messages")] for prompt in prompts]
 
     def answer(self, request):
-        if self.script:
-            return self.script.popleft()(request["items"])
-        return self.usual(request)
+        return self.script.popleft()(request) if self.script else self.usual(request)
 
     def usual(self, request):
-        if "verdicts" in request["wants"]:
-            return message({"verdicts": [self.judge(item) for item in request["items"]]})
-        return message(self.draft(request["items"]))
+        return message(self.answerer(request["prompt"]))
 
     def close(self):
         self.closing.set()
@@ -73,9 +67,8 @@ class _Handler(BaseHTTPRequestHandler):
             "raw": raw,
             "body": body,
             "headers": str(self.headers),
-            "items": json.loads(body["messages"][0]["content"]),
+            "prompt": body["messages"][0]["content"],
         }
-        request["wants"] = body["output_config"]["format"]["schema"]["properties"]
         self.server.requests.append(request)
         if (reply := self.server.answer(request)) is None:
             self.server.closing.wait()

@@ -1,10 +1,12 @@
-"""Nothing is sent unasked, and only what was promised."""
+"""The `api` way sends nothing unasked, and only what was promised."""
 
 import stat
 
 import pytest
 
+from tests.render.screen import Terminal
 from tests.support.product import git_repository, until
+from tests.ways.stand_ins import correct_differently
 
 TOKEN = "ghp_" + "Zq7Xw2Lp9Kd4Vn6Rt8Yb3Hc5Jm1Fg0SaUeIo"
 
@@ -63,22 +65,39 @@ def test_no_secret_output_or_file_content_is_in_any_request(classifier, history,
     sent = "".join(request["raw"] for request in classifier.requests)
     assert "testify" in sent
     assert [word for word in ("NEVER", "Zq7X", "ACME-42", str(client)) if word in sent] == []
-    first = classifier.requests[0]["body"]
-    assert planned["requests"][0] == {
-        "purpose": "messages",
-        "system": first["system"],
-        "content": first["messages"][0]["content"],
-    }
-    assert max(len(line.encode()) for line in first["messages"][0]["content"].splitlines()) <= 2_048
+    assert planned["requests"][0] == {"purpose": "messages", "system": "", "content": classifier.requests[0]["prompt"]}
+
+
+def test_a_key_alone_sends_no_instruction_file_until_the_user_agrees(classifier, history, repo, sminer):
+    (repo / "CLAUDE.md").write_text(f"# Shop\n\n- Deploy from the attic, with {TOKEN}.\n")
+    history.correct(3)
+    sminer.start()
+    assert "distill --with api" in sminer.json("run")["notices"][-1]
+    assert "distill --with api" in sminer.run("status").stdout
+    sminer.run("distill", "--with", "api", expect=5)
+    assert "attic" not in str(classifier.requests)
+    sminer.run("distill", "--with", "api", "--yes")
+    assert ("attic" in str(classifier.requests), "Zq7X" in str(classifier.requests)) == (True, False)
+    assert not sminer.status().classifier.messages_only
+    sminer.run("classifier", "disable")
+    assert sminer.json("classifier", "enable", stdin="dummy-key-2")["messages_only"]
+
+
+def test_on_a_terminal_distill_asks_for_a_missing_key(api, history, sminer):
+    history.correct(3)
+    assert "classifier enable" in sminer.error("distill", "--with", "api", "--yes", expect=5)["hint"]
+    run = Terminal(sminer, "distill", "--with", "api").expect("key is billed").expect("[y/N]").types("y\n")
+    run.expect("API key: ").types("dummy-key-1\n").expect("[Y/n]").types("n\n").ends()
+    assert ("write" in api.steps(), "dummy-key-1" in run.raw) == (True, False)
 
 
 def test_the_caps_hold_across_restarts(classifier, history, sminer):
-    history.correct(70)
+    correct_differently(history, 700)
     caps = {"SMINER_CLASSIFIER_MAX_CALLS_PER_RUN": "2", "SMINER_CLASSIFIER_MAX_CALLS_PER_DAY": "3"}
     assert "cap for one run" in sminer.json("analyze", env=caps)["notices"][0]
-    for _ in range(2):
-        assert "cap for today" in sminer.json("analyze", env=caps)["notices"][0]
-    assert [len(batch) for batch in classifier.batches()] == [20, 20, 20]
+    assert "cap for today" in sminer.json("analyze", env=caps)["notices"][0]
+    assert "cap for today" in sminer.error("distill", "--with", "api", "--yes", env=caps, expect=5)["message"]
+    assert len(classifier.requests) == 3
 
 
 def test_the_service_classifies_on_its_schedule(classifier, history, sminer):
@@ -86,5 +105,5 @@ def test_the_service_classifies_on_its_schedule(classifier, history, sminer):
     sminer.run("ingest")
     sminer.start()
     until(lambda: sminer.findings()[0]["classifier_confirmed"])
-    status = until(lambda: (state := sminer.status().classifier).calls == 2 and state.input_tokens == 200 and state)
+    status = until(lambda: (state := sminer.status().classifier).input_tokens == 100 * state.calls and state)
     assert (status.backlog, status.last_error) == (0, "")

@@ -1,0 +1,87 @@
+"""Asks before anything is sent, and remembers the answer."""
+
+import sys
+
+import click
+import msgspec
+from msgspec.structs import replace
+
+from sminerctl import output
+from sminerctl.render.clean import counted
+from sminerd import config
+from sminerd.model.consent import Agreed, Consent, WayName
+from sminerd.model.settings import DistillSettings
+from sminerd.model.tasks import Tasks
+from sminerd.paths import DataDir, write_private
+
+WHAT_GOES = """\
+  - the messages that you typed, each with what the agent had just done and said
+  - commands that the agent ran
+  - your instruction files (such as CLAUDE.md and AGENTS.md), slash commands and skills
+Secrets that sminer recognises are redacted first. Nothing of an excluded repository goes."""
+
+
+def is_on_record(way: WayName, recipient: str) -> bool:
+    return config.read_agreed(DataDir()).covers(way, recipient)
+
+
+def amount(waiting: Tasks) -> str:
+    return f"{counted(waiting.pending, 'task')} of {waiting.characters:,} characters in all"
+
+
+def notice(whom: str, waiting: Tasks) -> str:
+    """What goes, about how much, and to whom."""
+    return (
+        f"To word your fixes, a language model needs to read:\n{WHAT_GOES}\n\n"
+        f"Waiting now: {amount(waiting)}. Their answers lead to a few more, about one for each repository.\n"
+        f"They go to {whom}.\n"
+        "Later runs send only what is new. `sminerctl distill --preview` prints the tasks, and sends nothing."
+    )
+
+
+def can_ask() -> bool:
+    return sys.stdin.isatty() and sys.stderr.isatty()
+
+
+def confirm(question: str, *, default: bool = False) -> bool:
+    """What was typed ahead is dropped, so that it can't answer a question that wasn't on the screen yet."""
+    import termios
+
+    termios.tcflush(sys.stdin.fileno(), termios.TCIFLUSH)
+    output.note("")
+    return click.confirm(question, default=default, err=True)
+
+
+def give(way: WayName, recipient: str) -> None:
+    _replace_consent(way, Consent(way, recipient))
+
+
+def withdraw(way: WayName) -> None:
+    if config.read_agreed(DataDir()).consent_for(way):
+        _replace_consent(way)
+
+
+def remember_first_choice(choice: DistillSettings) -> None:
+    agreed = config.read_agreed(DataDir())
+    if agreed.first_choice is None:
+        kept = DistillSettings(choice.way, choice.model, choice.url, choice.command)
+        _save(replace(agreed, first_choice=kept))
+
+
+def last_finished() -> str:
+    return config.read_agreed(DataDir()).last_finished
+
+
+def remember_finished(way: str) -> None:
+    _save(replace(config.read_agreed(DataDir()), last_finished=way))
+
+
+def _replace_consent(way: WayName, *new: Consent) -> None:
+    agreed = config.read_agreed(DataDir())
+    _save(replace(agreed, consents=(*(one for one in agreed.consents if one.way is not way), *new)))
+
+
+def _save(agreed: Agreed) -> None:
+    data = DataDir()
+    data.create()
+    write_private(data.agreed, msgspec.json.format(msgspec.json.encode(agreed)) + b"\n")
