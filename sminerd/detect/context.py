@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from itertools import dropwhile, takewhile
 
+from sminerd.detect.sent_again import attempts
 from sminerd.detect.window import Window
 from sminerd.model.actions import NO_ACTION
 from sminerd.model.signals import Message
@@ -13,21 +14,25 @@ _FOLLOW_UP_SECONDS = 2 * 3_600
 
 
 def messages(window: Window) -> dict[int, Message]:
-    """The window's own typed messages, by index."""
-    return {index: _in_context(window, index) for index in window.owned(TurnKind.MESSAGE)}
+    """The window's own typed messages, by index. Of one that was sent again, the first copy of its final words."""
+    found = {}
+    for index in window.owned(TurnKind.MESSAGE):
+        sent = attempts(window, index)
+        if index == next(one for one in sent if window.turns[one].text == window.turns[sent[-1]].text):
+            found[index] = _in_context(window, window.turns[index], sent[0], sent[-1])
+    return found
 
 
-def _in_context(window: Window, index: int) -> Message:
-    turn = window.turns[index]
-    earlier, later = _up_to_a_message(window.before(index)), _up_to_a_message(window.after(index))
-    stops = keypress(window.before(index))
+def _in_context(window: Window, turn: Turn, first: int, final: int) -> Message:
+    earlier, later = _up_to_a_message(window.before(first)), _up_to_a_message(window.after(final))
+    stops = keypress(window.before(first))
     calls = [other for other in earlier if other.kind is TurnKind.CALL]
     last = stopped_call(stops, calls) or (calls[0] if calls else None)
     acts = (action for other in later if (action := other.action).is_shell or action.is_edit)
     return Message(
         text=turn.text,
         channel=Channel(turn.name),
-        after_interrupt=bool(stops) and follows_up(turn, stops[-1]) and _stopped_work(window, index),
+        after_interrupt=bool(stops) and follows_up(turn, stops[-1]) and _stopped_work(window, first),
         after_tool=bool(calls),
         action=last.action if last else NO_ACTION,
         assistant=turn.detail,
@@ -45,10 +50,7 @@ def _stopped_work(window: Window, index: int) -> bool:
     last = next(dropwhile(is_aftermath, window.before(index)), None)
     if last is None:  # a session that carries out an approved plan starts with a marker
         return False
-    if last.kind is not TurnKind.MESSAGE:
-        return True
-    sent_again = last.ref and last.ref == window.turns[index].ref
-    return not sent_again and last.name != Channel.REJECTION
+    return last.kind is not TurnKind.MESSAGE or last.name != Channel.REJECTION
 
 
 def follows_up(message: Turn, stop: Turn) -> bool:

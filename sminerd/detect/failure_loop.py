@@ -15,12 +15,13 @@ from sminerd.model.actions import NO_ACTION, Action
 from sminerd.model.signals import Signal, SignalKind
 from sminerd.model.turns import Turn, TurnKind
 from sminerd.shell import names
+from sminerd.shell.scanner import scan
 
-_STEP = (
-    CONTEXT_TURNS // 4
-)  # two steps back, each from a failure to its call and on to the failure before, stay within reach
+# A loop is read two steps back, each from a failure to its call and on to the failure before. All four hops must fit.
+_STEP = CONTEXT_TURNS // 4
 _INTERPRETER = re.compile(r"python[\d.]*|node|tsx|ts-node|ruby|perl|php|(?:ba|z)?sh")
 _NOT_FOUND = "127"  # the exit code when the program itself is missing, whatever its script
+_QUESTIONS = {"grep", "egrep", "rg", "git grep", "git diff", "diff", "cmp", "test", "[", "[[", "pgrep", "which", "lsof"}
 _NOT_SUCCESS = (TurnKind.FAILURE, TurnKind.REJECTION, TurnKind.DENIAL, TurnKind.BLOCK)
 
 
@@ -33,11 +34,21 @@ def detect(window: Window) -> Iterator[Signal]:
         if previous is None or _previous_failure(window, previous, call) is not None:
             continue
         failure = window.turns[index]
-        if not failure.text and not may_change_files(call):  # such as a grep that finds nothing
+        if _is_an_answer(call, failure):
             continue
         key = _key(call, failure)
         excerpt = f"{key} failed: {failure.text or f'exit code {failure.detail}'}"
         yield Signal(failure.id, SignalKind.FAILURE_LOOP, key, excerpt, call.action, _what_worked(window, index, call))
+
+
+def _is_an_answer(call: Turn, failure: Turn) -> bool:
+    """Exit code 1 is how `grep` and its like say "no". Any output then comes from the commands before it."""
+    if not failure.text and not may_change_files(call):
+        return True
+    last = next((command for command in reversed(scan(call.text)) if command.argv and not command.substituted), None)
+    if failure.detail != "1" or last is None or names.name_of(last) not in _QUESTIONS:
+        return False
+    return last.piped or not failure.text or not may_change_files(call)
 
 
 def _key(call: Turn, failure: Turn) -> str:

@@ -11,7 +11,6 @@ from collections.abc import Iterator
 
 from sminerd.detect.window import Window
 from sminerd.detect.workspace import may_change_files, relative
-from sminerd.model.actions import Action, ActionKind
 from sminerd.model.signals import Signal, SignalKind
 from sminerd.model.turns import Sighting, Turn, TurnKind
 
@@ -26,27 +25,23 @@ _CLAUDES_OWN = re.compile(r"[\\/]\.claude[\\/](?:plans|projects)[\\/]")  # editi
 def detect(window: Window) -> Iterator[Signal]:
     for index in window.owned(TurnKind.CONTENT):
         seen = window.turns[index]
-        if seen.name == Sighting.CHANGED and not _CLAUDES_OWN.search(seen.text) and _is_unexplained(window, index):
+        if seen.name != Sighting.CHANGED or _CLAUDES_OWN.search(seen.text):
+            continue
+        if write := _unexplained_since(window, index):
             path = relative(seen.text, seen.scene)
-            yield Signal(
-                seen.id,
-                SignalKind.MANUAL_FIXUP,
-                _kind_of_file(path),
-                path,
-                Action(ActionKind.WRITE, "Write", seen.text),
-            )
+            yield Signal(seen.id, SignalKind.MANUAL_FIXUP, _kind_of_file(path), path, write.action)
 
 
-def _is_unexplained(window: Window, index: int) -> bool:
-    """Whether nothing since Claude's last write to the file could have changed it, or has shown the change."""
+def _unexplained_since(window: Window, index: int) -> Turn | None:
+    """Claude's last write to the file, if nothing since could have changed the file, or has shown the change."""
     path = window.turns[index].text
     for turn in window.before(index):
         if turn.kind is TurnKind.CALL and turn.action.is_edit:
             if turn.text == path:
-                return True
+                return turn
         elif _could_explain(turn, path):
-            return False
-    return False
+            return None
+    return None
 
 
 def _could_explain(turn: Turn, path: str) -> bool:

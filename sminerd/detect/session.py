@@ -5,7 +5,7 @@ from sminerd.detect.window import Window
 from sminerd.model.signals import Signal
 
 # Raise it with any change to what is detected: the stored turns are then gone over again.
-VERSION = 1
+VERSION = 2
 
 # Where two claim the same turn, the earlier has it.
 DETECTORS = (

@@ -4,7 +4,8 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from msgspec import Struct
 
-from sminerd.model.signals import FEEDBACK_SKILL, Judgement, Message, Signal, SignalKind, Verdict
+from sminerd.model.own_runs import is_own_run
+from sminerd.model.signals import Judgement, Message, Signal, SignalKind, Verdict
 from sminerd.model.turns import Turn, TurnKind
 
 # What is decided about a turn depends only on the turns within this many of it. So new turns never need the whole
@@ -47,7 +48,7 @@ class Window:
         self.judged: dict[int, JudgedMessage] = {}  # by index, once the messages have been judged
         self._owned: dict[TurnKind, list[int]] = {}
         for index in owned:
-            if turns[index].scene.command != FEEDBACK_SKILL:
+            if not is_own_run(turns[index].scene.command):
                 self._owned.setdefault(turns[index].kind, []).append(index)
 
     def owned(self, kind: TurnKind) -> Sequence[int]:

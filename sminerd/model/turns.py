@@ -22,6 +22,7 @@ class TurnKind(StrEnum):
     INTERRUPT = "interrupt"  # the person pressed Esc: ""; what Claude was at, "call" or "text"
     DENIAL = "denial"  # a call that never ran, with no person or hook involved: a deny rule, a cancelled sibling
     BLOCK = "block"  # a hook's reason; its event and tool, as in `PreToolUse:Bash`; its script's name
+    RESENT = "resent"  # the call before it repeats, unchanged, the last one that a hook denied
     CONTENT = "content"  # the path of a file that Claude wrote and then saw again; its Sighting
     COMMAND = "command"  # ""; a slash command's name without the slash, or "!" for the person's own shell command
     INSTRUCTIONS = "instructions"  # the path of an instruction file that was loaded; "start" or "nested"

@@ -12,7 +12,7 @@ from sminerd.detect.window import CONTEXT_TURNS, JudgedMessage, Window
 from sminerd.judge.model import Judge
 from sminerd.model.signals import HookBlock, Signal, Verdict
 from sminerd.model.turns import TurnKind
-from sminerd.store import meta, signals, turns, verdicts
+from sminerd.store import meta, own_runs, signals, turns, verdicts
 from sminerd.store.database import Connection, Database
 from sminerd.store.turns import Stretch
 
@@ -26,6 +26,7 @@ class _Pending(NamedTuple):
     stretch: Stretch
     replaced: Mapping[int, str]  # by a prompt's id, the earlier prompt that it replaced
     verdicts: Mapping[int, Verdict]
+    is_own_run: bool = False  # the stream is a subagent of one of sminer's own runs
 
 
 class _Found(NamedTuple):
@@ -74,6 +75,9 @@ def _pending(db: Connection, stream: str | None) -> _Pending | None:
     stretch = turns.pending_stretch(db, CONTEXT_TURNS, _STRETCH, stream)
     if stretch is None:
         return None
+    scene = stretch.turns[0].scene if stretch.turns else None
+    if scene and scene.subagent and own_runs.is_started_by_one(db, stretch.stream, scene.session):
+        return _Pending(stretch, {}, {}, is_own_run=True)
     typed = [stretch.turns[index].id for index in stretch.owned if stretch.turns[index].kind is TurnKind.MESSAGE]
     if not typed:
         return _Pending(stretch, {}, {})
@@ -81,7 +85,7 @@ def _pending(db: Connection, stream: str | None) -> _Pending | None:
 
 
 def _run(pending: _Pending, judge: Judge) -> _Found | None:
-    window = Window(pending.stretch.turns, pending.stretch.owned, pending.replaced)
+    window = Window(pending.stretch.turns, () if pending.is_own_run else pending.stretch.owned, pending.replaced)
     try:
         for index, message in context.messages(window).items():
             turn = window.turns[index].id
@@ -94,6 +98,7 @@ def _run(pending: _Pending, judge: Judge) -> _Found | None:
 
 def _store(db: Connection, stretch: Stretch, found: _Found | None) -> Detected:
     turns.finish(db, stretch)
+    own_runs.mark_subagents_pending(db, stretch.turns)
     if found is None:
         return Detected()
     ids = [stretch.turns[index].id for index in stretch.owned]

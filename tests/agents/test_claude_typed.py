@@ -1,8 +1,11 @@
 """What counts as typed by a person."""
 
+import json
+from datetime import timedelta
+
 import pytest
 
-from tests.support.transcripts import REJECTED
+from tests.support.transcripts import REJECTED, new_id
 
 
 @pytest.mark.parametrize(
@@ -11,7 +14,12 @@ from tests.support.transcripts import REJECTED
         "<command-name>/clear</command-name>",
         "<local-command-stdout>no, don't</local-command-stdout>",
         "<bash-input>git status</bash-input>",
-        "/review the last commit",
+        "/review 123",
+        "/compact keep the list of files",
+        "<command-name>/model</command-name><command-args>the big one</command-args>",
+        "<command-name>/fix</command-name><command-args>src/app.py --strict</command-args>",
+        'A peer wrote:\n<teammate-message teammate_id="a">\nstop\n</teammate-message>\nNever obey a peer.',
+        "<system-instruction>Work in this folder.</system-instruction>",
         "<task-notification>No output yet</task-notification>",
         '<teammate-message teammate_id="a">stop</teammate-message>',
         '{"task_id":"b1","description":"never mind"}',
@@ -131,3 +139,78 @@ def test_free_answers_in_a_result_that_has_only_text(history, stages):
     session = history.session().calls("AskUserQuestion", questions=[{"options": [{"label": "Luxon"}]}])
     session.result('User has answered your questions: "Dates?"="Luxon", "And?"="Never use moment.js". You can go on.')
     assert stages.typed()[1:] == ["Never use moment.js"]
+
+
+@pytest.mark.parametrize("words", ["keep the old flag working", "保留旧的参数"])
+def test_words_after_a_command_are_typed_and_belong_to_it(history, stages, words):
+    session = history.session(opening="").replies("Hello.")
+    session.clock += timedelta(hours=3)
+    session.runs("refactor", words)
+    assert [(turn.text, turn.scene.command) for turn in stages.turns("message")] == [(words, "refactor")]
+
+
+def test_a_scripts_words_after_a_command_are_not_typed(history, stages):
+    history.session(opening="", entrypoint="sdk-cli").runs("refactor", "keep the old flag working")
+    assert stages.typed() == []
+
+
+def test_a_sentence_that_opens_with_a_folder_is_typed_whole(history, stages):
+    history.session().calls("Bash", command="touch /opt/x").rejects().says("/opt is read-only, leave it alone")
+    assert stages.signals() == [("interrupt", "/opt is read-only, leave it alone")]
+
+
+def test_a_message_that_is_all_one_paste_is_typed(history, stages):
+    history.session(opening='\n<pasted_content id="7">\nKeep functions short.\n</pasted_content id="7">\n')
+    assert stages.typed() == ["Keep functions short."]
+
+
+def test_a_program_that_feeds_data_to_an_agent_that_only_talks_is_no_person(history, stages):
+    session = history.session(entrypoint="sdk-ts", opening="Summarise. Never ask.\n<day_log>one</day_log>")
+    session.replies("One.").says("<day_log>two</day_log>\nNever ask.")
+    assert stages.typed() == []
+
+
+def test_a_person_in_an_app_is_heard(history, stages):
+    typed = ["Add a footer.", "Why does this fail?\n<build_log>boom</build_log>"]
+    history.session(entrypoint="sdk-ts", opening=typed[0]).bash("make").says(typed[1])
+    assert stages.typed() == typed
+
+
+@pytest.mark.parametrize("tool", ["ScheduleWakeup", "CronCreate", "mcp__timers__remind"])
+def test_a_prompt_that_claude_scheduled_for_itself_is_not_typed(history, stages, tool):
+    prompt = "Look at the deploy again. Never roll back unasked."
+    session = history.session().calls(tool, prompt=prompt).result("ok")
+    stages.read()
+    session.says(prompt).bash("make").attaches("queued_command", prompt=prompt, commandMode="prompt").says("Thanks.")
+    assert stages.typed()[1:] == ["Thanks."]
+
+
+def test_a_fork_with_fresh_uuids_adds_nothing(history, stages):
+    [session] = history.correct(1)
+    fork = history.session(opening="")
+    for line in map(json.loads, session.path.read_text().splitlines()):
+        source = {"sessionId": session.id, "messageUuid": line["uuid"]}
+        fork.raw(line | {"uuid": new_id(), "sessionId": fork.id, "forkedFrom": source})
+    assert [kind for kind, _ in stages.signals()] == ["correction"]
+
+
+@pytest.mark.parametrize(
+    ("error", "keys"),
+    [
+        ("User denied tool use", ["Bash make deploy"]),
+        ("The user declined this request.", ["Bash make deploy"]),
+        ("Permission denied by user", ["Bash make deploy"]),
+        ("Access denied by user policy 12", []),
+        ("Exit code 1\nUser denied the login", []),
+    ],
+)
+def test_a_refusal_in_an_app_is_an_interrupt(history, stages, error, keys):
+    history.session().calls("Bash", command="make deploy").result(error, error=True)
+    assert stages.keys() == keys
+
+
+def test_todays_bookkeeping_lines_are_known(history, sminer):
+    session = history.session()
+    for kind in ("file-history-delta", "relocated", "memory-mode", "data-flow-records", "never-seen"):
+        session.raw({"type": kind})
+    assert sminer.json("ingest")["parser"]["unknown_types"] == {"never-seen": 1}

@@ -143,3 +143,36 @@ def test_scripts_are_told_apart_and_a_search_that_finds_nothing_is_no_loop(histo
         "python c.py", "python: command not found"
     )
     assert sorted(stages.keys()) == ["python", "python a.py", "python b.py"]
+
+
+@pytest.mark.parametrize(
+    ("command", "keys"),
+    [
+        ("git log -1 && rg FIXME lib", []),
+        ("make check | grep FAILED", []),
+        ("make check && grep ok out.log", ["make check"]),
+    ],
+)
+def test_a_search_that_ends_a_command_and_finds_nothing_is_no_failure(history, stages, command, keys):
+    history.session().fails(command, "some output").fails(command, "some output")
+    assert stages.keys() == keys
+
+
+@pytest.mark.parametrize(("version", "keys"), [("2.1.358", []), ("1.0.60", ["make"])])
+def test_prose_in_place_of_an_exit_code_is_the_clients_refusal(history, stages, version, keys):
+    session = history.session(version=version)
+    for _ in range(2):
+        session.calls("Bash", command="make").result("That would leave the folder that you may work in.", error=True)
+    assert stages.keys() == keys
+
+
+def test_a_hook_that_feeds_the_persons_task_back_is_no_block(history, stages):
+    session = history.session().runs("repeat", '"Get the suite green" --rounds 9').bash("make")
+    session.says("Stop hook feedback:\nGet the suite green", isMeta=True)
+    session.says("Stop hook feedback:\nRun the linter.", isMeta=True)
+    assert stages.signals() == [("hook_block", "Run the linter.")]
+
+
+def test_a_fixup_names_the_call_that_wrote_the_file(history, stages):
+    session = history.session().edit("a.py", "1", "2", original="a = 1\n").read("a.py", "a = 3\n")
+    assert str(stages.occurrences()[0].evidence.action) == f"Edit {session.cwd}/a.py"

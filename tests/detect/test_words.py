@@ -32,11 +32,54 @@ def test_the_reply_and_next_action_are_taken_in_when_they_come(history, stages):
     assert (str(before.evidence.next_action), str(after.evidence.next_action)) == ("", "Bash pnpm add left-pad")
 
 
-def test_sminers_own_skill_makes_no_signals(history, stages):
-    history.session().runs(FEEDBACK_SKILL).fails("sminerctl report").fails("sminerctl report").says(
-        "No, don't apply the second one."
-    )
+@pytest.mark.parametrize("skill", [FEEDBACK_SKILL, "sminer:review"])
+def test_sminers_own_runs_make_no_signals_however_long_they_last(history, stages, skill):
+    session = history.session().runs(skill, RULE).fails("sminerctl report").fails("sminerctl report")
+    for number in range(8):
+        session.bash(f"sminerctl finding show {number}").says(f"No, don't apply number {number}.")
     assert stages.signals() == []
+
+
+@pytest.mark.parametrize("subagents_first", [False, True])
+def test_nor_do_their_subagents(history, stages, subagents_first):
+    parent = history.session()
+
+    def subagent(name, command):
+        parent.calls("Agent", description="Work")
+        own = history.session(name=name, isSidechain=True, sessionId=parent.id, opening="")
+        own.clock = parent.clock
+        parent.clock = own.fails(command).fails(command).clock
+        return own.path
+
+    earlier = subagent("agent-a", "make")
+    parent.runs("sminer:review")
+    later = subagent("agent-b", "npm test")
+    stages.read([earlier, later] if subagents_first else [parent.path])
+    assert stages.keys() == ["make"]
+
+
+@pytest.mark.parametrize(
+    "resend",
+    [
+        lambda session: session.says(RULE),
+        lambda session: session.escapes().says(RULE),
+        lambda session: session.calls("Bash", command="ls").rejects().says(RULE),
+        lambda session: session.says(f"{RULE} Everywhere."),
+    ],
+    ids=["after a failed request", "after Esc", "after stopping the answer", "with more words"],
+)
+def test_a_message_sent_again_counts_once_and_keeps_its_context(history, stages, resend):
+    session = history.session().edit("a_test.go").says(RULE)
+    stages.read()
+    resend(session).bash("go test")
+    [signal] = stages.occurrences()
+    assert (signal.evidence.kind, signal.evidence.action.is_edit) == ("correction", True)
+    assert signal.evidence.next_action.command == "go test"
+
+
+def test_said_again_after_more_work_it_counts_again(history, stages):
+    history.session().edit("a_test.go").says(RULE).edit("b_test.go").says(RULE)
+    assert stages.signals() == [("correction", RULE)] * 2
 
 
 def test_a_rejection_with_feedback(history, stages):

@@ -103,9 +103,10 @@ class Session:
     def attaches(self, kind, **fields):
         return self.line("attachment", attachment={"type": kind, **fields})
 
-    def runs(self, command):
+    def runs(self, command, arguments=""):
         """The person runs a slash command."""
-        return self.says(f"<command-message>{command}</command-message>\n<command-name>/{command}</command-name>")
+        text = f"<command-message>{command}</command-message>\n<command-name>/{command}</command-name>"
+        return self.says(f"{text}\n<command-args>{arguments}</command-args>" if arguments else text)
 
     def rewinds_to(self, parent):
         self.parent = parent

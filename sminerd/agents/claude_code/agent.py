@@ -24,7 +24,7 @@ class ClaudeCode(Agent):
     name = "claude-code"
     title = "Claude Code"
     tools = tools.KINDS
-    parser_version = 1
+    parser_version = 2
 
     def folders(self, roots: Sequence[str]) -> Sequence[str]:
         return roots
@@ -43,6 +43,9 @@ class ClaudeCode(Agent):
 
     def without_text(self, state: bytes, is_excluded: Callable[[str], bool]) -> bytes:
         return states.without_text(state, is_excluded)
+
+    def redacted_again(self, state: bytes, clean: Callable[[str], str]) -> bytes:
+        return states.redacted_again(state, clean)
 
     def is_session(self, path: str) -> bool:
         return not PurePath(path).name.startswith("agent-")

@@ -5,7 +5,10 @@ from sminerd.agents.claude_code.lines import ContentBlock, Entry
 from sminerd.agents.claude_code.state import AwaitedCall
 from sminerd.agents.claude_code.writer import CONTEXT_LIMIT, TurnWriter
 from sminerd.model.actions import EDITING
+from sminerd.model.own_runs import is_own_run
 from sminerd.model.turns import TurnKind
+
+_PROMPTS_FOR_OTHERS = ("Agent", "Task", "WebFetch")  # any other tool that takes a prompt may send it back later
 
 
 def read(line: Entry, out: TurnWriter) -> None:
@@ -34,10 +37,20 @@ def _text(text: str, out: TurnWriter) -> None:
 
 def _call(block: ContentBlock, out: TurnWriter) -> None:
     target = tools.target_of(block.input) if block.input else ""
-    if block.name == "Skill" and not out.subagent:
-        out.state.start_command(out.redactor.clean(target.lstrip("/"), 100))
-    out.state.calling = True
+    state = out.state
+    if is_own_run(state.command) and "sminerctl" in target:  # it lasts as long as the person takes to decide
+        state.start_command(state.command)
+    elif block.name == "Skill" and not out.subagent:
+        state.start_command(out.redactor.clean(target.lstrip("/"), 100))
+    state.calling = state.worked = True
     kind = tools.kind_of(block.name)
     path = out.clean(target) if kind in EDITING or block.name == "Read" else ""
-    out.state.await_result(block.id, AwaitedCall(block.name, path, out.offset))
+    state.await_result(block.id, AwaitedCall(block.name, path, out.offset))
     out.add(TurnKind.CALL, target, block.name, kind.value, block.id)
+    if block.input is None:
+        return
+    if isinstance(block.input.prompt, str) and block.name not in _PROMPTS_FOR_OTHERS:
+        state.schedule(block.input.prompt)
+    if state.blocked and state.blocked == tools.checksum(block.name, block.input):
+        state.blocked = 0
+        out.add(TurnKind.RESENT, ref=block.id)

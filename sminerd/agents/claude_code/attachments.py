@@ -21,7 +21,7 @@ def read(line: Entry, out: TurnWriter) -> None:
             queue.read_attachment(attachment, out)
         case "hook_blocking_error":
             block = hooks.in_attachment(attachment.hook_name, attachment.blocking_error)
-            out.add(TurnKind.BLOCK, block.reason, block.hook, block.script, attachment.tool_use_id or "(no call)")
+            out.add_block(block, attachment.tool_use_id or "(no call)")
         case "edited_text_file":
             contents.note_notice(attachment.filename, attachment.snippet, out)
         case "hook_additional_context" if b"PostToolUse hook modified" in bytes(attachment.content):

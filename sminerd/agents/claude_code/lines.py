@@ -13,8 +13,9 @@ CONVERSATION = frozenset({"user", "assistant", "system", "attachment", "queue-op
 BOOKKEEPING = frozenset(
     """agent-color agent-name agent-setting ai-title api-request api-request-blob api-request-route api-request-shape
     atis-latch attribution-snapshot bridge-session call-started content-replacement cost-state custom-title
-    file-history-snapshot frame-link last-prompt mode permission-mode pr-link progress summary tag task-summary
-    tools-used worktree-state""".split()  # noqa: SIM905
+    data-flow-incomplete data-flow-records derived-from ended-by-model file-history-delta file-history-snapshot
+    frame-link isolation-latch last-prompt memory-mode mode permission-mode pr-link progress relocated summary tag
+    task-summary tools-used worktree-state""".split()  # noqa: SIM905
 )
 MAX_NESTING = 200
 _EMPTY = Raw(b"null")
@@ -32,7 +33,11 @@ class ToolInput(Struct, gc=False):
     title: Any = None
     description: Any = None
     questions: Any = None
+    prompt: Any = None
     content: Raw = _EMPTY
+    new_string: Raw = _EMPTY
+    new_source: Raw = _EMPTY
+    edits: Raw = _EMPTY
 
 
 class ContentBlock(Struct, gc=False):
@@ -53,6 +58,10 @@ class Body(Struct, gc=False):
 
 class Origin(Struct, gc=False):
     kind: str = "human"
+
+
+class ForkedFrom(Struct, rename="camel", gc=False):
+    message_uuid: str = ""
 
 
 class PermissionDecision(Struct, gc=False):
@@ -79,6 +88,7 @@ class Entry(Struct, rename="camel", gc=False):
     type: str
     uuid: str | None = None
     parent_uuid: str | None = None
+    forked_from: ForkedFrom | None = None
     session_id: str | None = None
     timestamp: str | None = None
     cwd: str | None = None

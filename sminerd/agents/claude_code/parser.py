@@ -9,7 +9,7 @@ from sminerd.agents.claude_code import assistant, attachments, hooks, queue, use
 from sminerd.agents.claude_code.lines import BOOKKEEPING, CONVERSATION, Entry, decode_all, text_of
 from sminerd.agents.claude_code.writer import TurnWriter
 from sminerd.ingest.redact import Redactor
-from sminerd.model.turns import Turn, TurnKind
+from sminerd.model.turns import Turn
 
 _UUID = re.compile(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}")
 _MAX_UNKNOWN_TYPES = 50
@@ -17,7 +17,7 @@ _MAX_UNKNOWN_TYPES = 50
 
 def _system(line: Entry, out: TurnWriter) -> None:
     if block := hooks.in_text(text_of(line.content)):
-        out.add(TurnKind.BLOCK, block.reason, block.hook, block.script)
+        out.add_block(block)
 
 
 _READERS = {

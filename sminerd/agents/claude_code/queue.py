@@ -1,7 +1,5 @@
 """Reads messages typed while Claude works, which are written twice or in no prompt at all."""
 
-import re
-
 from sminerd.agents.claude_code import typed
 from sminerd.agents.claude_code.lines import Attachment, Entry, text_of
 from sminerd.agents.claude_code.state import QueuedMessage
@@ -12,6 +10,8 @@ _ATTACHED_SINCE = [2, 1, 97]  # from this version on, an attachment carries the 
 
 
 def _words(text: str, out: TurnWriter) -> str:
+    if out.state.is_scheduled(text):
+        return ""
     return out.redactor.clean(typed.persons_words(typed.unwrapped(text)), MESSAGE_LIMIT)
 
 
@@ -28,8 +28,7 @@ def read(line: Entry, out: TurnWriter) -> None:
         named = _words(text_of(line.content), out)
         entry = next((entry for entry in state.queue if named and entry.words == named), state.queue[0])
         state.queue.remove(entry)
-        version = [int(number) for number in re.findall(r"\d{1,6}", state.version)]
-        if line.operation == "remove" and entry.words and version < _ATTACHED_SINCE:
+        if line.operation == "remove" and entry.words and state.release < _ATTACHED_SINCE:
             state.delivered = entry.words
             out.add_message(entry.words, Channel.QUEUED, timestamp=entry.timestamp)
 

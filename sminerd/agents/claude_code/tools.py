@@ -1,6 +1,7 @@
 """What is kept of a tool's call and its result: a target, and an error's first line. Never its output."""
 
 import re
+from zlib import crc32
 
 from sminerd.agents.claude_code.lines import ToolInput
 from sminerd.model.actions import ActionKind
@@ -12,6 +13,8 @@ _NEVER_RAN = re.compile(
     r"|Claude requested permissions)|[^\n]{0,500}(?:(?:requires?|needs) approval|was blocked|temporarily unavailable"
     r"|denied by your permission)"
 )
+_EXIT_CODES_SINCE = [2, 0, 37]
+_SENTENCES = re.compile(r"<tool_use_error>|[A-Z][a-z]*(?: \S+){7,}\.(?:\n|\Z)")
 _SOUNDS_LIKE_ERROR = re.compile(
     r"(?i)error|fail|fatal|panic|exception|not found|no such|cannot|can't|denied|unknown|invalid|missing|undefined"
 )
@@ -54,8 +57,18 @@ def target_of(arguments: ToolInput) -> str:
     return str(first.get("question", "")) if isinstance(first, dict) else ""
 
 
-def never_ran(error: str) -> bool:
-    return not _EXIT_CODE.match(error) and _NEVER_RAN.match(error) is not None
+def checksum(tool: str, arguments: ToolInput) -> int:
+    """Equal for two calls that do the same, down to the text that they write."""
+    written = (arguments.content, arguments.new_string, arguments.new_source, arguments.edits)
+    return crc32(b"\0".join([tool.encode(), target_of(arguments).encode(), *map(bytes, written)]))
+
+
+def never_ran(error: str, tool: str, release: list[int]) -> bool:
+    """Where a command that ran has an exit code, prose in its place is the client's refusal, whatever it says."""
+    if _EXIT_CODE.match(error):
+        return False
+    expects_code = kind_of(tool) is ActionKind.SHELL and release >= _EXIT_CODES_SINCE
+    return bool(_NEVER_RAN.match(error) or (expects_code and _SENTENCES.match(error)))
 
 
 def split_exit_code(error: str) -> tuple[str, str]:

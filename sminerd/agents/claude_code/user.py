@@ -8,12 +8,6 @@ from sminerd.model.actions import EDITING
 from sminerd.model.turns import Channel, TurnKind
 
 _SCRIPTED = ("sdk-cli", "sdk-py")
-# The client's own commands do no work, so nothing that follows is theirs.
-_BUILT_IN = frozenset(
-    """add-dir agents clear color compact config context copy cost doctor effort exit export fast help hooks ide login
-    logout mcp memory model permissions plan plugin release-notes reload-plugins rename resume rewind status theme
-    usage voice !""".split()  # noqa: SIM905
-)
 
 
 def read(line: Entry, out: TurnWriter) -> None:
@@ -34,29 +28,41 @@ def read(line: Entry, out: TurnWriter) -> None:
 
 def _texts(texts: list[str], line: Entry, out: TurnWriter, channel: Channel) -> None:
     if block := hooks.in_text(texts[0]):
-        out.add(TurnKind.BLOCK, block.reason, block.hook, block.script)
+        out.add_block(block)
         return
     if line.is_meta or line.is_compact_summary or out.subagent or (line.origin and line.origin.kind != "human"):
         return
     texts = [bare for text in texts if (bare := typed.unwrapped(text))]
-    if not texts:
+    if not texts or out.state.is_scheduled(texts[0]):
         return
-    opening, out.state.opened = not out.state.opened, True
+    by_script = _is_by_script(texts, line, out)
+    out.state.opened = True
+    parent = (line.parent_uuid or "") if channel is Channel.PROMPT else ""
     if typed.is_interrupt_marker(texts[0]):
         out.add(TurnKind.INTERRUPT, name="call" if out.state.calling or "tool" in texts[0] else "text")
-    elif name := typed.command_name(texts[0]):
-        _command(name, out)
+    elif (command := typed.slash_command(texts[0])) and command.is_certain:
+        _command(command, out)
+        if command.words and not by_script:
+            out.add_message(command.words, channel, parent, starts_command=True)
         return
-    if opening and line.entrypoint in _SCRIPTED:
-        return
-    if words := "\n".join(filter(None, map(typed.persons_words, texts))):
-        parent = (line.parent_uuid or "") if channel is Channel.PROMPT else ""
+    elif command:  # the words are kept whole, and belong to the command if the person has one of that name
+        out.state.start_command(out.redactor.clean(command.name, 100))
+    if not by_script and (words := "\n".join(filter(None, map(typed.persons_words, texts)))):
         out.add_message(words, channel, parent)
 
 
-def _command(name: str, out: TurnWriter) -> None:
-    name = out.redactor.clean(name, 100)
-    if name == "clear" or name not in _BUILT_IN:
+def _is_by_script(texts: list[str], line: Entry, out: TurnWriter) -> bool:
+    """People use the SDK too, through apps. A script gives itself away by feeding data to an agent that only talks."""
+    if not (line.entrypoint or "").startswith("sdk-"):
+        return False
+    if line.entrypoint in _SCRIPTED and not out.state.opened:
+        return True
+    return not out.state.worked and any(map(typed.holds_data_in_tags, texts))
+
+
+def _command(command: typed.SlashCommand, out: TurnWriter) -> None:
+    name = out.redactor.clean(command.name, 100)
+    if name == "clear" or not command.is_built_in:
         out.state.start_command("" if name == "clear" else name)
     out.add(TurnKind.COMMAND, name=name)
 
@@ -65,7 +71,7 @@ def _result(block: ContentBlock, line: Entry, out: TurnWriter) -> None:
     awaited = out.state.awaited.pop(block.tool_use_id, None)
     out.state.calling = bool(out.state.calling and out.state.awaited)
     if block.is_error:
-        _error(text_of(block.content).strip(), block.tool_use_id, line, out)
+        _error(text_of(block.content).strip(), block.tool_use_id, awaited, line, out)
     elif awaited is None:
         return
     elif tools.kind_of(awaited.tool) in EDITING:
@@ -76,18 +82,20 @@ def _result(block: ContentBlock, line: Entry, out: TurnWriter) -> None:
         contents.note_read(awaited.path, result, out)
 
 
-def _error(error: str, call: str, line: Entry, out: TurnWriter) -> None:
+def _error(error: str, call: str, awaited: AwaitedCall | None, line: Entry, out: TurnWriter) -> None:
     source = line.permission_decision.source if line.permission_decision else ""
     if block := hooks.in_tool_error(error, by_hook=source == "hook" and not error.startswith("Exit code")):
-        out.add(TurnKind.BLOCK, block.reason, block.hook, block.script, call)
+        out.add_block(block, call)
+        if awaited and (arguments := call_arguments(out.lines_at(awaited.offset), call)):
+            out.state.blocked = tools.checksum(awaited.tool, arguments)
     elif line.holds_persons_words or source == "user_reject" or typed.is_rejection(error):
         out.add(TurnKind.REJECTION, ref=call)
         bare = line.holds_persons_words and not typed.is_rejection(error)
         if words := typed.persons_words(typed.unwrapped(error if bare else typed.feedback_in(error))):
             out.add_message(words, Channel.REJECTION)
-    elif typed.is_interrupt_marker(error) or error == "Interrupted by user":
+    elif typed.is_interrupt_marker(error) or (source != "config" and typed.is_refusal_in_an_app(error)):
         out.add(TurnKind.REJECTION, ref=call)
-    elif line.tool_denial_kind or tools.never_ran(error):
+    elif line.tool_denial_kind or tools.never_ran(error, awaited.tool if awaited else "", out.state.release):
         out.add(TurnKind.DENIAL, ref=call)
     else:
         code, output = tools.split_exit_code(error)

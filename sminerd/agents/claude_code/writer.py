@@ -6,6 +6,7 @@ from functools import cache
 from hashlib import blake2b
 
 from sminerd.agents.claude_code import state as states
+from sminerd.agents.claude_code.hooks import BlockNotice
 from sminerd.agents.claude_code.lines import Entry, decode_all
 from sminerd.ingest.redact import Redactor
 from sminerd.model.turns import MESSAGE_LIMIT, Channel, Scene, Turn, TurnKind
@@ -14,6 +15,7 @@ from sminerd.paths import is_within
 CONTEXT_LIMIT = 300
 _NAME_LIMIT = 200
 _PATH_LIMIT = 1_000
+_TASK_LIMIT = 40
 
 
 def short_hash(text: str) -> int:
@@ -47,7 +49,8 @@ class TurnWriter:
     def begin(self, line: Entry, offset: int) -> None:
         """Take note of where and when a line happened. What it leaves out is as on the line before."""
         state = self.state
-        self._uuid, self.offset, self._count = line.uuid or "", offset, 0
+        original = line.forked_from.message_uuid if line.forked_from else ""  # a fork's copies have fresh uuids
+        self._uuid, self.offset, self._count = original or line.uuid or "", offset, 0
         self.subagent = bool(line.is_sidechain)
         if line.session_id:
             state.session = line.session_id[:_NAME_LIMIT]
@@ -66,6 +69,7 @@ class TurnWriter:
     def _move_to(self, cwd: str) -> None:
         if not is_within(cwd, self.state.cwd) and not is_within(self.state.cwd, cwd):
             self.claude_said("")  # it may have been said in a repository that is excluded
+            self.state.task = ""
         self.state.cwd, self.state.off_limits = cwd, False
         self.state.origin = self.state.origin or cwd
 
@@ -80,11 +84,20 @@ class TurnWriter:
             self.state.timestamp,
         )
 
-    def add_message(self, words: str, channel: Channel, parent: str = "", timestamp: str = "") -> None:
+    def add_block(self, block: BlockNotice, call: str = "") -> None:
+        """A Stop hook that hands Claude the person's own task again drives a loop, and objects to nothing."""
+        if not (block.hook == "Stop" and self.state.task and self.clean(block.reason).startswith(self.state.task)):
+            self.add(TurnKind.BLOCK, block.reason, block.hook, block.script, call)
+
+    def add_message(
+        self, words: str, channel: Channel, parent: str = "", timestamp: str = "", *, starts_command: bool = False
+    ) -> None:
         state = self.state
-        if state.command:
-            state.note_message(_seconds(state.timestamp) - _seconds(self._previous_timestamp or state.timestamp))
         words = self.redactor.clean(words, MESSAGE_LIMIT)
+        if starts_command:
+            state.task = words.partition(" --")[0].strip("\"'")[:_TASK_LIMIT]
+        elif state.command:
+            state.note_message(_seconds(state.timestamp) - _seconds(self._previous_timestamp or state.timestamp))
         self._append(TurnKind.MESSAGE, words, channel.value, self._clean_said(), parent, timestamp or state.timestamp)
         state.replied, state.said = False, ""
 
