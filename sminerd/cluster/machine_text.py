@@ -18,7 +18,6 @@ _OPENING = 40  # characters; messages that share so many at their start were fil
 _SCRIPT_SESSIONS = 6  # a person may well start a few like errands in a row
 _SCRIPT_GAP = 3 * 3600  # seconds; a script starts its next session when the last one ends
 _ROUTINE = 100  # characters; up to this, a person types the same words again and again
-_CANNED = 250  # characters; a person who says this much again changes something in it sooner or later
 
 _NUMBER = re.compile(r"\d+")
 _NAME = re.compile(r"\S*[\d/`]\S*")  # what a form leaves open: a number, a path, a branch
@@ -30,6 +29,7 @@ def machine_written(statements: Sequence[Statement]) -> set[int]:
     """The ids of the messages that are not the person's words. Pass all of a user's messages, in any order."""
     ordered = sorted(statements, key=lambda said: (said.time, said.id))
     said_in = Counter(said.session for said in ordered)
+    at_work = {said.session for said in ordered if said.message.after_tool or said.message.next_action}
     forms = defaultdict(list)
     for said in ordered:
         if len(text := _without_numbers(said)) >= _OPENING:
@@ -39,8 +39,11 @@ def machine_written(statements: Sequence[Statement]) -> set[int]:
         if len(copies) < _TIMES:
             continue
         unattended = all(said_in[said.session] == 1 and not said.message.after_tool for said in copies)
-        if (unattended and (_is_script(copies) or _is_errand(copies))) or _is_button(copies) or _is_review(copies):
+        only_talk = at_work.isdisjoint(said.session for said in copies)
+        if (unattended and _is_script(copies)) or (only_talk and _is_errand(copies)) or _is_review(copies):
             found += copies
+        else:
+            found += _canned(copies)
     return {said.id for said in found}
 
 
@@ -65,17 +68,16 @@ def _is_script(copies: Sequence[Statement]) -> bool:
 
 def _is_errand(copies: Sequence[Statement]) -> bool:
     """An app asks for a title or a summary: another text in the same form each time, and an answer with no work."""
-    no_work = not any(said.message.next_action for said in copies)
     texts = set(map(_without_numbers, copies))
-    return no_work and len(texts) == len(copies) and all(len(text) > _ROUTINE for text in texts)
+    return len(texts) == len(copies) and all(len(text) > _ROUTINE for text in texts)
 
 
-def _is_button(copies: Sequence[Statement]) -> bool:
-    """An app's canned prompt: long, never edited, and written about the person and not by them."""
-    texts = {_NAME.sub("", said.message.text)[:_CANNED] for said in copies}
-    if len(texts) > 1 or len(texts.pop()) < _CANNED or len({said.session for said in copies}) < _TIMES:
-        return False
-    return all(_THIRD_PERSON.search(said.message.text) for said in copies)
+def _canned(copies: Sequence[Statement]) -> list[Statement]:
+    """A button's prompt is long and never edited. It comes through an app, or speaks of the person as "the user"."""
+    sent = [said for said in copies if said.hosted or _THIRD_PERSON.search(said.message.text)]
+    openings = {_NAME.sub("", said.message.text)[: 2 * _ROUTINE] for said in copies}  # an app appends what varies
+    is_fixed = len(openings) == 1 and len(openings.pop()) > _ROUTINE
+    return sent if is_fixed and len({said.session for said in sent}) >= _TIMES else []
 
 
 def _is_review(copies: Sequence[Statement]) -> bool:

@@ -3,7 +3,8 @@
     Claude: Edit package-lock.json
     Hook:   [no-lockfiles.sh]: Run npm install instead.
 
-A block that gives no reason, and a block by one of sminer's own guards, is guardrail activity and no signal.
+These are guardrail activity and no signal: a block that gives no reason, a block by one of sminer's own guards, and a
+hook that only makes Claude think twice, and lets the very same call through the second time.
 """
 
 import re
@@ -12,12 +13,11 @@ from collections.abc import Iterator
 from msgspec.structs import replace
 
 from sminerd.detect.window import Window
-from sminerd.detect.workaround import workaround
+from sminerd.detect.workaround import went_through_unchanged, workaround
 from sminerd.model.actions import NO_ACTION
 from sminerd.model.guards import guard_of
 from sminerd.model.signals import HookBlock, Signal, SignalKind
 from sminerd.model.turns import Turn, TurnKind
-from sminerd.shell import names
 
 _SAME_BLOCK_REACH = 6
 _WORKAROUND_REACH = 60
@@ -28,20 +28,30 @@ _VARIABLE = re.compile(
 
 
 def detect(window: Window) -> Iterator[Signal]:
-    for _, block, call in _merged(window):
-        if block.text and not guard_of(block):
+    for index, block, call in _merged(window):
+        if block.text and not guard_of(block) and not _was_resent(window, index, call):
             action = call.action if call else NO_ACTION
-            yield Signal(block.id, SignalKind.HOOK_BLOCK, _key(block, call), block.text, action)
+            yield Signal(block.id, SignalKind.HOOK_BLOCK, _key(block), block.text, action)
 
 
 def blocks(window: Window) -> Iterator[HookBlock]:
     """Every block, with or without a reason."""
     for index, block, call in _merged(window):
         guard = guard_of(block) or ""
-        denied = call and block.name.startswith("PreToolUse")
+        resent = _was_resent(window, index, call)
+        denied = call and block.name.startswith("PreToolUse") and not resent
         other_way = workaround(call, window.after(index, _WORKAROUND_REACH)) if call and denied else None
-        hook = f"{block.name} sminer guard {guard}" if guard else _key(block, call)
-        yield HookBlock(block.id, hook, guard, other_way.action if other_way else NO_ACTION)
+        hook = f"{block.name} sminer guard {guard}" if guard else _key(block)
+        yield HookBlock(block.id, hook, guard, other_way.action if other_way else NO_ACTION, resent)
+
+
+def masked(reason: str) -> str:
+    """What a hook says every time that it enforces one rule: `… is over … lines`."""
+    return _VARIABLE.sub("…", reason.partition("\n")[0].strip())[:100]
+
+
+def _was_resent(window: Window, index: int, call: Turn | None) -> bool:
+    return call is not None and went_through_unchanged(call, window.after(index, _WORKAROUND_REACH))
 
 
 def _merged(window: Window) -> Iterator[tuple[int, Turn, Turn | None]]:
@@ -67,9 +77,6 @@ def _same_block(first: Turn, second: Turn) -> bool:
     return first.ref == second.ref and not other_script
 
 
-def _key(block: Turn, call: Turn | None) -> str:
-    if block.detail:
-        return f"{block.name} {block.detail}"
-    if block.text:
-        return f"{block.name} {_VARIABLE.sub('…', block.text.splitlines()[0])[:100]}"
-    return f"{block.name} {names.head(call.text)}" if call and call.action.is_shell else block.name
+def _key(block: Turn) -> str:
+    """The event and tool, then the script or else the reason. Some blocks give neither."""
+    return f"{block.name} {block.detail or masked(block.text)}".strip()

@@ -9,12 +9,14 @@ import posixpath
 import re
 from collections.abc import Sequence
 
+from sminerd.detect.workspace import may_change_files
 from sminerd.model.turns import Turn, TurnKind
 from sminerd.shell.names import SCENERY, name_of
 from sminerd.shell.scanner import SimpleCommand, arguments, scan, written_by
 
 _PATIENCE = 8  # calls; later ones belong to other work
-_WENT_WRONG = (TurnKind.BLOCK, TurnKind.DENIAL, TurnKind.REJECTION, TurnKind.FAILURE)
+_STOPPED = (TurnKind.BLOCK, TurnKind.DENIAL, TurnKind.REJECTION)
+_WENT_WRONG = (*_STOPPED, TurnKind.FAILURE)
 _NOUNS = {"pr": r"pull_?request|pulls|_pr\b", "mr": "merge_?request", "git": "git"}
 _VERBS = {"close": "close|update", "edit": "edit|update"}
 _DISGUISES = {"bash", "sh", "zsh", "eval", "command", "env", "xargs"}
@@ -39,6 +41,18 @@ def workaround(call: Turn, later: Sequence[Turn]) -> Turn | None:
             return turn
         prepared = prepared or turn.action.is_edit or turn.action.is_shell
     return None
+
+
+def went_through_unchanged(call: Turn, later: Sequence[Turn]) -> bool:
+    """Whether Claude sent a blocked call again as it was, with nothing done to satisfy the hook, and it ran."""
+    resent = {turn.ref for turn in later if turn.kind is TurnKind.RESENT}
+    stopped = {turn.ref for turn in later if turn.kind in _STOPPED and not turn.name.startswith("Post")}
+    for turn in later:
+        if turn.kind is TurnKind.CALL and turn.ref in resent and turn.action == call.action:
+            return turn.ref not in stopped
+        if turn.kind is TurnKind.CALL and turn.ref not in stopped and may_change_files(turn):
+            break
+    return False
 
 
 def _acts(call: Turn) -> list[SimpleCommand]:

@@ -22,7 +22,7 @@ class TurnKind(StrEnum):
     INTERRUPT = "interrupt"  # the person pressed Esc: ""; what Claude was at, "call" or "text"
     DENIAL = "denial"  # a call that never ran, with no person or hook involved: a deny rule, a cancelled sibling
     BLOCK = "block"  # a hook's reason; its event and tool, as in `PreToolUse:Bash`; its script's name
-    RESENT = "resent"  # the call before it repeats, unchanged, the last one that a hook denied
+    RESENT = "resent"  # the call before it repeats, unchanged, one that a hook denied
     CONTENT = "content"  # the path of a file that Claude wrote and then saw again; its Sighting
     COMMAND = "command"  # ""; a slash command's name without the slash, or "!" for the person's own shell command
     INSTRUCTIONS = "instructions"  # the path of an instruction file that was loaded; "start" or "nested"
@@ -56,6 +56,7 @@ class Scene(Struct, frozen=True, array_like=True):
     subagent: bool = False
     repo: str = ""  # the git root of `cwd`, all worktrees as one; it may no longer exist
     agent: str = ""  # the name of the agent whose session it is
+    hosted: bool = False  # another maker's program runs the agent, and may send prompts of its own
 
 
 class Turn(Struct, frozen=True, array_like=True, gc=False):

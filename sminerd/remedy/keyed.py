@@ -1,4 +1,8 @@
-"""Rules for findings without words: hook blocks, failure loops, fix-ups and silent interrupts."""
+"""Rules for findings without words: hook blocks, failure loops, fix-ups and silent interrupts.
+
+Such a rule is ready only if the history says what to do: a hook states its rule, or another command worked. The rest
+are drafts, whose text is a fallback for someone who accepts one without wording it.
+"""
 
 import re
 from collections import Counter
@@ -8,10 +12,12 @@ from pathlib import PureWindowsPath
 from msgspec.structs import replace
 
 from sminerd.instructions.defuse import code, plain, short
+from sminerd.language.conditions import condition_of
 from sminerd.language.grammar import is_directive, is_imperative
+from sminerd.language.negation import rules_out_something
 from sminerd.language.sentences import sentences
 from sminerd.model.actions import Action, ActionKind
-from sminerd.model.cases import Case
+from sminerd.model.cases import Case, Evidence
 from sminerd.model.signals import SignalKind
 from sminerd.remedy.wording import Rule, finished, lower_first
 from sminerd.shell import names
@@ -22,8 +28,12 @@ _ALARM = re.compile(
 )
 _NO_REASON = re.compile(r"(?:no stderr output|hook \S+ denied this tool|blocked by hook)?\W*", re.I)
 _MISSING = re.compile(r"command not found: (\S+)|(\S+): (?:command )?not found|'(\S+)' is not recognized")
-_FAILED = re.compile(r"([^.:]{2,50}?) (?:failed|(?:is|are) failing)\b")
+_FAILED = re.compile(r"(`[^`]{2,50}`|[^.:]{2,50}?) (?:failed|(?:is|are) failing)\b")
 _OFF_LIMITS = re.compile(r"\b(?:protected|generated|read-only|not allowed|forbidden|banned|prohibited)\b", re.I)
+# What makes sense only beside the blocked call, or only on one machine.
+_POINTS_AT_THE_CALL = re.compile(r"\b(?:this|that|these|it|again|retry|first|instead(?! of))\b", re.I)
+_OWN_MACHINE = re.compile(r"(?<![\w.])(?:~/|/(?:Users|home|tmp|private|var)/|[A-Z]:\\)")
+_BLOCKS_OF_A_LOOP = 3  # in a session, on average; a Stop hook that speaks this often is there to keep Claude going
 
 
 def keyed_rule(case: Case) -> Rule:
@@ -42,31 +52,50 @@ def _hook_block(case: Case) -> Rule:
     """Tell Claude the rule that the hook enforces, so that it stops running into it."""
     event = case.key.split(" ")[0].partition(":")[0]
     if event == "UserPromptSubmit":
-        return Rule("", note="This hook blocks your prompts, not Claude's actions, so no instruction would help.")
+        return Rule("", note="This hook blocks your prompts, not the agent's actions, so no instruction would help.")
+    if event.endswith("Stop") and len(case.evidence) >= _BLOCKS_OF_A_LOOP * _sessions(case.evidence):
+        return Rule("", note="This hook keeps the agent going by design, so no instruction would help.")
     reason = _commonest(evidence.excerpt for evidence in case.evidence)
     told = _reason(reason)
-    call = _call([evidence.action for evidence in case.evidence]) if event == "PreToolUse" else ""
-    condition = _hook_moment(event, case.evidence[-1].action)
-    rule = Rule(told, condition, short(reason), "A hook enforces this already. The line saves Claude the detour.")
-    if failing := _FAILED.match(told):
-        return replace(rule, text=f"Keep {lower_first(failing[1])} passing: a hook checks it", subject=failing[1][1:])
-    if any(map(is_directive, sentences(told))):
-        return replace(rule, condition="") if event == "PreToolUse" else rule
+    rule = Rule(told, "", short(reason), "A hook enforces this already. The line saves the agent the detour.")
+    agreeing = [one for one in case.evidence if _reason(one.excerpt) == told]
+    is_steady = 2 * len(agreeing) > len(case.evidence) and not _OWN_MACHINE.search(told)
+    if event == "PreToolUse":
+        rule = _denied(rule, [evidence.action for evidence in case.evidence])
+        return replace(rule, ready=rule.ready and is_steady)
+    if not told:
+        return Rule("", note="The hook gives no reason.")
+    condition = "before you finish" if event.endswith("Stop") else ""
+    if not (failing := _FAILED.match(told)):
+        return replace(rule if is_directive(told) else _quoted(rule), condition=condition, ready=False)
+    check = lower_first(failing[1])
+    if condition and check.startswith("`"):
+        text = f"Run {check} and fix what it reports"
+        return replace(rule, text=text, condition=condition, subject=check.strip("`"), ready=is_steady)
+    return replace(rule, text=f"Keep {check} passing: a hook checks it", subject=check[1:], ready=False)
+
+
+def _denied(rule: Rule, calls: list[Action]) -> Rule:
+    """`rule` has the hook's reason as its text."""
+    told, call = rule.text, _call(calls)
     subject = call.split("`")[1] if call else ""
-    # Else the hook may object to what the calls contain, and not to the calls themselves.
-    if call and (not told or subject.lstrip("*") in told or _OFF_LIMITS.search(told)):
-        why = f' ("{told}")' if told else ""
-        return replace(rule, text=f"Don't {call}: a hook blocks it{why}", condition="", subject=subject)
-    if told:
-        return replace(rule, text=f'Avoid what a hook keeps objecting to: "{told}"', gist=told)
-    return Rule("", note="The hook gives no reason, and the calls that it blocked have nothing in common.")
+    is_order = any(map(is_directive, sentences(told)))
+    says_when = rules_out_something(told) or condition_of(told) or " must " in told
+    if is_order and says_when and not _POINTS_AT_THE_CALL.search(told):
+        return rule
+    # Otherwise the hook may object to what the calls contain, and not to the calls themselves.
+    is_one_file = all(action.is_edit and _file_name(action.target) == subject for action in calls)
+    is_off_limits = _OFF_LIMITS.search(told) or (is_order and told.endswith(" instead"))
+    if call and (not told or is_off_limits or subject.lstrip("*") in told):
+        text = f"Don't {call}: a hook blocks it" + (f' ("{told}")' if told else "")
+        return replace(rule, text=text, subject=subject, ready=is_one_file and bool(is_off_limits))
+    if not told:
+        return Rule("", note="The hook gives no reason, and the calls that it blocked have nothing in common.")
+    return replace(rule if is_order else _quoted(rule), ready=False)
 
 
-def _hook_moment(event: str, blocked: Action) -> str:
-    if event.endswith("Stop"):
-        return "before you finish"
-    doing = "run a command" if blocked.is_shell else "edit a file" if blocked.is_edit else ""
-    return f"when you {doing}" if doing else ""
+def _quoted(rule: Rule) -> Rule:
+    return replace(rule, text=f'Do not set off the hook that says "{rule.text}"', gist=rule.text)
 
 
 def _reason(message: str) -> str:
@@ -82,34 +111,29 @@ def _reason(message: str) -> str:
 
 
 def _failure_loop(case: Case) -> Rule:
-    failing = _trimmed(_commonest(evidence.action.command for evidence in case.evidence)) or case.key
     error = _commonest(evidence.excerpt for evidence in case.evidence)
-    tries = ((_trimmed(one.action.command), _trimmed(one.next_action.command)) for one in case.evidence)
-    worked = _commonest(second for first, second in tries if second != first)
-    if worked and worked != failing:
+    mended: dict[tuple[str, str], list[Evidence]] = {}
+    for one in reversed(case.evidence):
+        failing, worked = _trimmed(one.action.command), _trimmed(one.next_action.command)
+        if worked and worked != failing:
+            mended.setdefault((failing, worked), []).append(one)
+    if mended:
+        failing, worked = max(mended, key=lambda pair: _sessions(mended[pair]))
         text = f"Run {code(worked, 200)} instead of {code(failing)}, which keeps failing"
-        return Rule(text, quote=short(error), subject=code(worked, 200).strip("`"), gist=worked)
+        is_whole = worked in text and failing in text and not _OWN_MACHINE.search(text)
+        ready = is_whole and _sessions(mended[failing, worked]) > 1
+        return Rule(text, quote=short(error), subject=code(worked, 200).strip("`"), gist=worked, ready=ready)
+    note = "No other command was seen to work."
     if missing := _MISSING.search(error):
         program = next(filter(None, missing.groups()))
-        return Rule(f"Don't run {code(program)}: it isn't installed", quote=short(error), subject=program)
-    return Rule(
-        "Read the error and remove its cause before running it again",
-        f"when {code(case.key)} fails",
-        short(error),
-        "No invocation was seen to work. If you know one, name it with `accept --rule`.",
-        code(case.key),
-    )
+        return Rule(f"Don't run {code(program)}: it isn't installed", "", short(error), note, program, ready=False)
+    return Rule(f"Don't retry {code(case.key)} unchanged", "", short(error), note, code(case.key), ready=False)
 
 
 def _fix_up(case: Case) -> Rule:
-    files = Counter(_file_name(evidence.excerpt) for evidence in case.evidence)
-    examples = " and ".join(code(name) for name, _ in files.most_common(2))
-    text, condition = f"Follow the conventions of {examples}", f"when writing {code(case.key)} files"
-    if "*" not in case.key:
-        text = "Change only what the task needs, and match the style of what is there"
-        condition = f"when you edit {code(case.key)}"
-    note = "sminer doesn't keep what you changed. If you can name the convention, use `accept --rule`."
-    return Rule(text, condition, note=note, subject=code(case.key))
+    files = f"{code(case.key)} files" if "*" in case.key else code(case.key)
+    note = "sminer doesn't keep what you changed, so only you can name the convention."
+    return Rule(f"Keep the changes made by hand to {files}", note=note, subject=code(case.key), ready=False)
 
 
 def _silent_interrupt(case: Case) -> Rule:
@@ -118,9 +142,10 @@ def _silent_interrupt(case: Case) -> Rule:
     if stopped.is_shell and rest:
         call = f"run {code(rest)}"
     if not call or stopped.kind is ActionKind.READ:
-        return Rule("", note="You gave no reason for stopping Claude, and the calls suggest none.")
-    note = "You stopped this each time without a word."
-    return Rule(f"Ask before you {call}", f"before you {call}", note=note, subject=call.split("`")[1])
+        return Rule("", note="You gave no reason for stopping the agent, and the calls suggest none.")
+    # Only a guard's backtest can tell whether the same call passed many other times.
+    note = "You stopped this without a word."
+    return Rule(f"Ask before you {call}", note=note, subject=call.split("`")[1], ready=False)
 
 
 def _call(actions: list[Action]) -> str:
@@ -151,6 +176,10 @@ def _broadly(action: Action) -> str:
 def _trimmed(line: str) -> str:
     """A command line without the plumbing that only trims its output."""
     return re.sub(r"(?:\s+2>&1)?(?:\s*\|\s*(?:head|tail)\b[^|&;]*)?$", "", line)
+
+
+def _sessions(evidence: Iterable[Evidence]) -> int:
+    return len({one.scene.session for one in evidence})
 
 
 def _file_name(path: str) -> str:

@@ -64,14 +64,14 @@ def statements(db: Connection, only: Iterable[int] | None = None) -> list[Statem
     among = None if only is None else list(only)
     ruled = verdicts.in_force(db, among)
     rows = db.execute(
-        f"""SELECT shown.id, session, repo, command, time, signals.kind, text, name, detail, messages.*
+        f"""SELECT shown.id, session, repo, command, hosted, time, signals.kind, text, name, detail, messages.*
             FROM messages CROSS JOIN shown ON shown.id = messages.turn
             LEFT JOIN signals ON signals.turn = messages.turn
             {"" if among is None else f"WHERE messages.{_AMONG}"} ORDER BY time, shown.id""",
         () if among is None else (listed(among),),
     )
     found = []
-    for turn, session, repo, command, time, kind, text, channel, said, _, *context in rows:
+    for turn, session, repo, command, hosted, time, kind, text, channel, said, _, *context in rows:
         stopped, acted, action, reply, then, *judged = context
         message = Message(
             text, Channel(channel), bool(stopped), bool(acted), unpacked(action), said, reply, unpacked(then)
@@ -79,5 +79,9 @@ def statements(db: Connection, only: Iterable[int] | None = None) -> list[Statem
         judgement = Judgement(judged[0], judged[1], bool(judged[2]), bool(judged[3]), bool(judged[4]))
         lasting = verdict.lasting if (verdict := ruled.get(turn)) else None
         kind = kind and SignalKind(kind)
-        found.append(Statement(turn, session, repo, time, message, judgement, kind, lasting, command=command))
+        found.append(
+            Statement(
+                turn, session, repo, time, message, judgement, kind, lasting, command=command, hosted=bool(hosted)
+            )
+        )
     return found

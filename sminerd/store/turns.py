@@ -10,7 +10,7 @@ from sminerd.store.database import Connection
 from sminerd.store.meta import listed
 
 OFFSET_BITS = 38  # a file can be 256 GB
-SCENE = "session, cwd, branch, command, subagent, repo, agent"
+SCENE = "session, cwd, branch, command, subagent, repo, agent, hosted"
 _KINDS = {kind.value: kind for kind in TurnKind}
 _COLUMNS = "id, kind, scene, timestamp, time, text, name, detail, ref, offset"
 
@@ -88,17 +88,15 @@ def _add_to_stream(db: Connection, stream: int, name: str, turns: dict[int, Turn
 
 def _scene_id(db: Connection, scene: Scene) -> int:
     fields = astuple(scene)
-    row = db.execute(f"SELECT id FROM scenes WHERE ({SCENE}) = (?, ?, ?, ?, ?, ?, ?)", fields).fetchone()
-    row = (
-        row
-        or db.execute(f"INSERT INTO scenes ({SCENE}) VALUES (?, ?, ?, ?, ?, ?, ?) RETURNING id", fields).fetchall()[0]
-    )
+    values = f"({', '.join('?' * len(fields))})"
+    row = db.execute(f"SELECT id FROM scenes WHERE ({SCENE}) = {values}", fields).fetchone()
+    row = row or db.execute(f"INSERT INTO scenes ({SCENE}) VALUES {values} RETURNING id", fields).fetchall()[0]
     return int(row[0])
 
 
 def as_scene(columns: Sequence[Any]) -> Scene:
-    session, cwd, branch, command, subagent, repo, agent = columns
-    return Scene(session, cwd, branch, command, bool(subagent), repo, agent)
+    session, cwd, branch, command, subagent, repo, agent, hosted = columns
+    return Scene(session, cwd, branch, command, bool(subagent), repo, agent, bool(hosted))
 
 
 def _as_turns(db: Connection, rows: Sequence[Sequence[Any]]) -> list[Turn]:

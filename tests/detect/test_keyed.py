@@ -24,7 +24,7 @@ def test_a_block_with_no_reason_is_only_guardrail_activity(history, stages):
     session.result("Hook PreToolUse:Bash denied this tool", error=True)
     session.calls("Bash", command="gh pr merge 8").result("Hook PreToolUse:Bash denied this tool", error=True)
     assert stages.signals() == []
-    assert [block.hook for block in stages.blocks()] == ["PreToolUse:Bash check.py", "PreToolUse:Bash gh pr merge"]
+    assert [block.hook for block in stages.blocks()] == ["PreToolUse:Bash check.py", "PreToolUse:Bash"]
 
 
 def test_a_stop_block_on_three_lines_is_one(history, stages):

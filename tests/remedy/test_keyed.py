@@ -1,56 +1,75 @@
 import pytest
 from msgspec.structs import replace
 
+from sminerd.model.actions import NO_ACTION
 from sminerd.model.remedies import RemedyKind
 from sminerd.model.signals import SignalKind
 
 BLOCK, LOOP = SignalKind.HOOK_BLOCK, SignalKind.FAILURE_LOOP
-LINES = [
+READY = [
     (
         (BLOCK, "PreToolUse:Edit locks.sh", "🚫 BLOCKED: never edit lock files by hand", "Edit /shop/uv.lock"),
         "Never edit lock files by hand.",
     ),
+    (
+        (BLOCK, "PreToolUse:Edit locks.sh", "Run uv lock instead.", "Edit /shop/uv.lock"),
+        'Don\'t edit `uv.lock`: a hook blocks it ("Run uv lock instead").',
+    ),
+    (
+        (BLOCK, "Stop done.sh", "`just lint` failed. Fix it.", ""),
+        "Before you finish, run `just lint` and fix what it reports.",
+    ),
+    (
+        (LOOP, "pytest", "No module named shop", "Bash pytest -q 2>&1 | tail -5", "Bash uv run pytest -q"),
+        "Run `uv run pytest -q` instead of `pytest -q`, which keeps failing.",
+    ),
+]
+DRAFTS = [
     (
         (BLOCK, "PreToolUse:Bash", "Hook PreToolUse:Bash denied this tool", "Bash terraform apply"),
         "Don't run `terraform apply`: a hook blocks it.",
     ),
     (
         (BLOCK, "PreToolUse:Write scan.py", "Looks like an API key", "Write /shop/a.py"),
-        'When you edit a file, avoid what a hook keeps objecting to: "Looks like an API key".',
+        'Do not set off the hook that says "Looks like an API key".',
     ),
+    ((BLOCK, "PreToolUse:Bash ask.sh", "Never do this unasked.", "Bash make"), "Never do this unasked."),
     (
         (BLOCK, "PostToolUse:Edit", "`just lint` failed for a.py. Fix it.", "Edit /shop/a.py"),
-        "When you edit a file, keep `just lint` passing: a hook checks it.",
+        "Keep `just lint` passing: a hook checks it.",
     ),
-    (
-        (SignalKind.MANUAL_FIXUP, "Makefile", "/shop/Makefile", ""),
-        "When you edit `Makefile`, change only what the task needs, and match the style of what is there.",
-    ),
-    ((BLOCK, "Stop done.sh", "Run the type checker.", ""), "Before you finish, run the type checker."),
-    (
-        (LOOP, "pytest", "No module named shop", "Bash pytest -q 2>&1 | tail -5", "Bash uv run pytest -q"),
-        "Run `uv run pytest -q` instead of `pytest -q`, which keeps failing.",
-    ),
+    ((BLOCK, "Stop done.sh", "Commit and push your work.", ""), "Before you finish, commit and push your work."),
+    ((SignalKind.MANUAL_FIXUP, "Makefile", "/shop/Makefile", ""), "Keep the changes made by hand to `Makefile`."),
+    ((SignalKind.MANUAL_FIXUP, "*.go", "C:\\shop\\cart.go", ""), "Keep the changes made by hand to `*.go` files."),
     ((LOOP, "rg", "bash: rg: command not found", "Bash rg x"), "Don't run `rg`: it isn't installed."),
+    ((LOOP, "make", "Error 2", "Bash make"), "Don't retry `make` unchanged."),
     (
-        (LOOP, "make", "Error 2", "Bash make"),
-        "When `make` fails, read the error and remove its cause before running it again.",
-    ),
-    (
-        (SignalKind.MANUAL_FIXUP, "*.go", "C:\\shop\\cart.go", ""),
-        "When writing `*.go` files, follow the conventions of `cart.go`.",
+        (LOOP, "go", "go: not found", "Bash go vet", "Bash /opt/go/bin/go vet /tmp/a"),
+        "Run `/opt/go/bin/go vet /tmp/a` instead of `go vet`, which keeps failing.",
     ),
     ((SignalKind.INTERRUPT, "Bash rm -rf", "", "Bash rm -rf build"), "Ask before you run `rm -rf`."),
 ]
 
 
-@pytest.mark.parametrize(("event", "line"), LINES)
-def test_a_finding_without_words_gets_a_line(world, event, line):
+@pytest.mark.parametrize(("event", "line"), READY + DRAFTS)
+def test_a_line_is_ready_only_if_the_history_says_what_to_do(world, event, line):
     kind, key, *rest = event
     case = replace(world.happens(kind, key, world.repo(), *rest), chosen=RemedyKind.CLAUDE_MD)
     world.accept(proposal := world.proposal(case))
-    assert proposal.edits[0].line == f"- {line}"
+    assert (proposal.edits[0].line, proposal.ready) == (f"- {line}", (event, line) in READY)
     assert "CLAUDE.md:1" in world.proposal(case).ignored
+
+
+def test_a_command_that_worked_in_one_session_only_is_a_draft(world):
+    case = world.happens(LOOP, "pytest", world.repo(), "No module", "Bash pytest", "Bash uv run pytest")
+    first, *others = case.evidence
+    case = replace(case, evidence=(first, *(replace(one, next_action=NO_ACTION) for one in others)))
+    assert not world.proposal(case).ready
+
+
+def test_a_stop_hook_that_speaks_again_and_again_prompts_by_design(world):
+    case = world.happens(BLOCK, "Stop go-on.sh", world.repo(), "Continue with the next task.", "")
+    assert "by design" in world.proposal(replace(case, evidence=case.evidence * 3)).ignored
 
 
 def test_lines_from_one_template_do_not_cover_each_other(world):

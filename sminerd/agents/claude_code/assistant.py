@@ -51,6 +51,6 @@ def _call(block: ContentBlock, out: TurnWriter) -> None:
         return
     if isinstance(block.input.prompt, str) and block.name not in _PROMPTS_FOR_OTHERS:
         state.schedule(block.input.prompt)
-    if state.blocked and state.blocked == tools.checksum(block.name, block.input):
-        state.blocked = 0
+    if state.blocked and (checksum := tools.checksum(block.name, block.input)) in state.blocked:
+        state.blocked.remove(checksum)
         out.add(TurnKind.RESENT, ref=block.id)

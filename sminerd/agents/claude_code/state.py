@@ -16,7 +16,7 @@ _COMMAND_PAUSE = 1_800  # unless the person has been away for this many seconds
 _MAX_QUEUE = 50
 _MAX_WRITTEN = 32
 _MAX_AWAITED = 64
-_MAX_SCHEDULED = 20
+_MAX_CHECKSUMS = 20
 
 
 class QueuedMessage(Struct, array_like=True):
@@ -49,6 +49,7 @@ class ParserState(Struct, omit_defaults=True):
     version: str = ""
     timestamp: str = ""
     off_limits: bool = False  # the folder was excluded, so nothing is kept until a line names its own
+    hosted: bool = False  # another maker's program runs the client
     opened: bool = False  # the opening prompt has passed
     worked: bool = False  # Claude has used a tool
     replied: bool = False  # Claude has said something since the last typed message
@@ -58,7 +59,7 @@ class ParserState(Struct, omit_defaults=True):
     command_messages: int = 0
     task: str = ""  # the opening of the words typed after the last command, which a loop's hook feeds back
     scheduled: list[int] = []  # checksums of the prompts that Claude has asked to be sent later
-    blocked: int = 0  # a checksum of the last call that a hook denied
+    blocked: list[int] = []  # checksums of the last calls that hooks denied
     queue: list[QueuedMessage] = []
     delivered: str = ""  # the last message taken from the queue, which an attachment may repeat
     written: dict[int, WriteLocation] = {}  # by a checksum of the path; the latest only
@@ -71,7 +72,10 @@ class ParserState(Struct, omit_defaults=True):
 
     def schedule(self, prompt: str) -> None:
         if not self.is_scheduled(prompt):
-            self.scheduled = [*self.scheduled, crc32(prompt.strip().encode())][-_MAX_SCHEDULED:]
+            self.scheduled = [*self.scheduled, crc32(prompt.strip().encode())][-_MAX_CHECKSUMS:]
+
+    def note_blocked(self, checksum: int) -> None:
+        self.blocked = [*self.blocked, checksum][-_MAX_CHECKSUMS:]
 
     def is_scheduled(self, prompt: str) -> bool:
         return bool(self.scheduled) and crc32(prompt.strip().encode()) in self.scheduled

@@ -108,6 +108,11 @@ def persons_words(text: str) -> str:
     return _PLACEHOLDER.sub("", text).strip()
 
 
+def is_from_a_host(text: str) -> bool:
+    """An app that runs the client puts its own instructions before the person's first message."""
+    return text.lstrip().startswith(("<system_instruction", "<system-instruction"))
+
+
 def holds_data_in_tags(text: str) -> bool:
     return _DATA_IN_TAGS.search(text) is not None
 

@@ -32,6 +32,7 @@ def _texts(texts: list[str], line: Entry, out: TurnWriter, channel: Channel) -> 
         return
     if line.is_meta or line.is_compact_summary or out.subagent or (line.origin and line.origin.kind != "human"):
         return
+    out.state.hosted |= typed.is_from_a_host(texts[0])
     texts = [bare for text in texts if (bare := typed.unwrapped(text))]
     if not texts or out.state.is_scheduled(texts[0]):
         return
@@ -53,11 +54,9 @@ def _texts(texts: list[str], line: Entry, out: TurnWriter, channel: Channel) -> 
 
 def _is_by_script(texts: list[str], line: Entry, out: TurnWriter) -> bool:
     """People use the SDK too, through apps. A script gives itself away by feeding data to an agent that only talks."""
-    if not (line.entrypoint or "").startswith("sdk-"):
-        return False
     if line.entrypoint in _SCRIPTED and not out.state.opened:
         return True
-    return not out.state.worked and any(map(typed.holds_data_in_tags, texts))
+    return out.state.hosted and not out.state.worked and any(map(typed.holds_data_in_tags, texts))
 
 
 def _command(command: typed.SlashCommand, out: TurnWriter) -> None:
@@ -87,7 +86,7 @@ def _error(error: str, call: str, awaited: AwaitedCall | None, line: Entry, out:
     if block := hooks.in_tool_error(error, by_hook=source == "hook" and not error.startswith("Exit code")):
         out.add_block(block, call)
         if awaited and (arguments := call_arguments(out.lines_at(awaited.offset), call)):
-            out.state.blocked = tools.checksum(awaited.tool, arguments)
+            out.state.note_blocked(tools.checksum(awaited.tool, arguments))
     elif line.holds_persons_words or source == "user_reject" or typed.is_rejection(error):
         out.add(TurnKind.REJECTION, ref=call)
         bare = line.holds_persons_words and not typed.is_rejection(error)

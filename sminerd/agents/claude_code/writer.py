@@ -39,7 +39,7 @@ class TurnWriter:
         self.redactor = redactor
         self.subagent = False
         self._said: str | None = None  # not yet redacted: most of Claude's texts are replaced before anyone needs them
-        self._scenes: dict[tuple[str, str, str, str, bool], Scene] = {}
+        self._scenes: dict[tuple[str, str, str, str, bool, bool], Scene] = {}
         self.clean = cache(redactor.clean)  # the same paths and commands come again and again
         self._uuid = ""
         self.offset = 0
@@ -57,6 +57,7 @@ class TurnWriter:
         if line.timestamp and line.type != "queue-operation":
             self._previous_timestamp = state.timestamp
             state.timestamp = line.timestamp[:_NAME_LIMIT]
+        state.hosted = state.hosted or (line.entrypoint or "").startswith("sdk-")
         if line.git_branch is not None:
             state.branch = line.git_branch
         if line.cwd and line.cwd != state.cwd:
@@ -138,8 +139,9 @@ class TurnWriter:
 
     def _scene(self) -> Scene:
         state = self.state
-        key = (state.session or state.stream, state.cwd, state.branch, state.command, self.subagent)
+        key = (state.session or state.stream, state.cwd, state.branch, state.command, self.subagent, state.hosted)
         if (scene := self._scenes.get(key)) is None:
             branch = self.redactor.clean(state.branch, _NAME_LIMIT)
-            scene = self._scenes[key] = Scene(key[0], state.cwd, branch, state.command, self.subagent)
+            scene = Scene(key[0], state.cwd, branch, state.command, self.subagent, hosted=state.hosted)
+            self._scenes[key] = scene
         return scene
