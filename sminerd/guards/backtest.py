@@ -84,7 +84,7 @@ class Trial:
             self._react(transcript, number, objections)
 
     def _hit(self, call: Turn, exchange: int) -> None:
-        path, work = self.replay.relative(call.text), self.replay.work()
+        path, work = self.replay.edited(call), self.replay.work()
         run = self._recent[-1] if self._lingers and self._recent else None
         if not call.action.is_edit:
             self._add(Hit(call.action, [call.text], exchange, call.id))

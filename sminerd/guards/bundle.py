@@ -10,7 +10,12 @@ from sminerd.guards.script.hook import FORMAT, REVISION
 _PARTS = (
     "shell/catalogue.py",
     "shell/scanner.py",
+    "guards/script/patterns.py",
+    "guards/script/world.py",
+    "guards/script/whereabouts.py",
     "guards/script/matcher.py",
+    "guards/script/checkouts.py",
+    "guards/script/claude_code.py",
     "guards/script/hook.py",
 )
 _HEADER = '''"""Checks one hook event against one guard: `guard.py ID` reads ID.json from this folder.

@@ -10,7 +10,7 @@ from msgspec.structs import replace
 from sminerd.guards.backtest import Hit
 from sminerd.guards.kinds.command import is_plain
 from sminerd.guards.replay import scanned
-from sminerd.guards.script.matcher import is_any, is_under
+from sminerd.guards.script.patterns import is_any, is_under
 from sminerd.model.guards import Guard
 from sminerd.shell.names import name_of
 from sminerd.shell.scanner import arguments

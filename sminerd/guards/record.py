@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 
 from sminerd.detect.workaround import workaround
 from sminerd.guards.replay import Replay, refusals, scanned
-from sminerd.guards.script.matcher import is_any, is_source
+from sminerd.guards.script.patterns import is_any, is_source
 from sminerd.model.cases import History
 from sminerd.model.guards import Guard, GuardRecord, guard_of
 from sminerd.model.settings import DAY

@@ -7,6 +7,7 @@ from typing import TypeVar
 
 from msgspec import Struct
 
+from sminerd.language.negation import is_forbidden, is_ruled_out
 from sminerd.model.actions import Action
 from sminerd.model.cases import Case, Evidence
 from sminerd.model.guards import Guard
@@ -15,30 +16,11 @@ from sminerd.shell.scanner import SimpleCommand, scan
 
 T = TypeVar("T", bound=Hashable)
 
-_NEGATIONS = (
-    r"(?:\b(?:do ?n'?t|not|never|no|stop|quit|avoid|without|(?:should|must|ca|did)n'?t|instead of|rather than"
-    r"|why (?:did|do|are|would) (?:you|we)|nicht|nie|niemals|kein\w*|statt|nunca|não|sin|sem|en vez de|pas|jamais|sans"
-    r"|non|niet|geen|не|без)\b|别|不要|不用|禁止)"
-)
-_NEGATION = re.compile(_NEGATIONS)
-_GOVERNING = re.compile(
-    rf"(?<!why )(?<!did )(?<!did you ){_NEGATIONS}(?<!didn't)(?<!without)"
-    r"\s*(?:(?:ever|just|to|more|us\w+|run\w*|call\w*|do|doing|an?|any|want you|\w+ or) )*`?$"
-)
-_NO_BAN = re.compile(r"(?:do ?n'?t|not|never|stop) forget\w*|why (?:not|do ?n'?t|did ?n'?t)|\byou did(?: ?n'?t| not)")
-_BANNED_AFTER = re.compile(
-    r"\W{0,2}\s*(?:(?:is|are)(?: ?n'?t (?:allowed|used|ok)| not (?:allowed|used|ok)| (?:banned|forbidden|off.limits))"
-    r"|(?:は|を)?(?:使わな|禁止|ではなく|じゃなく))"
-)
-_CLAUSE_BREAK = re.compile(
-    r"[,;:!?.](?:\s|$)|[\n，。；！、—–(]| - |\b(?:but|just|only|then|so|because|and use|always)\b"
-)
 _ENGLISH = re.compile(
     r"\b(?:the|you|this|that|it|is|are|be|to|and|not|don'?t|please|we|of|for|with|never|should|use|run|add|again|first"
     r"|too|update|make|keep|leave|stop|why|what|more|instead|wrong|yes|fix|now|all|wait|check|try|just|my|one|out|up)\b"
 )
 _MAX_WORDS = 300  # characters of a remark that are read
-_REACH = 40  # characters from a negation to what it bans
 
 
 class Candidate(Struct, frozen=True):
@@ -77,10 +59,10 @@ class Remark(Struct, frozen=True):
         return re.search(pattern, self.words) is not None
 
     def bans(self, pattern: str) -> bool:
-        return any(self._is_negated(found) for found in re.finditer(pattern, self.words))
+        return any(is_ruled_out(self.words, found.start()) for found in re.finditer(pattern, self.words))
 
     def wants(self, pattern: str) -> bool:
-        return any(not self._is_negated(found) for found in re.finditer(pattern, self.words))
+        return any(not is_ruled_out(self.words, found.start()) for found in re.finditer(pattern, self.words))
 
     def names(self, name: str) -> bool:
         """Like the two methods below, it looks for the plain text first: compiling a pattern is slow."""
@@ -91,21 +73,10 @@ class Remark(Struct, frozen=True):
 
     def forbids(self, pattern: str) -> bool:
         """Stricter than `bans`: "never commit" forbids committing, and "no emoji when you commit" doesn't."""
-        return any(
-            _GOVERNING.search(self.words, 0, found.start()) or _BANNED_AFTER.match(self.words, found.end())
-            for found in re.finditer(pattern, self.words)
-        )
+        return any(is_forbidden(self.words, found.start()) for found in re.finditer(pattern, self.words))
 
     def wants_name(self, name: str, after: str = "") -> bool:
         return name.lower() in self.words and self.wants(after + literal(name))
-
-    def _is_negated(self, found: re.Match[str]) -> bool:
-        clause = _NO_BAN.sub("", _CLAUSE_BREAK.split(self.words[: found.start()])[-1])
-        negations = [hit for hit in _NEGATION.finditer(clause) if len(clause) - hit.end() <= _REACH]
-        if negations and negations[0][0] == "no" and clause[negations[0].end() :].split()[:1] in (["use"], ["run"]):
-            del negations[0]  # "no use uv" lacks a comma
-        # "never use pip instead of uv" negates uv twice.
-        return len(negations) % 2 == 1 or _BANNED_AFTER.match(self.words, found.end()) is not None
 
 
 def remarks_of(case: Case) -> list[Remark]:

@@ -3,22 +3,19 @@
 import re
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
+from pathlib import Path
 
 from msgspec.structs import replace
 
 from sminerd.guards.install import as_data, watched_actions
-from sminerd.guards.script.matcher import (
-    Work,
-    World,
-    is_any,
-    speaks_on_edit,
-    speaks_on_line,
-    speaks_on_stop,
-    switches_to,
-)
+from sminerd.guards.script.checkouts import checkout_of
+from sminerd.guards.script.matcher import offender, speaks_on_edit, speaks_on_stop
+from sminerd.guards.script.patterns import is_any
+from sminerd.guards.script.whereabouts import Whereabouts
+from sminerd.guards.script.world import Work, World, lies_in
 from sminerd.model.actions import ActionKind
 from sminerd.model.guards import Guard
-from sminerd.model.turns import Scene, Turn, TurnKind
+from sminerd.model.turns import TEXT_LIMIT, Scene, Turn, TurnKind
 from sminerd.shell.scanner import SimpleCommand, scan
 
 _NEVER_RAN = frozenset({TurnKind.REJECTION, TurnKind.BLOCK, TurnKind.DENIAL})
@@ -51,12 +48,15 @@ def sieve(guards: Iterable[Guard]) -> re.Pattern[str]:
     hints = set()
     for guard in guards:
         patterns = [*guard.commands, *guard.needs]
-        patterns += {"branch": ["git commit|checkout|switch"], "path": ["git commit"]}.get(guard.kind, [])
+        patterns += {
+            "branch": ["git commit|checkout|switch|worktree|branch|rebase", "gh pr|issue"],
+            "path": ["git commit"],
+        }.get(guard.kind, [])
         patterns += ["git commit"] if guard.kind == "reminder" else []
         hints |= {_hint(pattern) for pattern in patterns}
         if guard.kind == "path" and guard.edits:
             names = (max(glob.split("*"), key=len).strip("/").rpartition("/")[2] for glob in guard.paths)
-            hints |= {f"(?i:{re.escape(name)})" for name in names}
+            hints |= {r"\b(?:rm|mv) ", *(f"(?i:{re.escape(name)})" for name in names)}
     return re.compile("|".join(sorted(hints)) or "(?!)")
 
 
@@ -68,8 +68,14 @@ def _hint(pattern: str) -> str:
     return "|".join(rf"{re.escape(name)}\b" + (rf".*?[ '\"](?:{starts})" if starts else "") for name in program)
 
 
+_checkout_on_disk = lru_cache(maxsize=4096)(checkout_of)
+
+
 class Replay(World):
-    """One guard, following one transcript."""
+    """One guard, following one transcript: ask `speaks_on` about each call, and then `note` it if it ran.
+
+    Only the repository that the session is in counts as guarded, so a step into an excluded one is never a match.
+    """
 
     def __init__(self, guard: Guard) -> None:
         self.guard = guard
@@ -80,27 +86,46 @@ class Replay(World):
         self._sieve = sieve([guard])
         # What only satisfies a reminder can't set it off.
         self._trigger = sieve([replace(guard, needs=())])
+        self.home = str(Path.home())
         self.restart()
 
     def restart(self) -> None:
         self._scene: Scene | None = None
-        self._branch = ""
+        self._branches: dict[str, str] = {}  # by the top of each checkout that the session has shown
         self._work = Work(self._data)
         self._dirty: set[str] = set()
         self.carried: set[str] = set()  # uncommitted files that were taken along to another branch
         self._seen: set[str] = set()
         self._last_edit = ""
-        self._may_create = False  # the call at hand writes a whole file
-        self._has_news = False  # something was edited since Claude last stopped
+        self._may_create = False  # the call at hand writes a whole file, which may be new
+        self._has_news = False  # something was edited since the agent last stopped
 
-    def branch(self, folder: str) -> str:
-        return "" if _WORKTREE.search(folder, len(self.root)) else self._branch
+    def checkout(self, folder: str) -> str:
+        known = max((top for top in self._branches if lies_in(folder, top)), key=len, default="")
+        if not known:
+            return _checkout_on_disk(folder)
+        nested = _WORKTREE.search(folder, len(known))
+        return folder[: nested.end()] if nested else known
+
+    def is_guarded(self, folder: str) -> bool:
+        return any(lies_in(folder, top) for top in self._branches)
+
+    def branch(self, checkout: str) -> str:
+        return self._branches.get(checkout, "")
 
     def exists(self, path: str) -> bool:
-        return not self._may_create or path in self._seen
+        return not self._may_create or self.relative(path) in self._seen
 
-    def uncommitted(self, untracked: bool) -> Iterable[str]:
-        return self._dirty
+    def uncommitted(self, checkout: str, untracked: bool) -> Iterable[str]:
+        return self._dirty if checkout == self.root else ()
+
+    def tracked(self, path: str) -> Iterable[str]:
+        folder = self.relative(path)
+        return [name for name in self._seen if lies_in(name, folder)]
+
+    def edited(self, call: Turn) -> str:
+        """The file that a call edits, as seen from the top of its checkout; empty if it lies elsewhere."""
+        return self.relative(self.absolute(call.text, self.cwd))
 
     def work(self) -> Work:
         return self._work
@@ -110,10 +135,15 @@ class Replay(World):
         if action.kind not in self.watched:
             return False
         self._enter(call.scene)
-        self._may_create = action.kind is ActionKind.WRITE
-        if action.is_edit:
-            return speaks_on_edit(self._data, call.text, self)
-        return bool(self._trigger.search(call.text)) and speaks_on_line(self._data, call.text, scanned(call.text), self)
+        self._may_create = action.kind is ActionKind.WRITE or (action.is_shell and ">" in call.text)
+        return speaks_on_edit(self._data, call.text, self) if action.is_edit else self._offends(call.text)
+
+    def _offends(self, line: str) -> bool:
+        if not self._trigger.search(line):
+            return False
+        found = offender(self._data, line, scanned(line), self)
+        may_lack_its_end = len(line) >= TEXT_LIMIT and found is scanned(line)[-1] if found else False
+        return found is not None and not (may_lack_its_end and self.guard.kind == "flag")
 
     def may_matter(self, call: Turn) -> bool:
         return call.action.is_shell and self._sieve.search(call.text) is not None
@@ -136,7 +166,7 @@ class Replay(World):
         )
 
     def speaks_on_stop(self) -> bool:
-        """Whether a reminder would speak if Claude stopped here. It then counts as given."""
+        """Whether a reminder would speak if the agent stopped here. It then counts as given."""
         speaks = self._has_news and speaks_on_stop(self._data, self)
         self._has_news = False
         self._work.reminded |= speaks
@@ -150,30 +180,41 @@ class Replay(World):
         """Take in a call that ran."""
         self._enter(call.scene)
         if call.action.is_edit:
-            if call.text != self._last_edit and (path := self.relative(call.text)):
+            if call.text != self._last_edit and (path := self.edited(call)):
                 self._last_edit, self._has_news = call.text, True
                 self._work.note_edit(path)
                 self._dirty.add(path)
                 self._seen.add(path)
         elif (self._work.edited or self.guard.kind == "branch") and self.may_matter(call):
             self._last_edit = ""
-            for command in scanned(call.text):
-                self._note_command(command)
+            self._note_line(scanned(call.text))
 
-    def _note_command(self, command: SimpleCommand) -> None:
-        self._work.note_command(command)
-        if "commit" in command.argv and is_any(command, ["git commit"]):
-            self._dirty = set()
-        elif self.guard.kind == "branch":
-            self._switch(switches_to(command) or self._branch)  # the transcript's own note of the branch lags
+    def _note_line(self, commands: Sequence[SimpleCommand]) -> None:
+        """The transcript's own note of the branch lags behind a checkout."""
+        where = Whereabouts(self)
+        for command in commands:
+            self._work.note_command(command)
+            where.note(command)
+            if is_any(command, ["git commit"]):
+                self._dirty = set()
+            for checkout, branch in where.branches.items():
+                if where.created.get(checkout, checkout in self._branches):
+                    self._switch(checkout, branch)
 
-    def _switch(self, branch: str) -> None:
-        if branch != self._branch:
-            self._branch, self.carried = branch, set(self._dirty)
+    def _switch(self, checkout: str, branch: str) -> None:
+        if checkout == self.root and branch != self.branch(checkout):
+            self.carried = set(self._dirty)
+        self._branches[checkout] = branch
 
     def _enter(self, scene: Scene) -> None:
-        if scene is self._scene or scene == self._scene:
+        last = self._scene
+        if scene is last or scene == last:
             return
-        if self._scene is None or scene.branch != self._scene.branch:
-            self._switch(scene.branch)
+        repo = scene.repo.replace("\\", "/")
+        if last is None or scene.repo != last.repo:
+            self._branches = {repo: ""} if repo else {}
         self._scene, self.cwd, self.root = scene, scene.cwd.replace("\\", "/"), root_of(scene)
+        if not lies_in(self.cwd, repo) and self.is_guarded(self.cwd):  # a subfolder of a worktree that lies apart
+            self.root = self.checkout(self.cwd)
+        if last is None or (scene.branch, scene.repo) != (last.branch, last.repo) or self.root not in self._branches:
+            self._switch(self.root, scene.branch)

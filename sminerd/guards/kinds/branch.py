@@ -6,7 +6,7 @@
 from collections.abc import Iterator, Sequence
 
 from sminerd.guards.remarks import Candidate, Remark, listed, mostly
-from sminerd.guards.script.matcher import is_any
+from sminerd.guards.script.patterns import is_any
 from sminerd.model.guards import Guard
 
 _TRUNKS = ("main", "master", "trunk", "develop")

@@ -9,7 +9,7 @@ from collections.abc import Iterator, Sequence
 from msgspec import Struct
 
 from sminerd.guards.remarks import Candidate, Remark, agreed, listed, literal, mostly
-from sminerd.guards.script.matcher import is_any
+from sminerd.guards.script.patterns import is_any
 from sminerd.model.guards import Guard
 from sminerd.shell.names import name_of
 from sminerd.shell.scanner import SimpleCommand, arguments

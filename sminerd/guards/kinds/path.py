@@ -10,7 +10,7 @@ from functools import partial
 
 from sminerd.guards.remarks import Candidate, Remark, agreed, listed, mostly
 from sminerd.guards.replay import root_of
-from sminerd.guards.script.matcher import is_any, is_under
+from sminerd.guards.script.patterns import is_any, is_under
 from sminerd.model.guards import Guard
 from sminerd.shell.scanner import arguments, written_by
 

@@ -12,7 +12,7 @@ from msgspec import Struct
 
 from sminerd.guards.kinds.command import is_plain
 from sminerd.guards.remarks import Candidate, Remark, agreed, listed
-from sminerd.guards.script.matcher import is_any, is_source, is_under
+from sminerd.guards.script.patterns import is_any, is_source, is_under
 from sminerd.model.guards import Guard
 from sminerd.shell.names import name_of
 

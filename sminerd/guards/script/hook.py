@@ -1,8 +1,5 @@
-"""The guard script's entry point: one hook event in, at most one decision out.
-
-Part of the installed guard script: standard library only, Python 3.9.
-"""
-# ruff: noqa: PTH109, PTH110, PTH113, PTH118, PTH120, PTH123, PTH202  (pathlib would cost the script 5 ms)
+"""The guard script's entry point: one hook event in, at most one answer out."""
+# ruff: noqa: PTH100, PTH109, PTH110, PTH111, PTH113, PTH118, PTH119, PTH120, PTH123, PTH202  (pathlib is slow)
 
 from __future__ import annotations
 
@@ -10,84 +7,106 @@ import json
 import os
 import sys
 
-from sminerd.guards.script.matcher import MARK, Work, World, speaks_on_edit, speaks_on_line, speaks_on_stop
+from sminerd.guards.script.checkouts import ask_git, branch_of, checkout_of, read, repository_of
+from sminerd.guards.script.claude_code import ClaudeEvent
+from sminerd.guards.script.matcher import MARK, offender, speaks_on_edit, speaks_on_stop
+from sminerd.guards.script.world import Work, World, lies_in
 from sminerd.shell.scanner import scan
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterator
+    from collections.abc import Iterable
     from typing import Any
 
-    from sminerd.guards.script.matcher import GuardData
+    from sminerd.guards.script.world import GuardData
 
 FORMAT = 1  # of a guard's JSON. Later scripts read every earlier format; a guard of a later one stays silent
 REVISION = 2  # of this script. Raise it in each release that changes the script: no sminer replaces a later one
-_TRANSCRIPT_TAIL = 2_000_000  # bytes
+UNLESS_SHARED = "--unless-shared"  # stay silent in a session that runs the same guard from the team's settings
 
 
 class LiveWorld(World):
-    def __init__(self, event: dict[str, Any], guard: GuardData) -> None:
-        self.event, self.guard = event, guard
-        self.cwd = (event.get("cwd") or os.getcwd()).replace("\\", "/")
-        project = os.environ.get("CLAUDE_PROJECT_DIR", "").replace("\\", "/")
-        edited = _target(event.get("tool_name"), event.get("tool_input"))[1]
-        self.root = _checkout_of(self.cwd) or project or self.cwd
-        if project and edited and not self.relative(edited):  # the shell has wandered off
-            self.root = project
+    def __init__(self, event: ClaudeEvent, guard: GuardData, project: str) -> None:
+        self.event, self.guard, self.project = event, guard, project
+        self.cwd, self.home = event.cwd, os.path.expanduser("~")
+        self.root = checkout_of(self.cwd) or project or event.started_in
+        self.in_project = self.is_guarded(event.started_in) or self.is_guarded(self.cwd)
         self._work: Work | None = None
 
-    def branch(self, folder: str) -> str:
-        checkout = _checkout_of(folder)
-        if not checkout:
-            return ""
-        git = f"{checkout}/.git"
-        if os.path.isfile(git):  # a worktree or a submodule
-            git = os.path.join(checkout, _read(git).partition("gitdir:")[2].strip())
-        return _read(f"{git}/HEAD").partition("refs/heads/")[2].strip()
+    def checkout(self, folder: str) -> str:
+        return checkout_of(folder)
+
+    def is_guarded(self, folder: str) -> bool:
+        if not self.project:
+            return True
+        if checkout_of(self.project) != self.project:
+            return lies_in(os.path.realpath(folder), os.path.realpath(self.project))
+        checkout = checkout_of(folder)
+        return bool(checkout) and repository_of(checkout) == repository_of(self.project)
+
+    def top(self, path: str) -> str:
+        is_part_of_a_checkout = lies_in(path, self.project) and checkout_of(self.project) != self.project
+        return self.project if is_part_of_a_checkout else super().top(path)
+
+    def branch(self, checkout: str) -> str:
+        return branch_of(checkout)
 
     def exists(self, path: str) -> bool:
-        return os.path.exists(f"{self.root}/{path}")
+        return os.path.exists(path)
 
     def is_ignored(self, path: str) -> bool:
-        return any(self._git("check-ignore", "--", path))
+        return any(ask_git(checkout_of(path), "check-ignore", "--", path))
 
-    def uncommitted(self, untracked: bool) -> Iterator[str]:
-        status = self._git("status", "--porcelain", "-z", "--no-renames", "-uall" if untracked else "-uno")
-        return (entry[3:] for entry in status if entry)
+    def uncommitted(self, checkout: str, untracked: bool) -> Iterable[str]:
+        status = ask_git(checkout, "status", "--porcelain", "-z", "--no-renames", "-uall" if untracked else "-uno")
+        return (entry[3:] for entry in status)
 
-    def _git(self, *args: str) -> Iterator[str]:
-        """Start git, and give its entries when they are asked for. Importing subprocess would cost more than git."""
-        reader, writer = os.pipe()
-        argv = ["git", "--no-optional-locks", "-C", self.root, *args]
-        os.posix_spawnp("git", argv, os.environ, file_actions=[(os.POSIX_SPAWN_DUP2, writer, 1)])
-        os.close(writer)
-        return _entries(reader)
+    def tracked(self, path: str) -> Iterable[str]:
+        checkout = checkout_of(path)
+        return ask_git(checkout, "ls-files", "-z", "--", path) if checkout else ()
 
     def work(self) -> Work:
         if self._work is None:
             self._work = Work(self.guard)
-            self._replay(self._work)
+            self._read_transcript(self._work)
         return self._work
 
-    def _replay(self, work: Work) -> None:
-        """Tell `work` what the end of the session's transcript shows."""
-        path = self.event.get("transcript_path") or ""
-        if not os.path.isfile(path):
-            return
-        mark = MARK.format(self.guard["id"]).encode()
+    def _read_transcript(self, work: Work) -> None:
         hints = [hint for pattern in (*work.needs, *work.ends_at) for hint in _hints(pattern)]
-        for entry in _tail(path):
-            if mark in entry and b"Stop hook feedback" in entry:
-                work.reminded = work.reminded or bool(_content(entry, "user"))
-            for block in _content(entry, "assistant") if b'"tool_use"' in entry else ():
-                if block.get("id") == self.event.get("tool_use_id", ""):
-                    return
-                line, edited = _target(block.get("name"), block.get("input"))
-                if inside := edited and self.relative(edited):
-                    work.note_edit(inside)
-                elif any(hint in line for hint in hints):
-                    for command in scan(line):
-                        work.note_command(command)
+        for call in self.event.earlier(MARK.format(self.guard["id"])):
+            if call is None:
+                work.reminded = True
+            elif inside := call[1] and self.relative(self.absolute(call[1], self.cwd)):
+                work.note_edit(inside)
+            elif any(hint in call[0] for hint in hints):
+                for command in scan(call[0]):
+                    work.note_command(command)
+
+
+class TrialWorld(LiveWorld):
+    """For `sminerctl doctor`, which can't wait for the right state: it names the branch and the changed files."""
+
+    def __init__(self, event: ClaudeEvent, guard: GuardData, project: str, trial: dict[str, Any]) -> None:
+        super().__init__(event, guard, project)
+        self._branch: str = trial.get("branch", "")
+        self._work = Work(guard)
+        for path in trial.get("changed", ()):
+            self._work.note_edit(path)
+
+    def checkout(self, folder: str) -> str:
+        return checkout_of(folder) or self.cwd
+
+    def branch(self, checkout: str) -> str:
+        return self._branch
+
+    def exists(self, path: str) -> bool:
+        return True
+
+    def is_ignored(self, path: str) -> bool:
+        return False
+
+    def uncommitted(self, checkout: str, untracked: bool) -> Iterable[str]:
+        return ()
 
 
 def _hints(pattern: str) -> list[str]:
@@ -96,71 +115,35 @@ def _hints(pattern: str) -> list[str]:
     return [max(spelling.split("*"), key=len) for spelling in last.split("|")]
 
 
-def _entries(pipe: int) -> Iterator[str]:
-    with open(pipe, "rb") as output:
-        yield from os.fsdecode(output.read()).split("\0")
+def project_of(folder: str, event: ClaudeEvent) -> str:
+    """The project that the guards in a folder are for, which is the one that holds them; empty for the user's own."""
+    agent_folder = folder.replace("\\", "/").rpartition("/hooks/sminer")[0]
+    is_own = os.path.realpath(agent_folder) == os.path.realpath(event.own_folder)
+    return os.path.dirname(agent_folder) if os.path.basename(agent_folder)[:1] == "." and not is_own else ""
 
 
-def _tail(path: str) -> Iterator[bytes]:
-    with open(path, "rb", buffering=1 << 16) as file:
-        file.seek(max(0, os.path.getsize(path) - _TRANSCRIPT_TAIL))
-        yield from file
-
-
-def _content(line: bytes, author: str) -> Any:
-    """That of a transcript line by this author. Other kinds of line repeat old messages."""
-    try:
-        entry = json.loads(line)
-        return entry["message"]["content"] if entry["type"] == author else []
-    except (ValueError, LookupError):  # cut by the tail, or still being written
-        return []
-
-
-def _target(tool: str | None, given: Any) -> tuple[str, str]:
-    """The command line that a call runs, and the file that it edits."""
-    if tool in ("Edit", "MultiEdit", "Write", "NotebookEdit"):
-        return "", given.get("file_path") or given.get("notebook_path") or ""
-    return given.get("command", "") if tool in ("Bash", "PowerShell") else "", ""
-
-
-def _checkout_of(folder: str) -> str:
-    while not os.path.exists(f"{folder}/.git"):
-        if folder == os.path.dirname(folder):
-            return ""
-        folder = os.path.dirname(folder)
-    return folder
-
-
-def _read(path: str) -> str:
-    with open(path, encoding="utf-8") as file:
-        return file.read()
-
-
-def decide(guard: GuardData, event: dict[str, Any]) -> dict[str, Any] | None:
-    """The hook's answer, or None to let the call through."""
+def decide(guard: GuardData, fields: dict[str, Any], folder: str = "") -> dict[str, Any] | None:
+    """The answer to an event, or None to let the call through. `folder` is where the guard is installed."""
     if guard["format"] > FORMAT:
         return None
-    world = LiveWorld(event, guard)
-    reason = f"{guard['reason']} {MARK.format(guard['id'])}"
-    if event.get("hook_event_name") == "Stop":
-        due = not event.get("stop_hook_active") and speaks_on_stop(guard, world)
-        return {"decision": "block", "reason": reason} if due else None
-    line, path = _target(event["tool_name"], event["tool_input"])
-    if not (speaks_on_edit(guard, path, world) if path else speaks_on_line(guard, line, scan(line), world)):
-        return None
-    answer = {
-        "permissionDecision": {"deny": "deny", "ask": "ask"}.get(guard["stance"]),
-        "permissionDecisionReason": reason,
-    }
-    if not answer["permissionDecision"]:
-        answer = {"additionalContext": reason}
-    return {"hookSpecificOutput": {"hookEventName": "PreToolUse", **answer}}
+    event, trial = ClaudeEvent(fields), fields.get("sminer_trial")
+    project = project_of(folder, event)
+    world = TrialWorld(event, guard, project, trial) if trial else LiveWorld(event, guard, project)
+    if event.is_stop:
+        speaks = not event.answers_a_stop and speaks_on_stop(guard, world)
+    elif event.edited:
+        speaks = speaks_on_edit(guard, event.edited, world)
+    else:
+        speaks = offender(guard, event.line, scan(event.line), world) is not None
+    return event.answer(guard["stance"], f"{guard['reason']} {MARK.format(guard['id'])}") if speaks else None
 
 
 def main() -> None:
     try:
-        guard = json.loads(_read(os.path.join(os.path.dirname(__file__), f"{sys.argv[1]}.json")))
-        if answer := decide(guard, json.loads(sys.stdin.buffer.read())):
+        folder, name = os.path.dirname(os.path.abspath(__file__)), sys.argv[1]
+        fields = json.loads(sys.stdin.buffer.read())
+        answer = decide(json.loads(read(os.path.join(folder, f"{name}.json"))), fields, folder)
+        if answer and not (UNLESS_SHARED in sys.argv and f" {name} ||" in ClaudeEvent(fields).shared_settings()):
             print(json.dumps(answer), flush=True)
     except Exception as error:  # a broken guard must never stop the user's work
         print(f"sminer guard: let the call through after {error!r}", file=sys.stderr)
