@@ -5,7 +5,7 @@ from collections.abc import Collection
 from pathlib import Path
 
 from sminerd.instructions.disk import Disk
-from sminerd.model.actions import ActionKind
+from sminerd.model.guards import Hook
 from sminerd.model.remedies import Audience, RegisterHook
 from sminerd.model.setup import Destination, Document, Enforcer, UserCommand
 
@@ -55,5 +55,5 @@ class Setup(ABC):
         """Where the agent looks for a skill's SKILL.md."""
 
     @abstractmethod
-    def register_hook(self, repo: str, script: Path, argument: str, watched: Collection[ActionKind]) -> RegisterHook:
-        """The edit that runs a Python script before each call of these kinds or, with none, when the agent stops."""
+    def register_hook(self, hook: Hook) -> tuple[RegisterHook, ...]:
+        """The edits that run a guard wherever in its project a session starts: any shared one, then the user's own."""

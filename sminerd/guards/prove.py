@@ -33,6 +33,7 @@ class Proof(Struct, frozen=True):
     backtest: Backtest | None = None
     rule: str = ""  # what the guard enforces, in one sentence
     note: str = ""  # why it gained an exception, was softened or became a line
+    started_outside: bool = False  # it is needed in sessions that start outside its repository
 
 
 def prove(cases: Sequence[Case], history: History) -> dict[str, Proof]:

@@ -16,7 +16,7 @@ from sminerd.instructions.defuse import plain
 from sminerd.language.compare import similarity
 from sminerd.language.grammar import condition_of
 from sminerd.model.cases import Case, History
-from sminerd.model.remedies import Audience, Proposal, Proposals, RegisterHook, RemedyKind, WriteFile
+from sminerd.model.remedies import Audience, Proposal, Proposals, RemedyKind, WriteFile
 from sminerd.remedy import lines, track_record
 from sminerd.remedy.audience import audience_for, scope_notes
 from sminerd.remedy.keyed import keyed_rule
@@ -97,14 +97,18 @@ class _Router:
         if proof.guard is None:
             return None
         repo = survey.repo
-        edits = install.edits(survey.case.id, proof.guard, self._setup, repo)
+        made = install.installation(
+            survey.case.id, proof.guard, self._setup, repo, survey.case.scope, started_outside=proof.started_outside
+        )
         proposal = replace(
             bare,
             kind=RemedyKind.HOOK,
             rule=plain(survey.case.rule or proof.rule) or bare.rule,
             condition=lower_first(condition_of(proof.rule)) if proof.rule and not survey.case.rule else bare.condition,
-            target=shown(Path(next(edit.path for edit in edits if isinstance(edit, RegisterHook)))),
-            edits=edits,
+            target=shown(made.target),
+            edits=made.edits,
+            notes=made.notes,
+            scope=made.scope,
             ready=True,
             guard=proof.guard,
             backtest=proof.backtest,

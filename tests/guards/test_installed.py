@@ -1,89 +1,20 @@
 """The installed files, run as Claude Code runs them: the registered command, in a shell, on a real repository."""
 
 import ast
-import json
-import os
-import subprocess
 import sys
-from pathlib import Path
 
 import pytest
 from msgspec.structs import replace
 
-from sminerd.agents.claude_code.setup import ClaudeSetup
-from sminerd.guards.install import edits, script
-from sminerd.instructions.disk import Disk
+from sminerd.guards.bundle import script
 from sminerd.model.guards import Guard
+from sminerd.model.remedies import Audience
+from tests.guards.project import Project
 from tests.guards.story import thrice
 
 NO_FORCE = Guard("command", "deny", "Don't.", ("git push --force|-f|+",))
 ON_MAIN = Guard("branch", "deny", "Branch first.", ("git commit", "git push"), edits=True, branches=("main",))
 TESTS = Guard("reminder", "advise", "Add tests.", paths=("tests", "test_*"))
-
-
-class Project:
-    def __init__(self, folder):
-        self.root, self.transcript = folder / "my repo", folder / "session.jsonl"
-        (self.root / "sub dir").mkdir(parents=True)
-        self.write("app.py")
-        self.git("init -q -b main", "add .", "-c user.name=A -c user.email=a@example.com commit -q -m first")
-        self.env = {"PATH": f"{Path(sys.executable).parent}:{os.environ['PATH']}", "CLAUDE_PROJECT_DIR": str(self.root)}
-
-    def git(self, *commands):
-        for command in commands:
-            subprocess.run(["git", *command.split()], cwd=self.root, check=True, capture_output=True)
-
-    def write(self, name, content="x"):
-        (self.root / name).parent.mkdir(parents=True, exist_ok=True)
-        (self.root / name).write_text(content)
-
-    def install(self, guard, claude=None):
-        shared, data, self.hook = edits("f1", guard, ClaudeSetup(Disk(), claude), "" if claude else str(self.root))
-        self.write(shared.path, script())
-        self.write(data.path, data.content)
-        self.script, self.data = Path(shared.path), Path(data.path)
-        return self
-
-    def run(self, stdin, cwd=""):
-        command = self.hook.entry["hooks"][0]["command"]
-        done = subprocess.run(
-            ["/bin/sh", "-c", command], input=stdin, cwd=self.root / cwd, env=self.env, capture_output=True, text=True
-        )
-        assert done.returncode == 0
-        return json.loads(done.stdout or "{}")
-
-    def send(self, cwd="", **event):
-        return self.run(
-            json.dumps({"cwd": str(self.root / cwd), "transcript_path": str(self.transcript), **event}), cwd
-        )
-
-    def answer(self, tool, cwd="", **given):
-        assert tool in self.hook.entry["matcher"].split("|")
-        return self.send(cwd, hook_event_name="PreToolUse", tool_name=tool, tool_input=given).get("hookSpecificOutput")
-
-    def bash(self, line, cwd=""):
-        return self.answer("Bash", cwd, command=line)
-
-    def edit(self, path):
-        return self.answer("Edit", file_path=str(self.root / path))
-
-    def stop(self, active=False):
-        return self.send(hook_event_name="Stop", stop_hook_active=active)
-
-    def log(self, content):
-        with self.transcript.open("a") as file:
-            print(
-                json.dumps(
-                    {"type": "user" if isinstance(content, str) else "assistant", "message": {"content": content}}
-                ),
-                file=file,
-            )
-
-    def edited(self, path):
-        self.log([{"type": "tool_use", "id": "t", "name": "Edit", "input": {"file_path": str(self.root / path)}}])
-
-    def ran(self, line):
-        self.log([{"type": "tool_use", "id": "t", "name": "Bash", "input": {"command": line}}])
 
 
 @pytest.fixture
@@ -99,7 +30,7 @@ def test_no_force_push_passes_a_mention_and_denies_the_act(project):
 
 @pytest.mark.parametrize("told_the_project", [True, False])
 def test_from_a_subfolder_it_denies_and_says_what_to_do_instead(project, told_the_project):
-    project.install(thrice("pip install x", "no, use uv, not pip").proof().guard)
+    project.install(thrice("pip install x", "no, use uv, not pip").proof().guard, Audience.TEAM)
     if not told_the_project:
         del project.env["CLAUDE_PROJECT_DIR"]
     assert project.bash("pip3 install httpx", cwd="sub dir") == {
@@ -110,13 +41,8 @@ def test_from_a_subfolder_it_denies_and_says_what_to_do_instead(project, told_th
     assert project.bash("uv pip install httpx", cwd="sub dir") is None
 
 
-def test_shared_files_name_no_path_of_this_machine(tmp_path):
-    _, data, hook = edits("f1", NO_FORCE, ClaudeSetup(Disk(), None), str(tmp_path))
-    assert str(tmp_path) not in script() + data.content + json.dumps(hook.entry)
-
-
-def test_the_users_own_guard_works_from_any_folder_name(project, tmp_path):
-    assert project.install(NO_FORCE, claude=tmp_path / "it's $HOME").bash("git push -f")
+def test_the_users_own_guard_works_from_any_folder_name(project):
+    assert project.install(NO_FORCE, everywhere=True).bash("git push -f")
 
 
 @pytest.mark.parametrize("fault", ["no script", "no data", "bad data", "later format", "bad script", "no python"])
@@ -262,15 +188,28 @@ def test_only_a_star_is_special_in_a_path(project, glob, inside, outside):
     assert project.edit(outside) is None
 
 
-def test_a_reminder_at_a_stop_speaks_once_for_each_piece_of_work(project):
+REMINDER = "Add tests. [sminer guard f1]"
+
+
+@pytest.mark.parametrize(
+    "record",
+    [
+        {
+            "type": "attachment",
+            "attachment": {"type": "hook_additional_context", "content": [REMINDER], "hookEvent": "Stop"},
+        },
+        {"type": "user", "message": {"content": f"Stop hook feedback:\n{REMINDER}"}},
+    ],
+)
+def test_a_reminder_at_a_stop_speaks_once_for_each_piece_of_work(project, record):
     assert project.install(TESTS).hook.event == "Stop"
     project.edited("README.md")
     assert project.stop() == {}
     project.edited("app.py")
     answer = project.stop()
-    assert answer == {"decision": "block", "reason": "Add tests. [sminer guard f1]"}
+    assert answer == {"hookSpecificOutput": {"hookEventName": "Stop", "additionalContext": REMINDER}}
     assert project.stop(active=True) == {}
-    project.log(f"Stop hook feedback:\n{answer['reason']}")
+    project.log(record)
     project.edited("app.py")
     assert project.stop() == {}
     project.ran("git commit -am x")

@@ -48,6 +48,8 @@ def _hooks(settings: Any, path: Path, repo: str, disk: Disk) -> Iterator[Enforce
             messages = [*sentences(str(_get(hook, "prompt") or "")), *_messages(command)]
             name = ""
             if script := _script(command, repo):
+                if not repo and _is_guard(script) and not script.is_relative_to(path.parent):
+                    continue  # registered for all projects, but silent outside its own
                 name = f" {code(script.name, 60)}"
                 messages += _script_messages(script, command, disk)
             mark = json.dumps(command)[1:-1]
@@ -63,8 +65,12 @@ def _script(command: str, repo: str) -> Path | None:
     return Path(repo if "CLAUDE" in found[1] else Path.home(), found[2].lstrip("/"))
 
 
+def _is_guard(script: Path) -> bool:
+    return script.name == "guard.py" and "sminer" in script.parts[-3:]
+
+
 def _script_messages(script: Path, command: str, disk: Disk) -> list[str]:
-    if script.parent.name == "sminer":  # a guard, perhaps a teammate's: its words are in its data
+    if _is_guard(script):  # a guard, perhaps a teammate's: its words are in its data
         name = re.search(r"\.py\W+([\w-]+)", command)
         guard = _json(disk.text(script.with_name(f"{name[1]}.json"))) if name else None
         return sentences(str(_get(guard, "reason") or ""))

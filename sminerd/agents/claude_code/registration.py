@@ -1,23 +1,56 @@
-"""The entry in Claude Code's settings that runs a script as a hook."""
+"""The entries in Claude Code's settings that run the guard script.
+
+Which settings a session reads, as measured on version 2.1.358:
+
+- the user's own: always;
+- a project's `settings.json`: only that of the very folder in which the session starts;
+- a project's `settings.local.json`: that one too, and that of the main checkout, from any subfolder or worktree of an
+  ordinary git repository. Not so with a bare repository, a submodule's worktree or no git.
+"""
 
 import shlex
-from collections.abc import Collection
 from pathlib import Path
 from typing import Any
 
 from sminerd.agents.claude_code.tools import KINDS
-from sminerd.model.actions import ActionKind
+from sminerd.instructions.disk import Disk
+from sminerd.model.guards import Hook
 from sminerd.model.remedies import RegisterHook
 
 _PROJECT = "${CLAUDE_PROJECT_DIR:-$(git rev-parse --show-toplevel)}"
 
 
-def registration(folder: Path, repo: str, script: Path, argument: str, watched: Collection[ActionKind]) -> RegisterHook:
-    # A repository's settings are shared with a team, so they name no path of this machine.
-    path = f'"{_PROJECT}/{script.relative_to(repo)}"' if repo else shlex.quote(str(script))
+def registrations(hook: Hook, folder: Path, own_folder: Path, disk: Disk) -> tuple[RegisterHook, ...]:
+    """`folder` is the project's `.claude`. A shared guard gets a personal entry too, for the sessions that miss it."""
+    everywhere = own_folder / "settings.json"
+    if not hook.repo:
+        return (_entry(hook, everywhere, _run(hook, shlex.quote(str(hook.script)))),)
+    inside = hook.script.relative_to(hook.repo).as_posix()
+    spare = " --unless-shared" if hook.shared else ""
+    if hook.started_outside or not _shares_local_settings(Path(hook.repo), disk):
+        # The script knows its project by where it lies, and is silent in all others.
+        personal = _entry(hook, everywhere, _run(hook, shlex.quote(str(hook.script)), spare))
+    else:
+        # The second `cd` keeps the guard alive at the top of a checkout that has been moved or mounted elsewhere.
+        enter = f'cd {shlex.quote(hook.repo)} 2>/dev/null || cd "$CLAUDE_PROJECT_DIR"'
+        personal = _entry(hook, folder / "settings.local.json", f"{enter}; {_run(hook, inside, spare)}")
+    if not hook.shared:
+        return (personal,)
+    return _entry(hook, folder / "settings.json", _run(hook, f'"{_PROJECT}/{inside}"')), personal
+
+
+def _shares_local_settings(repo: Path, disk: Disk) -> bool:
+    """Whether every session in the project reads its `settings.local.json`. A jj workspace is no git worktree."""
+    return not disk.is_dir(repo) or ((repo / ".git").is_dir() and not (repo / ".jj").exists())
+
+
+def _run(hook: Hook, script: str, options: str = "") -> str:
     # Python exits 2 on a missing script, and to Claude Code that means "block".
-    command = f"python3 -I -S {path} {argument} || true"
+    return f"python3 -I -S {script} {hook.guard}{options} || true"
+
+
+def _entry(hook: Hook, settings: Path, command: str) -> RegisterHook:
     entry: dict[str, Any] = {"hooks": [{"type": "command", "command": command, "timeout": 5}]}
-    tools = "|".join(sorted(tool for tool, kind in KINDS.items() if kind in watched))
+    tools = "|".join(sorted(tool for tool, kind in KINDS.items() if kind in hook.watched))
     event, entry = ("PreToolUse", {"matcher": tools, **entry}) if tools else ("Stop", entry)
-    return RegisterHook(str(folder / "settings.json"), event, entry)
+    return RegisterHook(str(settings), event, entry)

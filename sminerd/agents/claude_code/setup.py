@@ -7,11 +7,11 @@ from pathlib import Path
 from sminerd.agents.claude_code.destinations import Destinations
 from sminerd.agents.claude_code.enforcers import enforcers
 from sminerd.agents.claude_code.loading import Loader
-from sminerd.agents.claude_code.registration import registration
+from sminerd.agents.claude_code.registration import registrations
 from sminerd.agents.setup import Setup
 from sminerd.instructions.disk import Disk
 from sminerd.instructions.markdown import front_matter
-from sminerd.model.actions import ActionKind
+from sminerd.model.guards import Hook
 from sminerd.model.remedies import Audience, RegisterHook
 from sminerd.model.setup import Destination, Document, Enforcer, UserCommand
 
@@ -44,8 +44,8 @@ class ClaudeSetup(Setup):
     def skill_path(self, repo: str, name: str) -> Path:
         return self.folder(repo) / "skills" / name / "SKILL.md"
 
-    def register_hook(self, repo: str, script: Path, argument: str, watched: Collection[ActionKind]) -> RegisterHook:
-        return registration(self.folder(repo), repo, script, argument, watched)
+    def register_hook(self, hook: Hook) -> tuple[RegisterHook, ...]:
+        return registrations(hook, self.folder(hook.repo), self.claude_dir, self.disk)
 
     def subagent_description(self, repo: str, name: str) -> str:
         paths = (self.folder(scope) / "agents" / f"{name}.md" for scope in (repo, "") if self.exists(scope))

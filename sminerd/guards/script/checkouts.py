@@ -1,5 +1,5 @@
 """What the disk says of a folder: its checkout, its repository and its branch."""
-# ruff: noqa: PTH100, PTH109, PTH110, PTH111, PTH113, PTH118, PTH119, PTH120, PTH123, PTH202  (pathlib is slow)
+# ruff: noqa: PTH110, PTH113, PTH118, PTH120, PTH123  (pathlib is slow)
 
 from __future__ import annotations
 

@@ -1,5 +1,5 @@
 """All that the script knows of Claude Code: its events, its answers, its transcripts and its folders."""
-# ruff: noqa: PTH100, PTH109, PTH110, PTH111, PTH113, PTH118, PTH119, PTH120, PTH123, PTH202  (pathlib is slow)
+# ruff: noqa: PTH109, PTH111, PTH113, PTH123, PTH202  (pathlib is slow)
 
 from __future__ import annotations
 
@@ -21,7 +21,7 @@ class ClaudeEvent:
 
     def __init__(self, fields: dict[str, Any]) -> None:
         self._fields = fields
-        self.cwd = (fields.get("cwd") or os.getcwd()).replace("\\", "/")
+        self.cwd = os.path.normpath(fields.get("cwd") or os.getcwd()).replace("\\", "/")
         self.started_in = os.environ.get("CLAUDE_PROJECT_DIR", "").replace("\\", "/") or self.cwd
         self.own_folder = os.environ.get("CLAUDE_CONFIG_DIR") or os.path.expanduser("~/.claude")
         self.is_stop = fields.get("hook_event_name") == "Stop"

@@ -1,5 +1,5 @@
 """The guard script's entry point: one hook event in, at most one answer out."""
-# ruff: noqa: PTH100, PTH109, PTH110, PTH111, PTH113, PTH118, PTH119, PTH120, PTH123, PTH202  (pathlib is slow)
+# ruff: noqa: PTH100, PTH110, PTH111, PTH118, PTH119, PTH120  (pathlib is slow)
 
 from __future__ import annotations
 
