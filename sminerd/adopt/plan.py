@@ -1,4 +1,4 @@
-"""From edits to bytes: what adopting proposals, or taking them out again, would change. Nothing here writes."""
+"""From edits to bytes: what adopting proposals would change. Nothing here writes."""
 
 import os
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
@@ -8,7 +8,7 @@ from typing import Any
 from msgspec.structs import replace
 
 from sminerd.adopt import git_exclude, settings_edits
-from sminerd.adopt.overlay import Overlay, decode, resolve
+from sminerd.adopt.overlay import Overlay, resolve
 from sminerd.adopt.patches import patches
 from sminerd.guards.bundle import is_newer_script
 from sminerd.guards.install import script
@@ -54,22 +54,6 @@ def plan(proposals: Mapping[str, Proposal], earlier: Mapping[str, Receipt] | Non
     changes = [change for change in changes if change.before != change.after]
     warnings = tuple(dict.fromkeys(_warnings(edits, overlay)))
     return Plan(tuple(changes), patches(patchable(changes, edits), receipts), receipts, warnings)
-
-
-def revert(receipts: Sequence[Receipt]) -> Plan:
-    """Take fixes out: a file that is as a fix left it gets its earlier bytes, and any other loses only that change."""
-    overlay = Overlay()
-    warnings = [warning for receipt in reversed(receipts) for warning in _take_out(overlay, receipt)]
-    edits = [edit for receipt in receipts for edit in receipt.edits]
-    for edit in edits:
-        if isinstance(edit, WriteFile) and edit.needed_by:
-            _release(overlay, edit)
-    for edit in edits:
-        if isinstance(edit, ExcludeFromGit):
-            git_exclude.release(overlay, edit)
-    created = {path for receipt in receipts for path in receipt.created}
-    changes = [change for path in reversed(in_order(edits)) if (change := _reverted(overlay, path, created))]
-    return Plan(tuple(changes), patches(patchable(changes, edits), {}), warnings=tuple(warnings))
 
 
 def patchable(changes: Sequence[FileChange], edits: Iterable[Edit]) -> list[FileChange]:
@@ -151,55 +135,6 @@ def edit_settings(overlay: Overlay, edit: RegisterHook, change: Callable[[str, s
         overlay.write_text(path, change(overlay.text(path), edit.event, edit.entry))
     except ValueError as error:
         raise PreconditionError(f"Can't parse {path}: {error}.", "Mend the file, and try again.") from None
-
-
-def _take_out(overlay: Overlay, receipt: Receipt) -> Iterator[str]:
-    """Yields warnings. A file without a change in the receipt had the fix before, by the user's own hand."""
-    for change in receipt.changes:
-        path = resolve(change.path)
-        edits = [edit for edit in receipt.edits if resolve(edit.path) == path]
-        if overlay.read(path) in (None, change.before) or any(isinstance(e, WriteFile) and e.needed_by for e in edits):
-            continue
-        if overlay.read(path) == change.after:
-            overlay.write(path, change.before)
-            continue
-        found = overlay.read(path)
-        for edit in reversed(edits):
-            _unmake(overlay, edit, decode(path, change.before))
-        if overlay.read(path) == found:
-            yield f"{path} is left as it is: the fix isn't there as it was written."
-
-
-def _unmake(overlay: Overlay, edit: Edit, earlier: str) -> None:
-    path = resolve(edit.path)
-    match edit:
-        case AddLine():
-            overlay.write_text(path, line_edits.remove_line(overlay.text(path), edit.line, edit.heading))
-        case ReplaceLine():
-            overlay.write_text(path, line_edits.restore_item(overlay.text(path), edit.old, edit.new, earlier))
-        case WriteFile():
-            if overlay.text(path).replace("\r\n", "\n") == edit.content:  # git may have changed the line ends
-                overlay.write(path, None)
-        case RegisterHook():
-            edit_settings(overlay, edit, settings_edits.unregister)
-
-
-def _release(overlay: Overlay, shared: WriteFile) -> None:
-    path = resolve(shared.path)
-    if not overlay.matches(Path(path).parent, shared.needed_by) - {path}:
-        overlay.write(path, None)
-
-
-def _reverted(overlay: Overlay, path: str, created: set[str]) -> FileChange | None:
-    after = overlay.read(path)
-    before = overlay.original[path]
-    if after != before and path in created and (after or b"").strip() in (b"", b"{}"):
-        after = None
-    folders = [folder for folder in Path(path).parents if str(folder) in created and after is None]
-    # An undo that was killed may have removed the file and not yet its folders.
-    if after == before and not any(folder.is_dir() and not any(folder.iterdir()) for folder in folders):
-        return None
-    return FileChange(path, before, after, prune=tuple(map(str, folders)))
 
 
 def in_order(edits: Iterable[Edit]) -> list[str]:

@@ -40,6 +40,7 @@ class AddLine(Struct, frozen=True, tag="add_line"):
     path: str
     line: str  # a list item with its `- `, which may span lines; or else a bare line, such as an import
     heading: str = ""  # of the section that takes it; by default, the file's general rules
+    needed_by: str = ""  # for an import: the file that it loads. An undo leaves it while that file has other fixes
 
 
 class ReplaceLine(Struct, frozen=True, tag="replace_line"):

@@ -18,16 +18,16 @@ ENTRY = {"matcher": "Bash", "hooks": [{"type": "command", "command": "check"}]}
 SHAPES = {
     "missing": (None, b"- Use tabs.\n"),
     "empty": (b"", b"- Use tabs.\n"),
-    "list": (b"* One\n", b"* One\n* Use tabs.\n"),
-    "numbered": (b"1. One\n", b"1. One\n2. Use tabs.\n"),
-    "crlf": (b"# Shop\r\n\r\n- One\r\n", b"# Shop\r\n\r\n- One\r\n- Use tabs.\r\n"),
-    "bom": (b"\xef\xbb\xbf- One\n", b"\xef\xbb\xbf- One\n- Use tabs.\n"),
-    "no final newline": (b"- One", b"- One\n- Use tabs."),
-    "crlf without final newline": (b"A\r\nB", b"A\r\nB\r\n\r\n- Use tabs."),
-    "form feed": (b"- One\x0ctwo\xe2\x80\xa8three\n", b"- One\x0ctwo\xe2\x80\xa8three\n- Use tabs.\n"),
-    "topics": (b"# A\n## Deploy\n- One\n", b"# A\n## Deploy\n- One\n\n## Working rules\n\n- Use tabs.\n"),
-    "rules section": (b"## Rules\n- One\n\n## Deploy\nx\n", b"## Rules\n- One\n- Use tabs.\n\n## Deploy\nx\n"),
-    "open fence": (b"- One\n```\n- Use tabs.\n", b"- One\n- Use tabs.\n```\n- Use tabs.\n"),
+    "list": (b"* Run it\n", b"* Run it\n* Use tabs.\n"),
+    "numbered": (b"1. Run it\n", b"1. Run it\n2. Use tabs.\n"),
+    "crlf": (b"# Shop\r\n\r\n- Run it\r\n", b"# Shop\r\n\r\n- Run it\r\n- Use tabs.\r\n"),
+    "bom": (b"\xef\xbb\xbf- Run it\n", b"\xef\xbb\xbf- Run it\n- Use tabs.\n"),
+    "no final newline": (b"- Run it", b"- Run it\n- Use tabs."),
+    "crlf without final newline": (b"A\r\nB", b"A\r\nB\r\n\r\n## Working rules\r\n\r\n- Use tabs."),
+    "form feed": (b"- Run it\x0ctwo\xe2\x80\xa8three\n", b"- Run it\x0ctwo\xe2\x80\xa8three\n- Use tabs.\n"),
+    "topics": (b"# A\n## Deploy\n- Run it\n", b"# A\n## Deploy\n- Run it\n\n## Working rules\n\n- Use tabs.\n"),
+    "rules section": (b"## Rules\n- Run it\n\n## Deploy\nx\n", b"## Rules\n- Run it\n- Use tabs.\n\n## Deploy\nx\n"),
+    "open fence": (b"- Run it\n```\n- Use tabs.\n", b"- Run it\n- Use tabs.\n```\n- Use tabs.\n"),
 }
 
 
@@ -85,12 +85,12 @@ def test_a_line_is_added_once_and_undone_to_the_byte(world, adopt, before, after
 @every_way
 @pytest.mark.parametrize("name", ["team notes/the rules.md", 'caf\u00e9 "x"\ty.md'])
 def test_a_change_goes_through_a_link_to_an_oddly_named_file(world, adopt, name):
-    repo = world.repo({name: "- One\n"})
+    repo = world.repo({name: "- Run it\n"})
     (repo / "CLAUDE.md").symlink_to(name)
     planned = plan({"f1": line(repo / "CLAUDE.md")})
     adopt(planned, world)
     assert (repo / "CLAUDE.md").is_symlink()
-    assert (repo / name).read_text() == "- One\n- Use tabs.\n"
+    assert (repo / name).read_text() == "- Run it\n- Use tabs.\n"
     assert "is a link" in planned.warnings[0]
 
 
@@ -190,13 +190,13 @@ def test_unparsable_settings_refuse_the_whole_batch(world, text):
 
 
 def test_refusals_name_their_cause(world):
-    repo = world.repo({"wide.md": "Hi".encode("utf-16"), "CLAUDE.md": "- One\n", "folder/x": ""})
+    repo = world.repo({"wide.md": "Hi".encode("utf-16"), "CLAUDE.md": "- Run it\n", "folder/x": ""})
     refused = {
         "isn't UTF-8": line(repo / "wide.md"),
         "isn't a regular file": line(repo / "folder"),
         "has changed": fix(ReplaceLine(str(repo / "CLAUDE.md"), "- Two", ("- Three",))),
         "exists already": fix(WriteFile(str(repo / "CLAUDE.md"), "Other\n")),
-        "no longer exists": fix(AddLine(str(repo / "gone/CLAUDE.md"), "- One"), repo=repo / "gone"),
+        "no longer exists": fix(AddLine(str(repo / "gone/CLAUDE.md"), "- Run it"), repo=repo / "gone"),
         "isn't a path on this machine": line("C:\\shop\\CLAUDE.md"),
         "nothing to change": fix(),
     }
@@ -207,12 +207,12 @@ def test_refusals_name_their_cause(world):
 
 @pytest.mark.parametrize(("length", "warnings"), [(199, 0), (200, 1)])
 def test_a_file_that_passes_200_lines_gets_a_warning(world, length, warnings):
-    repo = world.repo({"CLAUDE.md": "- One\n" * length})
+    repo = world.repo({"CLAUDE.md": "- Run it\n" * length})
     assert len(plan({"f1": line(repo / "CLAUDE.md")}).warnings) == warnings
 
 
 def test_creating_claude_md_beside_agents_md_gets_a_warning(world):
-    repo = world.repo({"AGENTS.md": "- One\n"})
+    repo = world.repo({"AGENTS.md": "- Run it\n"})
     assert "AGENTS.md" in plan({"f1": line(repo / "CLAUDE.md")}).warnings[0]
 
 

@@ -5,7 +5,8 @@ import subprocess
 from pathlib import Path
 
 from sminerctl.apply import apply
-from sminerd.adopt.plan import plan, revert
+from sminerd.adopt.plan import plan
+from sminerd.adopt.undo import revert
 from sminerd.agents.registry import DEFAULT, action_from_text
 from sminerd.instructions.disk import Disk
 from sminerd.model.cases import Case, Evidence

@@ -17,6 +17,7 @@ from sminerd.model.setup import WHY_NOT_LOADED, Destination, Document, Loading
 
 # A file of rules loads beside CLAUDE.md and AGENTS.md alike, and switches neither off.
 RULES_FILE = "rules/working-rules.md"
+_ANY_SUBFOLDER = "…"
 MAX_POINTER_BLOCKS = 4  # a CLAUDE.md that says more than this has rules of its own
 
 
@@ -104,7 +105,9 @@ class Destinations:
             if agents and agents.loading is Loading.SHADOWED and is_pointer:
                 importer = self._at(path, repo)
                 if importer.audience is Audience.TEAM and not self._obstacle(importer):
-                    edit = AddLine(str(path), f"@{os.path.relpath(agents.path, path.parent)}")
+                    edit = AddLine(
+                        str(path), f"@{os.path.relpath(agents.path, path.parent)}", needed_by=str(agents.path)
+                    )
                     note = f"{path.name} points to AGENTS.md, but only an import makes Claude Code load it."
                     yield replace(self._at(agents.path, repo), notes=(note, caveat), preparations=(edit,))
 
@@ -131,9 +134,9 @@ class Destinations:
         return ""
 
     def _find_starts(self, repo: str) -> list[str]:
-        """The top, and each subfolder whose own files make a session that starts there load something else."""
+        """The top, a subfolder that stands for all plain ones, and each subfolder with files of its own."""
         names = ("CLAUDE.md", LOCAL_FILE, "AGENTS.md", ".claude")
-        return [repo, *map(str, self._disk.folders_holding(Path(repo), names))]
+        return [repo, str(Path(repo, _ANY_SUBFOLDER)), *map(str, self._disk.folders_holding(Path(repo), names))]
 
     def _has_worktrees(self, repo: str, folders: Collection[str]) -> bool:
         top = Path(repo)
