@@ -52,6 +52,10 @@ class Agent(ABC):
     def without_text(self, state: bytes, is_excluded: Callable[[str], bool]) -> bytes:
         """A bookmark's state with nothing in it of an excluded folder."""
 
+    @abstractmethod
+    def redacted_again(self, state: bytes, clean: Callable[[str], str]) -> bytes:
+        """A bookmark's state with `clean` applied to all text in it. Ids and folders stay."""
+
     def is_session(self, path: str) -> bool:
         """False for a transcript that belongs to another session, as a subagent's does."""
         return True

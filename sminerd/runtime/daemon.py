@@ -10,7 +10,7 @@ from sminerd.adopt.decisions import Decisions
 from sminerd.ingest.redact import Redactor
 from sminerd.model.settings import seconds
 from sminerd.model.views import Forgotten, Progress
-from sminerd.pipeline import forgetting, labels
+from sminerd.pipeline import forgetting, labels, redaction
 from sminerd.pipeline.results import Scope
 from sminerd.runtime import memory
 from sminerd.runtime.analysis_thread import AnalysisThread
@@ -58,6 +58,7 @@ class Daemon:
         self._worked = False
 
     def start(self) -> None:
+        redaction.start_afresh(self.runtime.db, self.runtime.settings.redact.patterns)
         for worker in self.workers:
             worker.start()
 
@@ -106,6 +107,7 @@ class Daemon:
     def ingest(self, scope: Scope, report: Reporter) -> None:
         """Wait until every line written before now has been read."""
         self.take_on(scope)
+        self.redact_again()
         self.ingest_thread.catch_up(report)
         if labels.sync(self.runtime.db, self.runtime.data):
             self.ingest_thread.catch_up(report)
@@ -114,6 +116,11 @@ class Daemon:
         """Wait until the findings take in every line written before now."""
         self.ingest(scope, report)
         self.analysis_thread.refresh(scope.min_count, report, offline=scope.offline, force=force)
+
+    def redact_again(self) -> None:
+        """After an upgrade or a new pattern, wait until all that is stored has been redacted in the new way."""
+        if self.upkeep.redact_again():
+            self.analysis_thread.soon()
 
     def caught_up(self) -> bool:
         return self.ingest_thread.at_rest and self.analysis_thread.at_rest
@@ -167,6 +174,7 @@ class Daemon:
             self.watcher.follow(self.ingest_thread.sources.folders(), retry=True)
         labels.sync(self.runtime.db, self.runtime.data)
         self.ingest_thread.sweep_soon()
+        self.redact_again()
 
     def _nightly_if_due(self) -> None:
         if self.upkeep.nightly_is_due():

@@ -1,10 +1,11 @@
-"""Backups and pruning."""
+"""Backups, pruning, and redacting again what is stored."""
 
 import threading
 import time
 
 from sminerd.ingest.repos import fingerprint
 from sminerd.model.settings import DAY, seconds
+from sminerd.pipeline import redaction
 from sminerd.runtime.shared import Runtime
 from sminerd.runtime.sources import Sources
 from sminerd.store import erasure, meta, recovery
@@ -23,6 +24,7 @@ class Upkeep:
     def __init__(self, runtime: Runtime, sources: Sources) -> None:
         self._runtime = runtime
         self._sources = sources
+        self._redacted_with: tuple[str, ...] | None = None  # the patterns that all stored text has been through
         self.lock = threading.RLock()  # held while a backup is written, and while `forget` erases them
 
     def last_nightly(self) -> float | None:
@@ -46,6 +48,17 @@ class Upkeep:
             if not self._runtime.temporary:  # which may not be looking at every root
                 erasure.drop_files(db, present)
             meta.put(db, NIGHTLY, now)
+
+    def redact_again(self) -> bool:
+        """True if what is stored had to be gone over."""
+        runtime = self._runtime
+        if runtime.settings.redact.patterns == self._redacted_with:
+            return False
+        with self.lock:
+            patterns = runtime.settings.redact.patterns
+            gone_over = redaction.catch_up(runtime.db, runtime.data, patterns)
+            self._redacted_with = patterns
+        return gone_over
 
     def back_up_decisions(self) -> None:
         """Decisions and paid verdicts can't be read again from transcripts, so they don't wait for the night."""

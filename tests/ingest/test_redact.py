@@ -51,6 +51,9 @@ SAMPLES = {
     "login call": "smtp.login('sam', 'Zq7Xw2')",
     "password in a sentence": "the password for staging is Zq7Xw2",
     "user and password in a sentence": "log in with admin / Zq7Xw2",
+    "fallback in code": "process.env.JWT_SECRET || 'Zq7Xw2'",
+    "password before its name": "use Zq7Xw2 as the password",
+    "Redis's AUTH": "AUTH Zq7Xw2",
     "random string near a telling word": f"here is the new key for staging, {BODY}",
 }
 TOKEN = SAMPLES["vendor's prefix"]

@@ -35,9 +35,8 @@ _ABOUT_A_SECRET = re.compile(
     r"(?i)[-_](?:ur[li]|file|path|dir|name|id|ref|env|var|type|len(?:gth)?|count|limit|size|ttl|usage|field|header"
     r"|endpoint|prefix|mode|method|provider|version|expir\w+|timeout|budget|at|arn|format|algorithm|host|domain)s?$"
 )
-_NAMES_A_SECRET = re.compile(
-    r"(?i)(?:pass(?:word|wd)?|pwd?|secret|token|key|credentials?)s?\W*$|^[A-Z]+(?-i:_[A-Z_]+)$"
-)
+_NAMES_A_SECRET = re.compile(r"(?i)(?:pass(?:word|wd)?|pwd?|secret|token|key|credentials?)s?\W*$")
+_VARIABLE = re.compile(r"[A-Z]+_[A-Z_]+")
 _MORE_WORDS = re.compile(r" +[^\s=#]+(?:\s|$)")
 _TELLING_WORD = re.compile(
     rf"(?i){_PASSWORD}|secret|token(?!s|i[sz])|credential|bearer|apikey"
@@ -73,10 +72,12 @@ def _is_plain_password(match: re.Match[str]) -> bool:
     """Whether a value that is only words or digits is meant as it stands, and is neither prose nor a name in code."""
     value, sign = match["secret"], match["sign"]
     bare = unquoted(value)
-    if len(bare) < 4 or not bare.isascii() or _NAMES_A_SECRET.search(bare):
+    if len(bare) < 4 or not bare.isascii() or _VARIABLE.fullmatch(bare) or bare.lower() == match["label"].lower():
         return False
     if value[0] in "\"'\\":
         return bare == bare.strip() and not re.search(r"(?i)password|secret|required|invalid", bare.partition(" ")[2])
+    if _NAMES_A_SECRET.search(bare) and not (match["label"].isupper() and sign == "="):  # `password=db_password`
+        return False
     if bare.isdigit() or sign == "=":
         return not value.endswith(")")
     in_code = match.string[match.end() : match.end() + 1] in (",", ";") or not value[-1].isalnum()
@@ -96,7 +97,7 @@ def _is_argument(match: re.Match[str]) -> bool:
     if looks_like_password(value):
         return True
     is_last = re.match(r" *(?:$|[\n\\|&;]|-)", match.string[match.end() : match.end() + 10])
-    is_name = _NAMES_A_SECRET.search(unquoted(value)) or value[0] == "`"
+    is_name = _NAMES_A_SECRET.search(unquoted(value)) or _VARIABLE.fullmatch(value) or value[0] == "`"
     return bool(match["clear"] and not is_name and (is_quoted(value) or is_last)) and is_written_out(value)
 
 
@@ -129,7 +130,7 @@ KINDS = (
     SecretKind(
         "assignment",
         _HINTS,
-        rf"""(?i){_LABEL}{_SUFFIX}\\?["'`*]{{0,2}}\]?{_TYPE}{_SIGN}{_NEXT_LINE}(?:[bfr@](?=["']))?{VALUE}""",
+        rf"""(?i){_LABEL}{_SUFFIX}\\?["'`*]{{0,2}}\]?{_TYPE}{_SIGN}{_NEXT_LINE}(?:[bfnr@](?=["']))?{VALUE}""",
         _is_labelled_secret,
         lead=13,
     ),
@@ -167,7 +168,8 @@ KINDS = (
         f"pass pw secret key token {_OTHER_LANGUAGES}",
         rf"(?i)(?:{_PASSWORD}|(?<![\w-])pwd?|\bsecret|{_KEY}|\btoken(?= is ))"
         rf"(?: (?:for|of|on)(?: \S{{1,40}}){{1,3}}?(?=:| is ))?"
-        rf"(?:(?P<verb> (?:is(?: now)?|was|to|should be|ist|es|est|é):? | ?[是为は는] ?)|:? (?:[-–—] )?){VALUE}",
+        rf"(?:(?P<verb> (?:is(?: now)?|was|to|should be|ist|lautet|es|est|é):? |'s | ?[是为は는] ?)"
+        rf"|:? (?:[-–—] )?){VALUE}",
         _is_told_password,
         lead=13,
     ),
@@ -178,6 +180,23 @@ KINDS = (
         + VALUE,
         lambda match: _like_password(match) and not re.search(r"/|\.[a-z]{2,4}\b", match["secret"]),
     ),
+    SecretKind(
+        "fallback in code",
+        "pass secret token key",
+        rf"""(?i)(?:{_CLEAR_WORD}|token)["'\])]{{0,2}}(?: (?:\|\||\?\?|or) | \{{[^{{}}]{{0,200}}?default += )(?=["'])"""
+        + VALUE,
+        _like_password,
+        lead=13,
+    ),
+    SecretKind(
+        "password before its name",
+        "password",
+        r"(?i)(?<!\S)(?P<secret>\S{6,40}+) (?:as|is) (?:the|my|your|our) "
+        r"(?:\w{1,10} )?password\b(?! manager| hash)",
+        _like_password,
+        lead=60,
+    ),
+    SecretKind("Redis's AUTH", "auth", r"\bAUTH (?:[a-z]{1,20} )?" + VALUE, _like_password),
     # In base64, or without slashes. What follows a slash or has a file's ending is part of a path.
     SecretKind(
         "random string near a telling word",

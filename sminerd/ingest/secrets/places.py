@@ -10,7 +10,9 @@ _ARGUMENTS = r"\b(?:[^\n|;&]|(?<=\\)\n){0,300}?\s"
 _SHORT_FLAG_WITH_PASSWORD = {
     r"sshpass(?: -[ev])*(?= -p)": "-p ?",
     r"mysql\w{0,10}|mariadb(?:-\w{1,10})?|7z[az]?|unrar": "-p",  # `mysql -p shop` names a database
-    r"mongo(?:sh|dump|restore|export|import)?|login": "-p[ =]",
+    r"mongo(?:sh|dump|restore|export|import)?|login|cqlsh|twine": "-p[ =]",
+    r"xfreerdp": "/p:",
+    r"snmp\w{3,10}": "-[AX] ",
     r"(?:redis|valkey)-cli": "-a ",
     r"sqlcmd|bcp|ipmitool|mosquitto_[ps]ub|(?:un)?zip": "-P ?",
     r"ldap(?:search|add|modify|delete|whoami|passwd)|add-(?:generic|internet)-password": "-w ",
@@ -20,7 +22,7 @@ _SHORT_FLAG_WITH_PASSWORD = {
 }
 _PROGRAM_HINTS = (
     "sshpass mysql mariadb 7z unrar mongo login redis-cli valkey-cli sqlcmd bcp ipmitool mosquitto zip unzip ldap "
-    "add-generic add-internet ssh-keygen openssl secret"
+    "cqlsh twine xfreerdp snmp add-generic add-internet ssh-keygen openssl secret"
 )
 
 
@@ -50,13 +52,13 @@ KINDS = (
     _place(
         "password in a URL",
         "://",
-        r"""://[^\s:/]{0,100}:(?!\d{1,5}[/"',])(?P<secret>[^\s"']{1,300}?)@(?![^\s/@"']{0,100}@)""",
+        r"""://[^\s:/]{0,100}:(?!\d{1,5}[/"',;?])(?P<secret>[^\s"']{1,300}?)@(?![^\s/@"']{0,100}@)""",
     ),
     SecretKind("token in a URL", "://", r"://(?P<secret>[\w-]{20,200})(?::[\w-]{0,20})?@", _not_words),
     SecretKind(
         "secret in a query",
-        "sig= signature= code= key= auth= jwt=",
-        r"(?i)[?&](?:sig|(?:x-amz-|x-goog-)?signature|code|key|auth|jwt)=(?P<secret>[\w%+/=.~-]{16,})",
+        "sig= signature= code= key= auth= jwt= appid=",
+        r"(?i)[?&](?:sig|(?:x-amz-|x-goog-)?signature|code|key|auth|jwt|appid)=(?P<secret>[\w%+/=.~-]{16,})",
         _not_words,
         lead=8,
     ),
@@ -119,8 +121,9 @@ KINDS = (
     ),
     _place(
         "password as an operand",
-        "htpasswd rabbitmqctl mysqladmin -pass",
+        "htpasswd rabbitmqctl mysqladmin -pass convertto-secure /user: alias",
         rf"(?:htpasswd -\w{{0,4}}b\w{{0,4}} (?:\S*[./]\S* )?\S+ |rabbitmqctl (?:add_user|change_password) \S+ "
+        r"|ConvertTo-SecureString (?:-String )?|/user:\S+ (?!/)|alias set \S+ http\S+ \S+ "
         rf"|mysqladmin{_ARGUMENTS}password |-pass(?:in|out|word)? pass:){VALUE}",
     ),
     _place(

@@ -2,17 +2,21 @@
 
 import re
 
-# In quotes, up to the closing one. Otherwise up to a space, or to where the next parameter starts.
+# In quotes, up to the closing one. Otherwise up to a space, to Chinese, Japanese or Korean text, or to where the next
+# parameter starts.
 VALUE = (
     r"""(?P<secret>"(?:[^"\\\n]|\\.){1,4000}+"|'[^'\n]{1,4000}+'|`[^`\n]{1,4000}+`"""
-    r"""|\\?["']?(?:[^\s"'`&;,\\，。]|\\(?![n"'\s])|[&;,](?![\s"'&]|[\w ]{1,30}=|\Z)){1,4000}+)"""
+    r"""|\\?["']?(?:[^\s"'`&;,\\\u3000-\u9fff\uac00-\ud7af\uff00-\uffef]"""
+    r"""|\\(?![n"'\s])|[&;,](?![\s"'&]|[\w ]{1,30}=|\Z)){1,4000}+)"""
 )
 _STAND_IN = re.compile(
     r"""(?:\w+=)?\[REDACTED | \$[{(]
       | \$(?:[A-Z_][A-Z0-9_]*|[a-z_]+|\d|env:\w+|[A-Za-z][a-z]+(?:[A-Z][a-z]+)*)(?![\w$!@#])
       | [#%]?\{ | %\(?\w+[%)] | %[sdvq]$ | <[^>]*(?:>|$) | (?:op|vault|https?|file)://[^@]*$ | (?:~|\.\.?)/ | /[a-z]+/
       | (?i:(?:your|my)[-_ ].*(?:key|token|secret|password|here)$ | (?:[a-z]+[-_])*x{3,}$)
-      | [\w-]{0,12}(?:\.\.\.|…|\*{3,})$ | \W*$""",
+      | [\w-]{0,12}(?:\.\.\.|…|\*{3,})$ | \W*$
+      | \ *[,)] | \ \+  # the quote before it closed a string, as in `print('token=', token, '.')`
+    """,
     re.VERBOSE,
 )
 # A call, an index, a generic type or a chain of attributes: `getToken()`, `env["X"]`, `Option<String>`, `user.token`.
