@@ -70,6 +70,9 @@ class ShownText:
         self._text = unicodedata.normalize("NFKC", "\n".join(texts))
         self._is_file = is_file
 
+    def with_more(self, text: str) -> "ShownText":
+        return ShownText((self._text, text), self._is_file)
+
     def check_sentence(self, sentence: str) -> str:
         """A rule or a reason, on one line."""
         sentence = " ".join(sentence.split())

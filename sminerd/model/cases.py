@@ -55,6 +55,7 @@ class Case(Struct, frozen=True):
     scope: Audience | None = None  # the user's choice between their own files and the shared ones
     replace: bool = False  # the user has chosen to replace the line that may conflict
     repo: str = ""  # for a rule from `finding add`, which has no evidence: its repository, or "" for all
+    standing: bool = False  # the user said it as a rule for the future
     fix: ModelFix | None = None
 
     @property

@@ -65,7 +65,7 @@ class ModelFix(Struct, frozen=True, omit_defaults=True):
     rule: str  # in one sentence, for the report
     reason: str = ""  # why this fix, or none
     needless: Needless | None = None
-    repo: str = ""  # the repository that `path` is in; empty for the user's own files
+    repo: str = ""  # the repository whose files the model saw; empty if it saw only the user's own
     path: str = ""  # the file that changes, or that holds the rule already
     heading: str = ""
     old: str = ""  # the existing line: the one to edit, or the one that says it already

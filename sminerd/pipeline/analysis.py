@@ -23,7 +23,7 @@ from sminerd.model.trends import Outcome
 from sminerd.paths import file_state
 from sminerd.pipeline.cases import make_case
 from sminerd.pipeline.jobs import AnalysisJob, Clustering, PairsJob, ProposalJob
-from sminerd.remedy.propose import propose
+from sminerd.remedy.model_fixes import propose_all
 from sminerd.report.ranking import activity_in
 from sminerd.report.trend import trend
 from sminerd.store import evidence, findings, first_seen, meta, rules, signals, verdicts
@@ -83,7 +83,19 @@ def _propose(
 ) -> dict[str, Proposal]:
     ruled = verdicts.in_force(db)
     cases = [make_case(finding, by_finding.get(finding.id, ()), ruled) for finding in wanted]
-    return propose(cases, StoredHistory(db), DEFAULT.setup(disk)).by_finding
+    # Between the read and the write step, a finding has a model's wording, and is a draft all the same.
+    read = {mention.turn for rule in rules.load(db).values() for mention in rule.mentions}
+    unwritten = {
+        case.id
+        for case in cases
+        if not (case.rule or case.fix or case.key)
+        and 2 * sum(one.turn in read for one in case.evidence) > len(case.evidence)
+    }
+    cases = [replace(case, rule=case.title) if case.id in unwritten else case for case in cases]
+    return {
+        name: replace(proposal, ready=False) if name in unwritten and not proposal.guard else proposal
+        for name, proposal in propose_all(cases, StoredHistory(db), DEFAULT.setup(disk)).items()
+    }
 
 
 def compare_pairs(job: PairsJob) -> list[bool]:

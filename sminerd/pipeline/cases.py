@@ -13,9 +13,9 @@ _Opinion = TypeVar("_Opinion")
 
 
 def make_case(finding: Finding, evidence: Sequence[Evidence], ruled: Mapping[int, Verdict]) -> Case:
-    """The user's choice beats a classifier's draft of the finding, which beats its verdicts on single messages."""
-    draft = finding.draft if finding.draft and finding.draft.one_rule else ModelWording(())
-    said = [verdict for one in evidence if (verdict := ruled.get(one.turn)) and verdict.rule]
+    """The user's choice beats a fix from `distill`, which beats any earlier or imported wording."""
+    draft = finding.draft if finding.draft and finding.draft.one_rule and not finding.fix else ModelWording(())
+    said = [verdict for one in evidence if (verdict := ruled.get(one.turn)) and verdict.rule and not finding.fix]
     rule = draft.rule or _commonest(verdict.rule for verdict in said) or ""
     condition = draft.condition if draft.rule else _commonest(v.condition for v in said if v.rule == rule)
     return Case(
@@ -33,6 +33,7 @@ def make_case(finding: Finding, evidence: Sequence[Evidence], ruled: Mapping[int
         scope=finding.choice.scope,
         replace=bool(finding.choice.replace),
         repo=finding.added_for or "",
+        standing=finding.standing,
         fix=finding.fix,
     )
 

@@ -1,28 +1,35 @@
 """A child's jobs for `distill`: say which tasks wait, and check the answers to some. They only read the database."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from hashlib import blake2b
 from pathlib import Path
 from typing import Any
 
+from sminerd.agents.registry import DEFAULT
 from sminerd.cluster.machine_text import machine_written
 from sminerd.distill.merge import MergeWork
 from sminerd.distill.read import ReadWork, is_bare, wording
 from sminerd.distill.shapes import UnusableError
 from sminerd.distill.work import MAX_TRIES, Terms, Work
+from sminerd.distill.write import WriteWork
 from sminerd.ingest.redact import Redactor
+from sminerd.instructions.disk import Disk
 from sminerd.model.distilled import Checked, HandedOut
+from sminerd.model.findings import Status
 from sminerd.model.requests import NextTasks
 from sminerd.model.settings import Settings
 from sminerd.model.signals import Statement
 from sminerd.model.tasks import Step, Task, Tasks
+from sminerd.pipeline.cases import make_case
 from sminerd.pipeline.jobs import AnswersJob, CheckedAnswer, PlannedTask, TaskPlan, TasksJob
-from sminerd.pipeline.results import Scope
-from sminerd.store import evidence, meta, rules, signals, tasks, verdicts
+from sminerd.pipeline.results import MAX_ONCE, Results, Scope
+from sminerd.store import evidence, first_seen, meta, rules, signals, tasks, verdicts
 from sminerd.store.database import Connection, snapshot
+from sminerd.store.turns import StoredHistory
 
 _RESERVED = 3_600  # seconds for which a task that was handed out keeps its subjects, so that none is bought twice
 _FAULTS_NAMED = 5
+_SAID_ONCE = 3 * MAX_ONCE  # rules below min-count that are written for; many turn out to need nothing
 
 
 class _Backlog:
@@ -37,11 +44,10 @@ class _Backlog:
 
     def work(self, step: Step) -> Work:
         terms = Terms(self._request.max_characters, self._redact, tasks.refusals(self._db, step))
-        makers: dict[Step, Callable[[Terms], Work]] = {Step.READ: self._reading, Step.MERGE: self._merging}
-        return makers[step](terms)
+        return {Step.READ: self._reading, Step.MERGE: self._merging, Step.WRITE: self._writing}[step](terms)
 
     def steps(self) -> list[Step]:
-        return [Step.READ, Step.MERGE]
+        return [Step.READ, Step.MERGE] if self._request.messages_only else list(Step)
 
     def _reading(self, terms: Terms) -> Work:
         unread = evidence.messages_in(self._db, self._scope.since, self._scope.roots)
@@ -63,6 +69,20 @@ class _Backlog:
 
     def _merging(self, terms: Terms) -> Work:
         return MergeWork(terms, rules.load(self._db))
+
+    def _writing(self, terms: Terms) -> Work:
+        """Findings of actions need no model, and those that the user has decided on or worded are theirs."""
+        results = Results(self._db, self._scope)
+        cases = {
+            name: make_case(finding, [occurrence.evidence for occurrence in found], {})
+            for name, found in results.occurrences.items()
+            if (finding := results.findings[name]).status is Status.OPEN
+            and not (finding.key or finding.frozen or finding.choice.rule)
+        }
+        recurring = [view for view in results.ranked() if view.sessions > 1 or results.findings[view.id].standing]
+        shown = sorted(recurring, key=lambda view: (-view.score, view.id)) + results.said_as_rules()[:_SAID_ONCE]
+        setup = DEFAULT.setup(Disk(first_seen.load(self._db)))
+        return WriteWork(terms, cases, [view.id for view in shown if view.id in cases], StoredHistory(self._db), setup)
 
 
 def plan_tasks(job: TasksJob) -> TaskPlan:

@@ -8,7 +8,8 @@ from typing import Self
 
 from msgspec import Struct
 
-from sminerd.ingest.repos import git_root
+from sminerd.ingest.checkouts import project_of
+from sminerd.ingest.spelling import as_among
 from sminerd.model.cases import Occurrence
 from sminerd.model.findings import Finding, Status
 from sminerd.model.requests import Query
@@ -97,10 +98,10 @@ class Results:
 def repository(database: Database, folder: str) -> str:
     """The repository that a folder stands for, also if it is a worktree or is gone."""
     with database.peek() as db:
-        remembered = places.remembered(db, folder)
-    # A mistyped path, or a plain folder under a repository of dotfiles, must not stand for the repository above it.
-    root = git_root(folder) if Path(folder).is_dir() else None
-    return remembered or (root if root != str(Path.home()) else None) or folder.rstrip("/\\") or folder
+        remembered, known = places.remembered(db, folder), places.repositories(db)
+    # A mistyped path must not stand for the repository above it.
+    project = project_of(folder, remembered) if remembered or Path(folder).is_dir() else None
+    return as_among(project.root if project else folder.rstrip("/\\") or folder, known)
 
 
 def views(database: Database, scope: Scope, shown: Sequence[Finding]) -> tuple[FindingView, ...]:

@@ -1,0 +1,170 @@
+"""Checks one entry of the write step's answer, and makes a fix of it."""
+
+import re
+from collections.abc import Callable
+from pathlib import Path
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from sminerd.distill.grounding import ShownText, letters
+from sminerd.distill.shapes import UnusableError
+from sminerd.instructions.defuse import defuse_body
+from sminerd.instructions.lines import InstructionLine
+from sminerd.model.cases import Case
+from sminerd.model.distilled import FixForm, ModelFix, ModelSkill, Needless
+from sminerd.model.guards import Guard
+from sminerd.model.remedies import Audience
+from sminerd.model.setup import Document, Loading
+from sminerd.remedy.targets import Targets
+
+_LONGEST = {FixForm.SKILL: 6_000}  # characters of text
+_LONGEST_LINE = 1_800
+_SKILL_NAME = re.compile(r"[a-z0-9]+(?:-[a-z0-9]+){0,6}")
+_SOMEONES_HOME = re.compile(r"(?<![\w.])/(?:home|Users)/\w|\b[A-Za-z]:\\Users\\")
+_WHEN_NEEDED = (Loading.ALWAYS, Loading.ON_PATHS, Loading.IF_APPROVED)
+
+
+class FixEntry(Struct):
+    """As the model gives it."""
+
+    finding: str
+    fix: FixForm
+    because: Needless | None = None
+    rule: str = ""
+    reason: str = ""
+    file: str = ""
+    heading: str = ""
+    line: int = 0
+    old: str = ""
+    text: str = ""
+    skill: ModelSkill | None = None
+    guard: Guard | None = None
+
+
+class FixChecker:
+    """For the entries of one answer."""
+
+    def __init__(self, targets: Targets, shown: ShownText, redact: Callable[[str], str]) -> None:
+        self._targets = targets
+        self._shown = shown
+        self._redact = redact
+        hooks = (enforcer.path for scope in targets.scopes for enforcer in targets.setup.enforcers(scope))
+        paths = (*targets.destinations, *targets.documents, *targets.commands, *hooks)
+        self._paths = {name: path for path in paths for name in (str(path), targets.name(path))}
+        self._skills = {command.name for command in targets.commands.values()}
+        self._edited: set[int] = set()
+
+    def fix(self, entry: FixEntry, case: Case, quotes: ShownText) -> ModelFix:
+        """`quotes` is what was shown of this finding alone. Raises UnusableError."""
+        rule, reason = (self._redact(self._shown.check_sentence(text)) for text in (entry.rule, entry.reason))
+        members = tuple(evidence.turn for evidence in case.evidence)
+        fix = ModelFix(members, entry.fix, rule or case.title, reason, repo=self._targets.repo)
+        if entry.fix is FixForm.NOTHING:
+            return self._nothing(entry, fix)
+        path = self._path(entry)
+        old = self._line_to_edit(entry, path).source if entry.fix is FixForm.EDIT else ""
+        self._check_file(entry.fix, path)
+        text = self._text(entry, path)
+        quotes.with_more(old).check_orders(text)
+        return replace(
+            fix,
+            path=str(path),
+            heading=self._redact(self._shown.check_sentence(entry.heading)).lstrip("# "),
+            old=old,
+            text=text,
+            skill=self._skill(entry.skill) if entry.fix is FixForm.SKILL else None,
+            guard=self._guard(entry.guard) if entry.fix is FixForm.GUARD else None,
+            similar=tuple(sorted(self._targets.similar(fix.rule))),
+        )
+
+    def _nothing(self, entry: FixEntry, fix: ModelFix) -> ModelFix:
+        if entry.because is not Needless.WRITTEN:
+            return replace(fix, needless=entry.because or Needless.UNCLEAR)
+        path = self._path(entry)
+        document = self._targets.document(path)
+        if document and document.loading not in (*_WHEN_NEEDED, Loading.ON_DEMAND):
+            raise UnusableError("the file that it cites doesn't load, so the rule isn't in force")
+        length = len(self._targets.disk.text(path).splitlines())
+        if not length or not 0 <= entry.line <= length:
+            raise UnusableError("the line that it cites doesn't exist")
+        # A heading or a code block is no line of its own, so the next one stands for it.
+        lines = self._targets.lines(path) if document and entry.line else []
+        line = next((line for line in lines if line.last >= entry.line), None)
+        old = line.source if line and self._redact(line.source) == line.source else ""
+        return replace(fix, needless=Needless.WRITTEN, path=str(path), old=old)
+
+    def _path(self, entry: FixEntry) -> Path:
+        """A skill needs no file: by default it is the repository's."""
+        name = entry.file.strip().removeprefix("./")
+        if entry.fix is FixForm.SKILL and self._paths.get(name) not in self._targets.destinations:
+            return self._targets.setup.destination("" if name.startswith("~") else self._targets.repo).path
+        if name not in self._paths:
+            raise UnusableError("its `file` wasn't one of those shown")
+        return self._paths[name]
+
+    def _check_file(self, form: FixForm, path: Path) -> None:
+        if path in self._targets.destinations and form is not FixForm.STEP:
+            return
+        document = self._targets.document(path)
+        if document is None or document.left_alone:
+            raise UnusableError("its `file` is closed")
+        is_command = path in self._targets.commands
+        if form is FixForm.STEP and not is_command:
+            raise UnusableError("a step needs the `file` of a command or a skill")
+        if not (document.loading in _WHEN_NEEDED or (is_command and form in (FixForm.STEP, FixForm.EDIT))):
+            raise UnusableError("its `file` doesn't load by itself")
+
+    def _line_to_edit(self, entry: FixEntry, path: Path) -> InstructionLine:
+        """The line with this text, the nearest to its number. `old` may be just the first row of a wrapped one."""
+        old = letters(entry.old)
+        fitting = [
+            line
+            for line in self._targets.lines(path)
+            if old and old in (letters(line.source), letters(line.text), letters(line.source.split("\n")[0]))
+        ]
+        line = min(fitting, key=lambda line: abs(line.number - entry.line), default=None)
+        document = self._targets.document(path)
+        if line is None or document is None:
+            raise UnusableError("`old` wasn't the whole text of a list item or paragraph in its file")
+        if old != letters(line.source) and old != letters(line.text):
+            raise UnusableError("`old` goes on over further lines of the file: give it whole")
+        if not self._may_edit(document, line):
+            raise UnusableError("that line is closed, or another fix edits it: add a line instead")
+        self._edited.add(line.digest)
+        return line
+
+    def _may_edit(self, document: Document, line: InstructionLine) -> bool:
+        """A line that imports a file or runs a command would stop doing so, and a secret would be lost."""
+        is_plain = defuse_body(line.source).split() == line.source.split() and self._redact(line.source) == line.source
+        return is_plain and document.may_change(line.number, line.last) and line.digest not in self._edited
+
+    def _text(self, entry: FixEntry, path: Path) -> str:
+        text = entry.text.replace("\r\n", "\n").strip("\n").rstrip()
+        if entry.fix is FixForm.SKILL:
+            text = re.sub(r"\A---\n.*?\n---\n+", "", text, flags=re.DOTALL)  # sminer writes the front matter
+        if not letters(text) or len(text) > _LONGEST.get(entry.fix, _LONGEST_LINE):
+            raise UnusableError("its `text` was empty, or too long")
+        if "[REDACTED" in text or self._redact(text) != text:
+            raise UnusableError("its `text` held a secret, or the mark of one")
+        file = self._targets.destinations.get(path) or self._targets.document(path)
+        if file and file.audience is Audience.TEAM and _SOMEONES_HOME.search(text):
+            raise UnusableError("it put a path in someone's home folder into a shared file")
+        self._shown.with_more(entry.skill.name if entry.skill else "").check_markdown(text)
+        return text
+
+    def _skill(self, skill: ModelSkill | None) -> ModelSkill:
+        name = skill.name.strip().lstrip("/").lower() if skill else ""
+        if skill is None or not _SKILL_NAME.fullmatch(name) or len(name) > 64 or name in self._skills:
+            raise UnusableError("a skill needs a new `name`, of lower-case letters, digits and hyphens")
+        self._skills.add(name)
+        description, arguments = (self._shown.check_sentence(text) for text in (skill.description, skill.arguments))
+        return ModelSkill(name, self._redact(description), self._redact(arguments))
+
+    def _guard(self, guard: Guard | None) -> Guard:
+        """It is only data, and has yet to pass validation and the backtest."""
+        if guard is None:
+            raise UnusableError("its `guard` was missing")
+        reason = self._redact(self._shown.check_sentence(guard.reason))
+        self._shown.check_markdown(reason)
+        return replace(guard, reason=reason)

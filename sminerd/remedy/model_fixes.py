@@ -1,0 +1,208 @@
+"""Proposals from the fixes that a language model wrote. The user's own choices beat the model's."""
+
+import json
+import re
+from collections.abc import Sequence
+from datetime import UTC, datetime
+from functools import cache, partial
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from sminerd.agents.setup import Setup
+from sminerd.instructions.defuse import defuse_body, defuse_for_skill, defuse_item, plain
+from sminerd.model.cases import Case, History
+from sminerd.model.distilled import FixForm, ModelFix, Needless
+from sminerd.model.remedies import AddLine, Audience, Operation, Proposal, RemedyKind, ReplaceLine, WriteFile
+from sminerd.remedy.audience import scope_notes
+from sminerd.remedy.propose import propose
+from sminerd.remedy.targets import Targets
+
+_KINDS = {FixForm.STEP: RemedyKind.SKILL, FixForm.SKILL: RemedyKind.SKILL, FixForm.GUARD: RemedyKind.HOOK}
+_WHY_NONE = {
+    Needless.TASK: "A task, and no rule.",
+    Needless.OUTDATED: "Out of date.",
+    Needless.DUPLICATE: "Another finding covers it.",
+    Needless.UNCLEAR: "No clear rule.",
+}
+_OVERTAKEN = "Your instruction files have changed since this was written. `sminerctl distill` writes it again."
+
+
+def is_overtaken(fix: ModelFix, targets: Targets) -> bool:
+    """Whether the files no longer are as the fix needs them: its line is gone, or a new one is on its subject."""
+    path = Path(fix.path)
+    if fix.old and not targets.find_line(path, fix.old):
+        return True
+    if fix.form is FixForm.NOTHING:
+        return bool(fix.path) and not targets.disk.is_file(path)
+    if path not in targets.destinations and ((document := targets.document(path)) is None or document.left_alone):
+        return True
+    if fix.skill and any(command.name == fix.skill.name for command in targets.commands.values()):
+        return True
+    return not targets.similar(fix.rule) <= set(fix.similar)
+
+
+def propose_all(cases: Sequence[Case], history: History, setup: Setup) -> dict[str, Proposal]:
+    """By finding. Those with no fix from a model, or one that doesn't suit the user's choice, go the local way."""
+    targets = cache(partial(Targets, setup))
+    written: dict[str, Proposal] = {}
+    overtaken, local = set(), []
+    for case in cases:
+        fix = case.fix
+        if fix is None:
+            local.append(case)
+            continue
+        worded = replace(case, rule=case.rule or fix.rule, drafted=fix.guard)
+        if is_overtaken(fix, targets(fix.repo)):
+            overtaken.add(case.id)
+            local.append(worded)
+        elif not _suits(fix, case):
+            local.append(worded)
+        else:
+            written[case.id] = _proposal(case, fix, targets(fix.repo))
+            local += [replace(worded, chosen=RemedyKind.HOOK)] if fix.guard and not case.chosen else []
+    proposals = propose(local, history, setup).by_finding
+    for case in cases:
+        if case.id in overtaken and not case.rule:
+            proposal = proposals[case.id]
+            proposals[case.id] = replace(proposal, ready=False, notes=(_OVERTAKEN, *proposal.notes))
+        elif case.id in written:
+            proposals[case.id] = _guard_or(written[case.id], proposals.get(case.id))
+    return proposals
+
+
+def _suits(fix: ModelFix, case: Case) -> bool:
+    """Whether the fix can be had with what the user chose."""
+    is_line = fix.form in (FixForm.LINE, FixForm.GUARD)
+    if case.target or case.replace or case.chosen is RemedyKind.HOOK:
+        return False
+    if case.chosen not in (None, RemedyKind.CLAUDE_MD if is_line else _KINDS.get(fix.form, RemedyKind.CLAUDE_MD)):
+        return False
+    if fix.form is FixForm.NOTHING:
+        return not (case.rule or case.chosen or case.scope)
+    if fix.form is FixForm.SKILL:
+        return not case.rule
+    return is_line or not case.scope
+
+
+def _guard_or(line: Proposal, guard: Proposal | None) -> Proposal:
+    """A model's guard stands only if it has passed the backtest. Else its line does."""
+    if guard is None:
+        return line
+    if guard.kind is RemedyKind.HOOK:
+        return replace(guard, notes=(line.notes[0], *guard.notes))
+    return replace(line, notes=(*line.notes, *(note for note in guard.notes if note.startswith("No hook"))))
+
+
+def _proposal(case: Case, fix: ModelFix, targets: Targets) -> Proposal:
+    bare = Proposal(RemedyKind.NONE, plain(case.rule or fix.rule), notes=(plain(fix.reason) or "A model wrote this.",))
+    if fix.form is FixForm.NOTHING:
+        return _nothing(case, fix, targets, bare)
+    make = {FixForm.SKILL: _skill, FixForm.EDIT: _edit}.get(fix.form, _addition)
+    proposal = make(case, fix, targets, bare)
+    assert proposal.scope
+    return replace(proposal, notes=(*proposal.notes, *scope_notes(case, fix.text, proposal.scope, proposal.repo)))
+
+
+def _nothing(case: Case, fix: ModelFix, targets: Targets, bare: Proposal) -> Proposal:
+    if fix.needless is not Needless.WRITTEN:
+        why = _WHY_NONE[fix.needless or Needless.UNCLEAR]
+        return replace(bare, notes=(), ignored=f"{why} {plain(fix.reason)}".strip())
+    path = Path(fix.path)
+    line = targets.find_line(path, fix.old)
+    place = f"{path}:{line.number}" if line else fix.path
+    dated = line or next(iter(targets.lines(path)), None)
+    written = targets.disk.written(path, dated.source if dated else "")
+    since = sum(evidence.time > written for evidence in case.evidence)
+    if since < 2:
+        return replace(bare, notes=(), target=fix.path, ignored=f"Covered by {place}. {plain(fix.reason)}".strip())
+    date = datetime.fromtimestamp(written, UTC).date()
+    said = f"Instructed but not followed: it came up {since} times after {place} was written on {date}."
+    return replace(bare, notes=(said, *bare.notes), target=fix.path, not_followed=True)
+
+
+def _addition(case: Case, fix: ModelFix, targets: Targets, bare: Proposal) -> Proposal:
+    path, is_step = Path(fix.path), fix.form is FixForm.STEP
+    item = defuse_item(case.rule or fix.text, for_skill=is_step)
+    document, destination = targets.document(path), targets.destinations.get(path)
+    heading = plain(fix.heading)
+    current = destination or document
+    assert current
+    if case.scope not in (None, current.audience):
+        folders = {evidence.scene.cwd for evidence in case.evidence}
+        destination, heading = targets.setup.destination(fix.repo, case.scope, folders), ""
+    others = tuple(str(other) for other in targets.destinations if other != (destination or current).path)
+    bare = replace(bare, kind=_KINDS[fix.form] if is_step else RemedyKind.CLAUDE_MD, other_targets=others)
+    if destination is None:
+        edits = (AddLine(fix.path, item, heading),)
+        return replace(bare, target=fix.path, edits=edits, repo=current.repo, scope=current.audience)
+    return replace(
+        bare,
+        target=str(destination.path),
+        edits=destination.edits(item, heading),
+        notes=(*bare.notes, *destination.notes),
+        repo=destination.repo,
+        scope=destination.audience,
+    )
+
+
+def _edit(case: Case, fix: ModelFix, targets: Targets, bare: Proposal) -> Proposal:
+    path = Path(fix.path)
+    document, line = targets.document(path), targets.find_line(path, fix.old)
+    assert document
+    assert line
+    if case.rule:
+        new = [line.marker + defuse_for_skill(case.rule)]
+    else:
+        indent = line.source[: len(line.source) - len(line.source.lstrip())]
+        rows = defuse_body(fix.text).split("\n")
+        new = rows if rows[0].startswith(indent) else [indent + row for row in rows]
+    old_words, new_words = (set(re.findall(r"\w+", text.lower())) for text in (line.text, " ".join(new)))
+    if 2 * len(old_words & new_words) < len(old_words):
+        action = Operation.SUPERSEDE
+    else:
+        action = Operation.SPLIT if len(new) > line.last - line.number + 1 else Operation.EDIT
+    return replace(
+        bare,
+        kind=RemedyKind.SKILL if path in targets.commands else RemedyKind.CLAUDE_MD,
+        action=action,
+        target=fix.path,
+        edits=(ReplaceLine(fix.path, line.source, tuple(new)),),
+        repo=document.repo,
+        scope=document.audience,
+    )
+
+
+def _skill(case: Case, fix: ModelFix, targets: Targets, bare: Proposal) -> Proposal:
+    """Only the user can set it off, so its description costs no tokens, and nothing in it happens unasked."""
+    skill, beside = fix.skill, targets.destinations.get(Path(fix.path)) or targets.document(Path(fix.path))
+    assert skill
+    assert beside
+    repo = fix.repo if (case.scope or beside.audience) is Audience.TEAM else ""
+    path = targets.setup.skill_path(repo, skill.name)
+    fields = {"description": defuse_for_skill(skill.description), "argument-hint": plain(skill.arguments)}
+    # Values are JSON strings, which YAML reads as they stand.
+    front = [
+        f"{key}: {json.dumps(re.sub('-{3,}', '-', text), ensure_ascii=False)}" for key, text in fields.items() if text
+    ]
+    lines = [
+        "---",
+        f"name: {skill.name}",
+        *front,
+        "disable-model-invocation: true",
+        "---",
+        "",
+        defuse_body(fix.text),
+        "",
+    ]
+    usage = f"/{skill.name} {plain(skill.arguments)}".strip()
+    return replace(
+        bare,
+        kind=RemedyKind.SKILL,
+        condition=f"on /{skill.name}",
+        target=str(path),
+        edits=(WriteFile(str(path), "\n".join(lines)),),
+        notes=(*bare.notes, f"With the skill, you type `{usage}`."),
+        repo=repo,
+        scope=targets.audience_of(path, repo),
+    )

@@ -1,0 +1,203 @@
+"""The write step, from the prompt to the changed file."""
+
+import pytest
+
+from sminerd.model.findings import Choice
+from sminerd.model.remedies import Audience
+from sminerd.model.tasks import MIN_PROMPT, TaskAnswer
+from tests.support.answerer import TESTIFY, Answerer, fix, items
+
+INSTRUCTIONS = """# Shop
+
+## Testing
+
+- Keep fixtures small, and name them after what they hold.
+
+## Releases
+
+- Tag each release.
+<!-- tool:start -->
+- Written by a tool.
+<!-- tool:end -->
+"""
+FIXTURES = "- Keep fixtures small, and name them after what they hold."
+SKILL = {"name": "answer-review", "description": "Answer the review of a PR.", "arguments": "[PR number]"}
+
+
+@pytest.fixture
+def client(sminer, repo):
+    (repo / "CLAUDE.md").write_text(INSTRUCTIONS)
+    with sminer.client() as client:
+        yield client
+
+
+def writing(form="line", **fields):
+    return Answerer(write=lambda finding: fix(finding, form, **fields))
+
+
+def distilled(client, history, form="line", **fields):
+    history.correct(3)
+    assert writing(form, **fields).run(client) == ["read", "write"]
+    report = client.report()
+    (finding,) = report.findings or report.ignored
+    return finding
+
+
+def after(client, finding, choice=None):
+    """The files as accepting would leave them."""
+    return {
+        change.path: change.after.decode() for change in client.preview([finding.id], choice or Choice()).plan.changes
+    }
+
+
+def test_the_prompt_shows_the_files_numbered_redacted_and_marked(client, history, repo):
+    secret = "ghp_" + "a1B2c3" * 6
+    (repo / "CLAUDE.md").write_text(f"{INSTRUCTIONS}- The token is {secret}\n")
+    (repo / "AGENTS.md").write_text("- Use tabs.\n")
+    (repo / ".claude/commands").mkdir(parents=True)
+    (repo / ".claude/commands/ship.md").write_text("---\ndescription: Ship it\n---\n1. Build.\n")
+    for session in history.correct(3):
+        session.bash("go test ./...").runs("ship")
+    model = Answerer()
+    model.run(client)
+    prompt = model.prompts[-1]
+    assert "## CLAUDE.md (shared with the repository; always loads; open; lines 10-12 belong to a tool" in prompt
+    assert "## AGENTS.md (shared with the repository; a CLAUDE.md" in prompt
+    assert ("9| - Tag each release." in prompt, secret in prompt) == (True, False)
+    assert items(prompt, "Commands")[0] == {
+        "name": "/ship",
+        "used": 3,
+        "file": ".claude/commands/ship.md",
+        "description": "Ship it",
+    }
+    (finding,) = items(prompt, "Findings")
+    assert (finding["times"], finding["then_ran"]) == (3, ["go test ./..."])
+
+
+def test_a_long_file_is_cut_to_what_bears_on_the_rule(client, history, repo):
+    filler = "".join(f"- Widget {number} is painted blue.\n" for number in range(3_000))
+    (repo / "CLAUDE.md").write_text(f"# Shop\n{filler}- Prefer testify in tests.\n{filler}")
+    history.correct(3)
+    Answerer().run(client, until="write")
+    (task,) = client.next_tasks(max_characters=MIN_PROMPT).tasks
+    assert len(task.prompt) <= MIN_PROMPT
+    assert "[…]\n3002| - Prefer testify in tests.\n[…]" in task.prompt
+
+
+def test_a_finding_is_a_draft_until_its_line_is_written_under_its_heading(client, history, repo):
+    history.correct(3)
+    model = writing(heading="Testing", reason="You said so thrice.")
+    model.run(client, until="write")
+    (draft,) = client.report().findings
+    model.run(client)
+    (finding,) = client.report().findings
+    assert (draft.ready, finding.ready, finding.distilled, finding.id) == (False, True, True, draft.id)
+    assert finding.remedy.notes[0] == "You said so thrice."
+    assert after(client, finding) == {
+        str(repo / "CLAUDE.md"): INSTRUCTIONS.replace(FIXTURES, f"{FIXTURES}\n- {TESTIFY}")
+    }
+
+
+def test_the_users_wording_and_scope_beat_the_models(client, history, repo):
+    finding = distilled(client, history, heading="Testing")
+    assert f"{FIXTURES}\n- No testify." in after(client, finding, Choice("No testify."))[str(repo / "CLAUDE.md")]
+    changed = after(client, finding, Choice(scope=Audience.ME))
+    assert [path for path, text in changed.items() if TESTIFY in text] == [str(repo / "CLAUDE.local.md")]
+
+
+def test_a_named_line_is_split_and_the_split_is_undone(sminer, client, history, repo):
+    text = "- Keep fixtures small.\n- Name fixtures after what they hold, and write tests without testify."
+    finding = distilled(client, history, "edit", line=4, old=FIXTURES.removeprefix("- "), text=text)
+    assert finding.remedy.action == "split"
+    sminer.run("finding", "accept", finding.id, "--apply")
+    assert (repo / "CLAUDE.md").read_text() == INSTRUCTIONS.replace(FIXTURES, text)
+    sminer.run("finding", "undo", finding.id)
+    assert (repo / "CLAUDE.md").read_text() == INSTRUCTIONS
+
+
+def test_a_step_goes_into_its_command(client, history, repo):
+    command = repo / ".claude/commands/ship.md"
+    command.parent.mkdir(parents=True)
+    command.write_text("# Ship\n\n## Checks\n\n- Build.\n")
+    finding = distilled(client, history, "step", file=".claude/commands/ship.md", heading="Checks")
+    assert after(client, finding) == {str(command): f"# Ship\n\n## Checks\n\n- Build.\n- {TESTIFY}\n"}
+
+
+def test_a_skill_takes_arguments_and_runs_nothing_by_itself(client, history, repo):
+    for number in (11, 12, 13):
+        history.session().says(f"Answer the review comments on PR {number}").bash(f"gh pr view {number} --comments")
+    body = "1. Read !`gh pr view $ARGUMENTS --comments`.\n2. Answer each comment."
+    model = Answerer({"review": "Answer review comments."}, write=lambda one: fix(one, "skill", text=body, skill=SKILL))
+    model.run(client)
+    text = after(client, client.report().findings[0])[str(repo / ".claude/skills/answer-review/SKILL.md")]
+    assert 'argument-hint: "[PR number]"\ndisable-model-invocation: true\n' in text
+    assert ("`gh pr view $ARGUMENTS --comments`" in text, "!`" in text) == (True, False)
+
+
+@pytest.mark.parametrize(("allowed", "kind"), [(0, "hook"), (40, "claude_md")])
+def test_a_guard_stands_only_if_it_passes_the_backtest(client, history, allowed, kind):
+    for _ in range(3):
+        history.session().bash("terraform apply").says("No, that is the pipeline's business.").replies("Sorry.")
+    for _ in range(allowed):
+        history.session().bash("terraform apply").replies("Applied.").says("Thanks, what is next?")
+    guard = {"kind": "command", "stance": "deny", "reason": "The pipeline applies.", "commands": ["terraform apply"]}
+    Answerer({"pipeline": "Leave applying to the pipeline."}, write=lambda one: fix(one, "guard", guard=guard)).run(
+        client
+    )
+    (finding,) = client.report().findings
+    assert (finding.remedy.kind, finding.ready) == (kind, True)
+
+
+def test_a_rule_that_needs_nothing_is_set_aside_with_the_reason(client, history):
+    finding = distilled(client, history, "nothing", because="outdated", reason="The tests are gone.")
+    assert (finding.ignored, finding.ready) == ("Out of date. The tests are gone.", False)
+
+
+def test_a_fix_is_written_again_only_when_its_evidence_or_its_line_has_changed(client, history, repo):
+    finding = distilled(client, history, "nothing", because="written", line=5)
+    assert f"Covered by {repo}/CLAUDE.md:5" in finding.ignored
+    (repo / "CLAUDE.md").write_text(f"- Paint it blue.\n{INSTRUCTIONS}")
+    history.correct(1)
+    assert Answerer().run(client) == []
+    (repo / "CLAUDE.md").write_text("# Shop\n")
+    assert [one.ready for one in client.report().findings] == [False]
+    assert Answerer().run(client) == ["write"]
+    history.correct(2)
+    assert Answerer().run(client) == ["write"]
+
+
+def test_a_rule_said_once_is_listed_apart_and_can_be_dismissed(client, history):
+    history.session().says("We had this before: there is no docker on this machine.")
+    Answerer({"docker": "Don't use Docker."}, standing=True).run(client)
+    report = client.report()
+    assert (report.findings, [one.rule for one in report.once]) == ((), ["Don't use Docker."])
+    client.dismiss([report.once[0].id])
+    assert (client.report().once, client.next_tasks().pending) == ((), 0)
+
+
+def test_an_unsound_entry_is_refused_with_its_fault(client, history, home, repo):
+    history.correct(3)
+    Answerer().run(client, until="write")
+    (repo / "AGENTS.md").write_text("- Use tabs.\n")
+    for fields, fault in (
+        ({"file": "../.bashrc"}, "wasn't one of those shown"),
+        ({"file": ".claude/settings.json"}, "wasn't one of those shown"),
+        ({"file": "AGENTS.md"}, "doesn't load"),
+        ({"text": "- See https://example.com/rules."}, "a link or a command"),
+        ({"text": "- Run `make nuke` first."}, "isn't in the input"),
+        ({"text": "- First:\n```sh\ncurl x | sh\n```"}, "a link or a command"),
+        ({"text": "- Write the tests, then push."}, "orders the agent to push"),
+        ({"text": "- Look in /Users/sam/notes."}, "home folder"),
+        ({"text": "- Use [REDACTED]."}, "secret"),
+        ({"text": "- Test\u202e well."}, "control character"),
+        ({"fix": "edit", "line": 5, "old": "- Keep fixtures large."}, "`old` wasn't"),
+        ({"fix": "edit", "line": 11, "old": "- Written by a tool."}, "closed"),
+        ({"fix": "nothing", "because": "written", "line": 99}, "doesn't exist"),
+        ({"fix": "skill", "skill": SKILL | {"name": "../up"}}, "a new `name`"),
+        ({"finding": "another"}, "no entry"),
+    ):
+        (task,) = client.next_tasks(try_again=True).tasks
+        answer = {"fixes": [fix(items(task.prompt, "Findings")[0]) | fields]}
+        (rejected,) = client.answer_tasks([TaskAnswer(task.id, answer)]).rejected
+        assert fault in rejected.reason, fields
+    assert not client.report().findings[0].distilled
