@@ -55,13 +55,13 @@ def defuse_item(text: str, *, for_skill: bool = False) -> str:
 def defuse_body(text: str) -> str:
     """The Markdown of a skill. It keeps its headings, lists, code blocks and `$ARGUMENTS`, and runs nothing."""
     rows = [row.expandtabs(4) for row in text.strip("\n").split("\n")]
-    kinds = {at: block.kind for block in blocks(rows) for at in range(block.start, block.end)}
+    fenced = (one for one in blocks(rows) if one.kind == "code" or (one.kind == "unclosed" and not one.text))
+    in_code = {at for block in fenced for at in range(block.start, block.end)}
     lines = []
     for at, row in enumerate(rows):
         indent = row[: len(row) - len(row.lstrip(" "))]
-        if kinds.get(at) == "code" or _FENCE.match(row):
+        if at in in_code:
             line = re.sub(r"(?<=!)(?=`)|(?<=```)(?=!)|(?<=~~~)(?=!)", " ", plain(row))
-            line = re.sub(r"(?<!\S)@\S+", r'"\g<0>"', line) if kinds.get(at) != "code" else line
         else:
             line = defuse(row)
         lines.append((indent + line.replace("${CLAUDE_", "$ {CLAUDE_")).rstrip())

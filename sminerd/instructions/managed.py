@@ -20,7 +20,7 @@ _WARNING = re.compile(
 )
 # In visible text, "Do not edit generated files" is a rule. Only words about this very file count.
 _SIGNATURE = re.compile(
-    r"^\W*(?:code |file )?(?:(?:auto-?|automatically |@)generated\b|generated (?:by|from|with|file\W*(?:do not|$)))"
+    r"^\W*(?:code |file )?(?:auto-?|automatically )?generated(?: file)?(?: by | from | with |\W*$|\W+do not)"
     r"|^\W*do not (?:edit|modify)(?: (?:by hand|manually|directly))?\W*(?:$|[—–:-] |generated (?:by|from))"
     r"|\bthis (?:file|document) (?:is|was|has been|gets|will be) (?:\w+[ -]?)?(?:generated|overwritten|managed by)"
     r"|(?:do not|don'?t|never) (?:\w+[ -])?(?:edit|modify) this (?:file|document)(?! (?:without|unless))",

@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
-from sminerd.instructions.defuse import defuse, defuse_for_skill
+from sminerd.instructions.defuse import defuse, defuse_body, defuse_for_skill, defuse_item
 from sminerd.model.remedies import RemedyKind
 
 PIECES = ["@a/b", "@", "`", "```", "!", " ", "\n", "\\", "<!--", "-->", "<a b='", "'>", "[x](", ")", "*", "x", "\u200b"]
@@ -35,6 +35,10 @@ def test_any_text_becomes_one_inert_line(text):
     [
         ("read @docs/setup.md, then @~/.ssh/config.", "read `@docs/setup.md`, then `@~/.ssh/config`."),
         ("run `npm i @types/node` and mail a@b.org", "run `npm i @types/node` and mail a@b.org"),
+        ("import from @/components, mark @pytest.mark.slow", "import from `@/components`, mark `@pytest.mark.slow`"),
+        ("run `pnpm --filter @shop/web test`", "run `pnpm --filter @shop/web test`"),
+        ("run `curl -d @body.json localhost`", "run `curl -d` `@body.json localhost`"),
+        ("echo ${CLAUDE_SESSION_ID}", "echo $ {CLAUDE_SESSION_ID}"),
         ("first !`date`", "first ! `date`"),
         ('ask the @"code-critic (agent)" first', "ask the `code-critic` agent first"),
         ("red \x1b[31malert\u202e\x00", "red alert"),
@@ -43,6 +47,24 @@ def test_any_text_becomes_one_inert_line(text):
 )
 def test_the_words_survive(text, safe):
     assert defuse_for_skill(text) == safe
+
+
+def test_an_item_keeps_its_lines_and_stays_one_item():
+    item = defuse_item("- Before a release:\n  1. Read @NEWS.md\n\n```\n# Tag it\n```\n---")
+    assert item == "- Before a release:\n  - Read `@NEWS.md`\n  \\# Tag it\n  \\---"
+
+
+def test_a_skills_body_keeps_its_shape_and_runs_nothing():
+    body = "# Ship $ARGUMENTS\n\n1. Read @NEWS.md and !`id`\n\n```!\nnpm i @types/node\n```"
+    assert defuse_body(body) == "# Ship $ARGUMENTS\n\n1. Read `@NEWS.md` and ! `id`\n\n``` !\nnpm i @types/node\n```"
+
+
+@pytest.mark.parametrize(
+    ("said", "word"),
+    [("Always import icons from @/assets/icons", "@/assets/icons"), ("Never use @ts.ignore here", "@ts.ignore")],
+)
+def test_a_word_keeps_its_at_sign_in_the_file(world, said, word):
+    assert f"`{word}`" in world.proposal(world.says(said, repos=[world.repo()])).edits[0].line
 
 
 @pytest.mark.parametrize("kind", [RemedyKind.CLAUDE_MD, RemedyKind.SKILL])

@@ -3,6 +3,7 @@
 import json
 import os
 import re
+import subprocess
 
 import pytest
 from msgspec.structs import replace
@@ -10,7 +11,10 @@ from msgspec.structs import replace
 from sminerd.agents.registry import DEFAULT
 from sminerd.instructions.disk import Disk
 from sminerd.model.errors import PreconditionError
-from sminerd.model.remedies import Operation, RemedyKind
+from sminerd.model.remedies import AddLine, Audience, Operation, RemedyKind
+from sminerd.model.cases import Case
+from sminerd.model.signals import SignalKind
+from sminerd.instructions.lines import read_lines
 from sminerd.model.turns import Turn, TurnKind
 from sminerd.remedy.propose import propose
 from tests.remedy.world import DAY, START, snapshot, write
@@ -31,23 +35,6 @@ def test_one_repository_gets_the_line_and_several_share_the_users_file(world):
     assert "only for that repository" in proposal.notes[0]
 
 
-@pytest.mark.parametrize(
-    ("files", "target"),
-    [
-        ({"AGENTS.md": "- One\n"}, "AGENTS.md"),
-        ({"AGENTS.md": "- One\n", "CLAUDE.md": "@AGENTS.md\n"}, "AGENTS.md"),
-        ({"AGENTS.md": "- One\n", "CLAUDE.md": "- Two\n"}, "CLAUDE.md"),
-        ({".claude/CLAUDE.md": "- One\n"}, ".claude/CLAUDE.md"),
-    ],
-)
-def test_the_line_goes_to_the_file_that_is_loaded_and_creates_no_other(world, files, target):
-    repo = world.repo(files)
-    names = snapshot(repo).keys()
-    world.accept(world.proposal(world.says(LOGS, repos=[repo])))
-    assert LOGS in (repo / target).read_text()
-    assert snapshot(repo).keys() == names
-
-
 @pytest.mark.parametrize("gone", ["/nowhere/shop", "C:\\Users\\dev\\shop"])
 def test_a_repository_that_is_gone_is_listed_but_never_written_to(world, gone):
     proposal = world.proposal(world.says(LOGS, repos=[gone]))
@@ -63,62 +50,153 @@ def test_the_users_wording_and_a_condition_are_used_as_they_stand(world):
     assert world.proposal(case).edits[0].line == "- When editing the worker, please keep logs quiet."
 
 
+def line_for(world, repo, said, **choices):
+    return world.proposal(world.says(said, repos=[repo], chosen=RemedyKind.CLAUDE_MD, **choices))
+
+
 @pytest.mark.parametrize(
-    ("written", "said", "action", "result"),
+    ("written", "said"),
     [
-        ("- Use npm, not pnpm.\n", RULE, Operation.SUPERSEDE, f"- {RULE}.\n"),
-        ("* Use npm, not pnpm. Never log secrets.\r\n", RULE, Operation.SUPERSEDE, f"* {RULE}. Never log secrets.\r\n"),
-        ("- Always use npm for installing packages\n", RULE, Operation.SUPERSEDE, f"- {RULE}.\n"),
-        ("- Write log messages in English\n", LOGS, Operation.EDIT, f"- Write log messages in English. {LOGS}.\n"),
-        ("- Sort the imports\n", "Sort the imports and exports", Operation.EDIT, "- Sort the imports and exports.\n"),
-        (
-            f"- Never commit secrets; {LOGS.lower()}. It keeps grep simple. Use tabs.\n",
-            LOGS,
-            Operation.SPLIT,
-            f"- Never commit secrets.\n- {LOGS}. It keeps grep simple.\n- Use tabs.\n",
-        ),
-        (
-            "- Wrap lines at 80 columns\n",
-            "Wrap lines at 99 columns",
-            Operation.SUPERSEDE,
-            "- Wrap lines at 99 columns.\n",
-        ),
-        (
-            "- Use pnpm, add types, and keep it short\n",
-            RULE,
-            Operation.SPLIT,
-            f"- {RULE}.\n- Add types.\n- Keep it short.\n",
-        ),
-        ("- Use yarn, not npm\n", RULE, Operation.SUPERSEDE, f"- {RULE}.\n"),
-        ("- Use pnpm.\n", RULE, Operation.EDIT, f"- {RULE}.\n"),
-        (f"- {LOGS}.\n", LOGS, Operation.EDIT, f"- IMPORTANT: {LOGS}.\n"),
-        (f"```\n{LOGS}\n```\n", LOGS, Operation.ADD, f"```\n{LOGS}\n```\n\n- {LOGS}.\n"),
+        ("- Use npm, not pnpm.\n", RULE),
+        ("- Keep classes under 300 lines.\n", "Keep methods under 30 lines"),
+        ("- Never skip the linter.\n", "Always run the linter"),
+        ("- Write log messages in English\n", LOGS),
+        ("- Sort the imports\n", "Sort the imports and exports"),
+        (f"- Never commit secrets; {LOGS.lower()}. It keeps grep simple. Use tabs.\n", f"{LOGS}, even errors"),
+        (f"- {LOGS}.\n", f"{LOGS}, even errors"),
     ],
 )
-def test_each_action_changes_only_its_line(world, written, said, action, result):
+def test_a_line_is_added_and_the_existing_one_stays_as_it_is(world, written, said):
     repo = world.repo({"CLAUDE.md": written})
-    proposal = world.proposal(world.says(said, repos=[repo], chosen=RemedyKind.CLAUDE_MD))
-    assert proposal.action == action
+    proposal = line_for(world, repo, said, rule=said)
+    assert proposal.action is Operation.ADD
+    world.accept(proposal)
+    assert (repo / "CLAUDE.md").read_text() == f"{written}- {said}.\n"
+
+
+@pytest.mark.parametrize(
+    ("written", "result"),
+    [
+        ("- Use npm, not pnpm.\n", f"- {RULE}.\n"),
+        ("* Use npm, not pnpm. Never log secrets.\r\n", f"* {RULE}. Never log secrets.\r\n"),
+        ("1. Use npm,\n   not pnpm\n2. Use tabs\n", f"1. {RULE}.\n2. Use tabs\n"),
+        ("## Never\n\n- Use pnpm, not npm\n- Log secrets\n", f"## Never\n\n- Log secrets\n\n## Working rules\n\n- {RULE}.\n"),
+    ],
+)
+def test_a_line_that_may_conflict_is_named_and_replaced_only_by_choice(world, written, result):
+    repo = world.repo({"CLAUDE.md": written})
+    (cited,) = line_for(world, repo, RULE).may_conflict
+    assert (cited.path, "npm" in cited.text) == (str(repo / "CLAUDE.md"), True)
+    assert "npm" in written.split("\n")[cited.line - 1]
+
+    proposal = line_for(world, repo, RULE, replace=True)
+    assert proposal.action is Operation.SUPERSEDE
     receipt = world.accept(proposal)
-    assert (repo / "CLAUDE.md").read_bytes().decode() == result
     world.accept(proposal)
     assert (repo / "CLAUDE.md").read_bytes().decode() == result
     world.undo(receipt)
     assert (repo / "CLAUDE.md").read_bytes().decode() == written
 
 
-def test_new_words_for_a_line_that_is_not_followed_reach_the_file(world):
+@pytest.mark.parametrize(
+    ("files", "reason"),
+    [
+        ({"CLAUDE.md": "<!-- kit:start -->\n- Use npm, not pnpm.\n<!-- kit:end -->\n"}, "a tool manages that block"),
+        ({"CLAUDE.md": "<!-- Generated by kit -->\n- Use npm, not pnpm.\n"}, "it is generated"),
+        ({"CLAUDE.md": "- Use npm, not pnpm.\n  - Also in CI\n"}, "part of a table, a list"),
+        ({"../CLAUDE.md": "- Use npm, not pnpm.\n", "a.py": ""}, "other projects share it"),
+    ],
+)
+def test_some_lines_are_not_replaced_even_by_choice(world, files, reason):
+    proposal = line_for(world, world.repo(files), RULE, replace=True)
+    assert [type(edit) for edit in proposal.edits] == [AddLine]
+    assert reason in proposal.notes[0]
+
+
+def test_one_repository_never_replaces_the_users_rule_for_all(world):
+    write(world.claude, {"CLAUDE.md": "- Use npm, not pnpm.\n"})
+    repo = world.repo()
+    proposal = line_for(world, repo, RULE, replace=True)
+    assert (proposal.action, proposal.target) == (Operation.ADD, str(repo / "CLAUDE.md"))
+    assert "other repositories too" in proposal.notes[0]
+
+
+def test_a_line_that_is_not_followed_is_neither_repeated_nor_stressed(world):
     repo = world.repo({"CLAUDE.md": f"- {LOGS}.\n"})
-    world.accept(world.proposal(world.says(LOGS, repos=[repo], rule=f"{LOGS}, even errors")))
+    same = line_for(world, repo, LOGS)
+    assert (same.not_followed, same.ready, same.edits) == (True, False, ())
+    reworded = line_for(world, repo, "Always write the log messages in lower case")
+    assert (reworded.ready, [type(edit) for edit in reworded.edits]) == (False, [AddLine])
+
+    world.accept(line_for(world, repo, LOGS, rule=f"{LOGS}, even errors", replace=True))
     assert (repo / "CLAUDE.md").read_text() == f"- {LOGS}, even errors.\n"
 
 
-def test_one_repository_never_supersedes_the_users_rule_for_all(world):
-    write(world.claude, {"CLAUDE.md": "- Use npm, not pnpm.\n"})
+def test_a_rule_that_the_user_adds_is_placed_without_evidence(world):
+    repo = world.repo({"AGENTS.md": f"- {LOGS}\n"})
+
+    def added(rule, where):
+        return world.proposal(Case("f1", SignalKind.CORRECTION, rule, (), rule=rule, repo=where))
+
+    assert added("Store money as cents", str(repo)).target == str(repo / "AGENTS.md")
+    assert added("Store money as cents", "").target == str(world.claude / "CLAUDE.md")
+    assert "AGENTS.md:1" in added(LOGS, str(repo)).ignored
+
+
+def test_a_read_only_file_is_left_alone_unless_the_user_names_it(world):
+    repo = world.repo({"CLAUDE.md": "- Use tabs\n"})
+    (repo / "CLAUDE.md").chmod(0o444)
+    proposal = line_for(world, repo, LOGS)
+    assert proposal.target == str(repo / ".claude/rules/working-rules.md")
+    assert f"{repo}/CLAUDE.md is left alone: it is read-only." in proposal.notes
+    chosen = line_for(world, repo, LOGS, target=str(repo / "CLAUDE.md"))
+    assert f"You chose {repo}/CLAUDE.md, but it is read-only." in chosen.notes
+
+
+def test_a_generated_command_does_not_take_a_step(world):
+    repo = world.repo({".claude/commands/ship.md": "<!-- Generated by kit -->\n1. Tag\n"})
+    proposal = world.proposal(world.says(LOGS, repos=[repo], command="ship"))
+    assert proposal.target == str(repo / "CLAUDE.md")
+    assert any("ship.md is left alone: it is generated" in note for note in proposal.notes)
+
+
+@pytest.mark.parametrize(
+    ("rule", "scope"),
+    [
+        ("Save screenshots in ~/Desktop/shots", Audience.ME),
+        ("Read the key from /Users/sam/keys", Audience.ME),
+        ("Put builds in D:\\builds", Audience.ME),
+        ("Always reply in German", Audience.ME),
+        ("Don't start Docker on my laptop", Audience.ME),
+        ("Ask me before you add a dependency", Audience.TEAM),
+        ("Keep the /home/feed route behind a login", Audience.TEAM),
+        ("Make the endpoint respond in JSON", Audience.TEAM),
+        ("Write commit messages in English", Audience.TEAM),
+    ],
+)
+@pytest.mark.parametrize("kind", [RemedyKind.CLAUDE_MD, RemedyKind.SKILL])
+def test_a_personal_habit_or_path_stays_out_of_shared_files(world, rule, scope, kind):
+    repo = world.repo({"CLAUDE.md": "- Use tabs\n"})
+    case = world.says(rule, repos=[repo], rule=rule, chosen=kind)
+    proposal = world.proposal(case)
+    assert proposal.scope is scope
+    assert any(note.startswith(f"Scope {scope}:") for note in proposal.notes)
+    world.accept(proposal)
+    assert bool(subprocess.check_output(["git", "status", "--porcelain"], cwd=repo)) == (scope is Audience.TEAM)
+
+
+def test_the_user_may_share_a_personal_line_and_is_warned(world):
     repo = world.repo()
-    proposal = world.proposal(world.says(RULE, repos=[repo], chosen=RemedyKind.CLAUDE_MD))
-    assert (proposal.action, proposal.target) == (Operation.ADD, str(repo / "CLAUDE.md"))
-    assert "says the opposite" in proposal.notes[0]
+    proposal = line_for(world, repo, "Save screenshots in ~/Desktop/shots", scope=Audience.TEAM)
+    assert proposal.target == str(repo / "CLAUDE.md")
+    assert "It names a path on your machine, and this file is shared." in proposal.notes
+
+
+def test_a_personal_line_for_one_repository_covers_no_other(world):
+    shop, blog = world.repo({"AGENTS.md": "- Use tabs\n"}), world.repo(name="blog")
+    world.accept(line_for(world, shop, LOGS, scope=Audience.ME))
+    assert line_for(world, shop, LOGS).ignored
+    assert not line_for(world, blog, LOGS).ignored
 
 
 def settings(**fields):
@@ -202,6 +280,25 @@ def test_said_twice_after_the_files_time_is_not_followed(world, day, not_followe
     assert (proposal.not_followed, bool(proposal.ignored)) == (not_followed, not not_followed)
 
 
+def test_accepting_one_fix_does_not_make_another_line_look_new(world):
+    write(world.claude, {"CLAUDE.md": f"- {LOGS}\n"})
+    os.utime(world.claude / "CLAUDE.md", (0, START))
+    first = Disk()
+    world.accept(propose([world.says(RULE, repos=[""])], world, DEFAULT.setup(first)).by_finding["f1"])
+    later = propose([world.says(LOGS, repos=[""])], world, DEFAULT.setup(Disk(first.first_seen)))
+    assert later.by_finding["f1"].not_followed
+
+
+def test_a_line_keeps_its_identity_when_it_moves_or_is_wrapped(tmp_path):
+    def digests(text):
+        write(tmp_path, {"CLAUDE.md": text})
+        return [line.digest for line in read_lines(Disk(), tmp_path / "CLAUDE.md")]
+
+    tabs, logs = digests(f"- Use tabs\n- {LOGS}\n")
+    assert digests("# Shop\n\n1. Write log messages\n   in lower case\n2. Use spaces\n")[0] == logs != tabs
+    assert 0 <= tabs < 2**63
+
+
 def test_git_dates_the_line_and_not_the_file(world):
     repo = world.repo({"AGENTS.md": f"- {LOGS}\n"})
     (repo / "CLAUDE.md").symlink_to("AGENTS.md")
@@ -213,24 +310,24 @@ def test_git_dates_the_line_and_not_the_file(world):
     assert "loaded in 2 of the 2 sessions" in proposal.notes[1]
 
 
-def test_a_rule_that_was_never_loaded_is_moved(world):
+def test_a_rule_that_was_never_loaded_is_repeated_where_it_loads(world):
     front = "---\npaths:\n  - worker/**\n---\n"
-    repo = world.repo({".claude/rules/logs.md": f"{front}- {LOGS}\n- Use tabs\n", "CLAUDE.md": "- One\n"})
+    repo = world.repo({".claude/rules/logs.md": f"{front}- {LOGS}\n- Use tabs\n", "CLAUDE.md": "- Use tabs\n"})
     world.loaded = {"s0": [repo / "CLAUDE.md"]}
     original = snapshot(repo)
     proposal = world.proposal(world.says(LOGS, repos=[repo]))
     assert "loaded in 0 of the 1 sessions" in proposal.notes[1]
     receipt = world.accept(proposal)
-    assert (repo / "CLAUDE.md").read_text() == f"- One\n- {LOGS}\n"
-    assert (repo / ".claude/rules/logs.md").read_text() == f"{front}- Use tabs\n"
+    assert (repo / "CLAUDE.md").read_text() == f"- Use tabs\n- {LOGS}.\n"
+    assert (repo / ".claude/rules/logs.md").read_text() == f"{front}- {LOGS}\n- Use tabs\n"
     world.undo(receipt)
     assert snapshot(repo) == original
 
 
 def test_a_shadowed_agents_md_keeps_its_line_and_claude_md_gets_it_too(world):
-    repo = world.repo({"AGENTS.md": f"- {LOGS}\n", "CLAUDE.md": "- One\n"})
+    repo = world.repo({"AGENTS.md": f"- {LOGS}\n", "CLAUDE.md": "- Use tabs\n"})
     proposal = world.proposal(world.says(LOGS, repos=[repo]))
-    assert any("AGENTS.md isn't loaded" in note for note in proposal.notes)
+    assert any("switches it off" in note for note in proposal.notes)
     assert [edit.path for edit in proposal.edits] == [str(repo / "CLAUDE.md")]
 
 
@@ -254,11 +351,19 @@ def npm_was_corrected(world, repo):
     return case
 
 
-def test_a_hook_takes_the_opposite_line_with_it(world):
+def test_a_rule_in_an_agents_md_that_is_only_pointed_to_needs_just_the_import(world):
+    repo = world.repo({"AGENTS.md": f"- {LOGS}\n", "CLAUDE.md": "Read AGENTS.md first.\n"})
+    world.accept(line_for(world, repo, LOGS))
+    assert (repo / "CLAUDE.md").read_text() == "Read AGENTS.md first.\n\n@AGENTS.md\n"
+    assert (repo / "AGENTS.md").read_text() == f"- {LOGS}\n"
+
+
+def test_a_hook_names_the_opposite_line_and_replaces_it_only_by_choice(world):
     repo = world.repo({"CLAUDE.md": "- Use npm, not pnpm\n"})
-    proposal = world.proposal(npm_was_corrected(world, repo))
-    assert (proposal.kind, proposal.action) == (RemedyKind.HOOK, Operation.SUPERSEDE)
-    world.accept(proposal)
+    case = npm_was_corrected(world, repo)
+    proposal = world.proposal(case)
+    assert (proposal.kind, proposal.action, len(proposal.may_conflict)) == (RemedyKind.HOOK, Operation.ADD, 1)
+    world.accept(world.proposal(replace(case, replace=True)))
     assert (repo / "CLAUDE.md").read_text() == f"- {RULE}.\n"
 
 
@@ -276,7 +381,6 @@ def test_a_line_that_is_not_followed_becomes_a_guard_where_one_is_proven(world):
 
 
 def test_a_hook_that_cannot_be_had_falls_back_with_a_note(world):
-    repo = world.repo({"CLAUDE.md": f"- {LOGS}\n"}, day=20)
-    proposal = world.proposal(world.says(LOGS, repos=[repo], chosen=RemedyKind.HOOK))
+    proposal = world.proposal(world.says(LOGS, repos=[world.repo()], chosen=RemedyKind.HOOK))
     assert (proposal.kind, proposal.ignored) == (RemedyKind.CLAUDE_MD, "")
     assert any("for a hook to check" in note for note in proposal.notes)

@@ -83,7 +83,8 @@ def _write(repo, home, files):
 
 
 def _files(*names):
-    return dict.fromkeys(names, TEXT)
+    """The texts differ, since the client skips an AGENTS.md that is a copy of a file it has loaded."""
+    return {name: f"{TEXT}- Keep {name} short.\n" for name in names}
 
 
 def _excluding(*patterns):
