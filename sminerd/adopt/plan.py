@@ -10,8 +10,7 @@ from msgspec.structs import replace
 from sminerd.adopt import git_exclude, settings_edits
 from sminerd.adopt.overlay import Overlay, resolve
 from sminerd.adopt.patches import patches
-from sminerd.guards.bundle import is_newer_script
-from sminerd.guards.install import script
+from sminerd.guards.bundle import is_newer_script, script
 from sminerd.instructions import line_edits
 from sminerd.instructions.markdown import MAX_LINES
 from sminerd.model.errors import PreconditionError

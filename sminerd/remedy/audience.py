@@ -30,7 +30,7 @@ def scope_notes(case: Case, text: str, audience: Audience, repo: str) -> list[st
         covers = "Scope team: once committed, it reaches teammates and worktrees. `--scope me` keeps it to you."
         return [covers, *([f"It {reason}, and this file is shared."] if reason else [])]
     notes = [f"It {reason}, so it stays out of shared files."] if reason and not case.scope else []
-    covers = f"Scope me: only your sessions, in {'this checkout' if repo else 'every folder and worktree'}."
+    covers = f"Scope me: it reaches only your sessions, {'in this checkout' if repo else 'wherever they start'}."
     if len(case.repos) == 1 and case.repos[0]:
         return [*notes, covers if case.scope is Audience.TEAM else f"{covers} `--scope team` shares it."]
     if case.scope is Audience.TEAM:

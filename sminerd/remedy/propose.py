@@ -13,8 +13,9 @@ from sminerd.agents.setup import Setup
 from sminerd.guards import install
 from sminerd.guards.prove import Proof, prove
 from sminerd.instructions.defuse import plain
+from sminerd.instructions.managed import why_left_alone
 from sminerd.language.compare import similarity
-from sminerd.language.grammar import condition_of
+from sminerd.language.conditions import condition_of
 from sminerd.model.cases import Case, History
 from sminerd.model.remedies import Audience, Proposal, Proposals, RemedyKind, WriteFile
 from sminerd.remedy import lines, track_record
@@ -80,7 +81,9 @@ class _Router:
         is_skill = proposal.kind is RemedyKind.SKILL and case.chosen is not RemedyKind.HOOK
         notes = [*track_record.notes(survey), "" if is_skill else proof.note, *proposal.notes]
         if case.chosen is RemedyKind.HOOK and not proof.guard and not proof.note:
-            notes.append("Neither your words nor Claude's actions name a command, path or moment for a hook to check.")
+            notes.append(
+                "Neither your words nor the agent's actions name a command, path or moment for a hook to check."
+            )
         if case.chosen is RemedyKind.SKILL and proposal.kind is not RemedyKind.SKILL:
             notes.append("No skill can be had: there are no steps in your words to make one from.")
         if not self._setup.exists(proposal.repo):
@@ -134,6 +137,9 @@ class _Router:
             return replace(bare, rule=summary, ignored=existing)
         words = " ".join([summary, *steps.steps])
         repo = "" if audience_for(case, words) is Audience.ME else survey.repo
+        folder = self._setup.skill_path(repo, "any").parents[1]
+        obstacle = why_left_alone(self._setup.disk, folder / "SKILL.md", repo) if repo else ""
+        repo = "" if obstacle else repo
         path = self._free_skill_path(survey, repo, skill_name(steps, case.id))
         audience = Audience.TEAM if repo and not self._setup.disk.is_ignored(path) else Audience.ME
         name = path.parent.name
@@ -148,6 +154,7 @@ class _Router:
             notes=(
                 f"You keep spelling this out. With the skill, you type `{usage(name, steps)}`.",
                 "Your prompt was stored cut short or redacted, so complete the skill." if steps.is_partial else "",
+                f"{folder} is left alone: {obstacle}." if obstacle else "",
                 *scope_notes(case, words, audience, repo),
             ),
             repo=repo,

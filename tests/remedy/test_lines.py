@@ -10,11 +10,11 @@ from msgspec.structs import replace
 
 from sminerd.agents.registry import DEFAULT
 from sminerd.instructions.disk import Disk
+from sminerd.instructions.lines import read_lines
+from sminerd.model.cases import Case
 from sminerd.model.errors import PreconditionError
 from sminerd.model.remedies import AddLine, Audience, Operation, RemedyKind
-from sminerd.model.cases import Case
 from sminerd.model.signals import SignalKind
-from sminerd.instructions.lines import read_lines
 from sminerd.model.turns import Turn, TurnKind
 from sminerd.remedy.propose import propose
 from tests.remedy.world import DAY, START, snapshot, write
@@ -80,7 +80,6 @@ def test_a_line_is_added_and_the_existing_one_stays_as_it_is(world, written, sai
         ("- Use npm, not pnpm.\n", f"- {RULE}.\n"),
         ("* Use npm, not pnpm. Never log secrets.\r\n", f"* {RULE}. Never log secrets.\r\n"),
         ("1. Use npm,\n   not pnpm\n2. Use tabs\n", f"1. {RULE}.\n2. Use tabs\n"),
-        ("## Never\n\n- Use pnpm, not npm\n- Log secrets\n", f"## Never\n\n- Log secrets\n\n## Working rules\n\n- {RULE}.\n"),
     ],
 )
 def test_a_line_that_may_conflict_is_named_and_replaced_only_by_choice(world, written, result):
@@ -96,6 +95,12 @@ def test_a_line_that_may_conflict_is_named_and_replaced_only_by_choice(world, wr
     assert (repo / "CLAUDE.md").read_bytes().decode() == result
     world.undo(receipt)
     assert (repo / "CLAUDE.md").read_bytes().decode() == written
+
+
+def test_a_rule_does_not_take_the_place_of_an_item_under_never(world):
+    repo = world.repo({"CLAUDE.md": "## Never\n\n- Squash commits\n- Log secrets\n"})
+    world.accept(line_for(world, repo, "Squash commits", rule="Squash commits", replace=True))
+    assert (repo / "CLAUDE.md").read_text() == "## Never\n\n- Log secrets\n\n## Working rules\n\n- Squash commits.\n"
 
 
 @pytest.mark.parametrize(

@@ -71,7 +71,9 @@ class Destinations:
         documents = self._loader.documents(repo)
         yield from self._deferred_to(repo, documents)
         existing = [top / name for name in (*CLAUDE_FILES, *AGENTS_FILES) if self._disk.is_file(top / name)]
-        yield from (self._at(path, repo) for path in existing)
+        unread = [one.path for one in documents if one.loading is Loading.SHADOWED and one.path in existing]
+        caveats = tuple(f"Agents that read only {path} won't see it." for path in unread)
+        yield from (replace(self._at(path, repo), notes=caveats) for path in existing)
 
         # A new CLAUDE.md would switch off any AGENTS.md above or below it, and clash with a `claude.md` on macOS.
         everywhere = [one for start in self._starts(repo) for one in self._loader.documents(repo, start)]
