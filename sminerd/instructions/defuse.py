@@ -11,6 +11,7 @@ from sminerd.instructions.markdown import BULLET, blocks
 
 _ESCAPE_SEQUENCE = re.compile(r"\x1b(?:\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b]*(?:\x07|\x1b\\))")
 _FENCE = re.compile(r"\s*(?:`{3,}[^`]*$|~{3,})")
+_RUNS = re.compile(r"(?<=!)(?=`)|(?<=```|~~~)(?=!)")  # in a skill, a `!` next to code runs it
 _AGENT = re.compile(r'@"([^"`]{1,80}?) \(agent\)"(?: agent\b)?')
 _MENTION = re.compile(r"(?<![A-Za-z0-9])@+([^\s`]*[^\s`*.,;:!?)\]\"'])?")
 # An open tag or link would take the backtick after it for its own, and so turn code back into text.
@@ -60,10 +61,7 @@ def defuse_body(text: str) -> str:
     lines = []
     for at, row in enumerate(rows):
         indent = row[: len(row) - len(row.lstrip(" "))]
-        if at in in_code:
-            line = re.sub(r"(?<=!)(?=`)|(?<=```)(?=!)|(?<=~~~)(?=!)", " ", plain(row))
-        else:
-            line = defuse(row)
+        line = _RUNS.sub(" ", plain(row)) if at in in_code else defuse(row)
         lines.append((indent + line.replace("${CLAUDE_", "$ {CLAUDE_")).rstrip())
     return "\n".join(lines)
 

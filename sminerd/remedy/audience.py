@@ -12,7 +12,8 @@ _HABIT = re.compile(
     r"\b(?:call|address) me\b|\bI(?: personally)? (?:prefer|like|hate|use)\b|\bI(?:'m| am) (?:on|using|a|an)\b"
     r"|\bmy (?:own )?(?:name|machine|laptop|mac(?:book)?|computer|shell|terminal|editor"
     r"|dotfiles|account|e-?mail|fork)\b"
-    r"|\b(?:answer|reply|respond|speak|talk|explain)(?: (?:to|with|things))?(?: me| only| always)? in (?-i:[A-Z][a-z]+\b)"
+    r"|\b(?:answer|reply|respond|speak|talk|explain)(?: (?:to|with|things))?(?: me| only| always)?"
+    r" in (?-i:[A-Z][a-z]+\b)"
     r"|\b(?:talk|speak|write) to me\b|\b(?:your )?(?:answers|replies) (?:short|brief|concise)",
     re.IGNORECASE,
 )
