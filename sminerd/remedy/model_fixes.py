@@ -60,7 +60,7 @@ def propose_all(cases: Sequence[Case], history: History, setup: Setup) -> dict[s
             local.append(worded)
         else:
             written[case.id] = _proposal(case, fix, targets(fix.repo))
-            local += [replace(worded, chosen=RemedyKind.HOOK)] if fix.guard and not case.chosen else []
+            local += [replace(worded, suggested=RemedyKind.HOOK)] if fix.guard and not case.chosen else []
     proposals = propose(local, history, setup).by_finding
     for case in cases:
         if case.id in overtaken and not case.rule:
