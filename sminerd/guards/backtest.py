@@ -1,15 +1,16 @@
 """Runs candidate guards over the recorded calls, and sorts what they would have stopped by how the user reacted.
 
-An exchange is one word from the user and all that Claude did after it.
+An exchange is one word from the user and all that the agent did after it.
 """
 
+from sminerd.guards.literal import is_standing, says_just_that
 import re
 from collections import Counter
 from collections.abc import Sequence
 
 from msgspec import Struct
 
-from sminerd.guards.remarks import Candidate
+from sminerd.guards.remarks import Candidate, remarks_of
 from sminerd.guards.replay import Replay, refusals, sieve
 from sminerd.model.actions import NO_ACTION, Action, ActionKind
 from sminerd.model.cases import Case, History
@@ -30,13 +31,13 @@ class Hit(Struct):
     exchange: int
     call: int = 0  # the id of its turn
     objected: bool = False
-    moved: bool = False  # edits on the wrong branch that were taken to another before any commit
+    offence: str = ""  # the one command of the line that set the guard off
 
 
 class Exchange(Struct):
     calls: list[Turn]  # those that may matter to a guard
     reactions: list[Turn]  # what the user did next
-    last: int = 0  # the id of Claude's last call of any kind; 0 if it made none
+    last: int = 0  # the id of the agent's last call of any kind; 0 if it made none
 
 
 class Transcript(Struct, frozen=True):
@@ -52,17 +53,22 @@ class Trial:
 
     def __init__(self, case: Case, candidate: Candidate) -> None:
         self.candidate, self.replay = candidate, Replay(candidate.guard)
-        repos = {evidence.scene.repo for evidence in case.evidence}
-        self.repo = repos.pop() if len(repos) == 1 else ""  # where the guard would live: one repository, or everywhere
+        self.repo = case.repos[0] if len(case.repos) == 1 else ""  # where the guard would live; empty for everywhere
+        self.started_outside = False  # some of its evidence is from a session that started outside that repository
         self._evidence = {evidence.turn: evidence.confirmed or bool(case.key) for evidence in case.evidence}
         self.insisted = case.chosen is RemedyKind.HOOK  # by the user, or because a line didn't work
         self.stated = len(case.evidence)
+        remarks = remarks_of(case)
+        # The rule calls for this very guard, whether or not the agent has ever broken it.
+        self.is_called_for = candidate.drafted or (
+            (not case.evidence or is_standing(remarks)) and says_just_that(remarks, candidate)
+        )
         self._reminds = candidate.guard.kind == "reminder"
         self._lingers = self._reminds or (candidate.guard.kind == "branch" and candidate.guard.edits)
         self.hits: list[Hit] = []
         self.unlisted = 0  # hits beyond those kept, all taken to have been let pass
         self.caught = self.missed = 0  # the finding's own objections; for a reminder, its requests
-        self.forestalled = 0  # times that the user stated the rule before Claude could break it
+        self.forestalled = 0  # times that the user stated the rule before the agent could break it
         self.elsewhere = 0  # hits that drew an objection which isn't part of the finding
         self.passed = 0  # watched calls that drew no objection
         self._recent: list[Hit] = []
@@ -79,15 +85,13 @@ class Trial:
                     replay.note(call)
             if not replay.watched and _ends_in_a_stop(exchange) and replay.speaks_on_stop():
                 self._add(Hit(NO_ACTION, sorted(replay.work().edited)[:3], number))
-            if self._recent and self._lingers and not self._reminds:
-                self._note_move(self._recent[-1])
             self._react(transcript, number, objections)
 
     def _hit(self, call: Turn, exchange: int) -> None:
         path, work = self.replay.edited(call), self.replay.work()
         run = self._recent[-1] if self._lingers and self._recent else None
         if not call.action.is_edit:
-            self._add(Hit(call.action, [call.text], exchange, call.id))
+            self._add(Hit(call.action, [call.text], exchange, call.id, offence=self.replay.offence))
         elif run is None or work.ended or run.targets[0] not in work.edited:
             self._add(Hit(call.action, [path], exchange, call.id))
         else:
@@ -95,8 +99,8 @@ class Trial:
             if path not in run.targets and len(run.targets) < 50:
                 run.targets.append(path)
 
-    def _note_move(self, run: Hit) -> None:
-        run.moved = run.moved or run.targets[0] in self.replay.carried
+    def has_evidence_in(self, turns: Sequence[Turn]) -> bool:
+        return any(turn.id in self._evidence for turn in turns)
 
     def _add(self, hit: Hit) -> None:
         self._recent = [*self._recent[-20:], hit]
@@ -185,11 +189,20 @@ def run(trials: Sequence[Trial], history: History) -> None:
     repos = frozenset(trial.repo for trial in trials)
     matters = sieve(trial.candidate.guard for trial in trials)
     objections = history.objections()
-    for stream in history.streams(None if "" in repos else repos):
-        visited = {turn.scene.repo for turn in stream}
+    entered: list[tuple[Trial, Transcript]] = []  # sessions that started elsewhere and then came into the repository
+    for stream in history.streams(None):
+        visited, start = {turn.scene.repo for turn in stream}, stream[0].scene
         whole = _cut_down(stream, matters) if "" in repos or repos & visited else None
         for trial in trials:
             if whole and (not trial.repo or visited == {trial.repo}):
                 trial.follow(whole, objections)
             elif trial.repo in visited:
-                trial.follow(_cut_down([turn for turn in stream if turn.scene.repo == trial.repo], matters), objections)
+                inside = [turn for turn in stream if turn.scene.repo == trial.repo]
+                if start.repo == trial.repo or start.subagent:
+                    trial.follow(_cut_down(inside, matters), objections)
+                else:
+                    trial.started_outside |= trial.has_evidence_in(inside)
+                    entered.append((trial, _cut_down(inside, matters)))
+    for trial, transcript in entered:
+        if trial.started_outside:  # only then is the guard installed so that such sessions run it
+            trial.follow(transcript, objections)

@@ -30,6 +30,7 @@ class Candidate(Struct, frozen=True):
     rule: str
     sign_off: bool = False  # the user wants to be asked every time, so a call that they let pass is no false alarm
     guessed: bool = False  # from the words alone; only the history can show that they name a command or a path
+    drafted: bool = False  # by a language model
     request: str = ""  # a pattern for the user's other requests for the same, which clustering may have left out
 
 
@@ -38,7 +39,7 @@ class Remark(Struct, frozen=True):
 
     words: str  # in lower case; empty for a silent refusal
     message: str  # likewise, with what was said around them
-    objects: bool  # it pushes back on what Claude had just done
+    objects: bool  # it pushes back on what the agent had just done
     scene: Scene
     before: tuple[SimpleCommand, ...]  # the commands of the call before it
     after: tuple[SimpleCommand, ...]
@@ -80,14 +81,21 @@ class Remark(Struct, frozen=True):
 
 
 def remarks_of(case: Case) -> list[Remark]:
+    if not case.evidence:  # a rule that the user added
+        words = _lowered(case.rule[:_MAX_WORDS])
+        return [Remark(words, words, False, Scene("", case.repo, repo=case.repo), (), (), "", "")]
     return [_remark(evidence, case) for evidence in case.evidence]
+
+
+def _lowered(text: str) -> str:
+    return text.strip().lower().replace("’", "'")
 
 
 def _remark(evidence: Evidence, case: Case) -> Remark:
     said = "" if case.key else (evidence.sentence or evidence.excerpt)[:_MAX_WORDS]
     before, edited = _parts(evidence.action)
     after, edited_after = _parts(evidence.next_action)
-    words = f"{said}\n{case.rule[:_MAX_WORDS]}".strip().lower().replace("’", "'")
+    words = _lowered(f"{said}\n{case.rule[:_MAX_WORDS]}")
     message = "" if case.key else evidence.excerpt[:_MAX_WORDS].lower()
     objects = evidence.confirmed or bool(case.key)
     return Remark(words, message, objects, evidence.scene, before, after, edited, edited_after)

@@ -94,7 +94,7 @@ class Replay(World):
         self._branches: dict[str, str] = {}  # by the top of each checkout that the session has shown
         self._work = Work(self._data)
         self._dirty: set[str] = set()
-        self.carried: set[str] = set()  # uncommitted files that were taken along to another branch
+        self.offence = ""  # the command on which the guard last spoke, without the rest of its line
         self._seen: set[str] = set()
         self._last_edit = ""
         self._may_create = False  # the call at hand writes a whole file, which may be new
@@ -142,8 +142,11 @@ class Replay(World):
         if not self._trigger.search(line):
             return False
         found = offender(self._data, line, scanned(line), self)
-        may_lack_its_end = len(line) >= TEXT_LIMIT and found is scanned(line)[-1] if found else False
-        return found is not None and not (may_lack_its_end and self.guard.kind == "flag")
+        if found is None:
+            return False
+        self.offence = " ".join([*found.argv, *(f"> {path}" for path in found.writes)])
+        is_cut_short = len(line) >= TEXT_LIMIT and found is scanned(line)[-1]
+        return not (is_cut_short and self.guard.kind == "flag")  # the flag may be in the part that wasn't stored
 
     def may_matter(self, call: Turn) -> bool:
         return call.action.is_shell and self._sieve.search(call.text) is not None
@@ -199,12 +202,7 @@ class Replay(World):
                 self._dirty = set()
             for checkout, branch in where.branches.items():
                 if where.created.get(checkout, checkout in self._branches):
-                    self._switch(checkout, branch)
-
-    def _switch(self, checkout: str, branch: str) -> None:
-        if checkout == self.root and branch != self.branch(checkout):
-            self.carried = set(self._dirty)
-        self._branches[checkout] = branch
+                    self._branches[checkout] = branch
 
     def _enter(self, scene: Scene) -> None:
         last = self._scene
@@ -217,4 +215,4 @@ class Replay(World):
         if not lies_in(self.cwd, repo) and self.is_guarded(self.cwd):  # a subfolder of a worktree that lies apart
             self.root = self.checkout(self.cwd)
         if last is None or (scene.branch, scene.repo) != (last.branch, last.repo) or self.root not in self._branches:
-            self._switch(self.root, scene.branch)
+            self._branches[self.root] = scene.branch

@@ -1,5 +1,6 @@
 """A history told as a story, at the level of turns: `story.session().bash("npm i").objects("no, use pnpm")`."""
 
+from msgspec.structs import replace
 from itertools import count
 
 from sminerd.agents.registry import action_from_text
@@ -24,6 +25,10 @@ class Story:
         self.transcripts.append([])
         self.scene = Scene(f"s{len(self.transcripts)}", repo, branch, repo=repo)
         return self.says("Let's get going.")
+
+    def moves_to(self, repo):
+        self.scene = replace(self.scene, cwd=repo, repo=repo)
+        return self
 
     def add(self, kind, text="", name="", ref=0):
         self.time += 1

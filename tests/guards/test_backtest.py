@@ -1,5 +1,7 @@
 """What a guard's record on the history makes of it."""
 
+from sminerd.model.cases import Case
+from sminerd.model.turns import TEXT_LIMIT
 import pytest
 from msgspec.structs import replace
 
@@ -7,7 +9,7 @@ from sminerd.guards.prove import prove
 from sminerd.model.guards import Guard
 from sminerd.model.remedies import RemedyKind
 from sminerd.model.signals import SignalKind
-from tests.guards.story import Story, thrice
+from tests.guards.story import REPO, Story, thrice
 
 
 def no_force():
@@ -108,27 +110,107 @@ def test_a_reminders_record_says_how_often_it_would_have_spoken():
     story.session().edit("a.py").says("Go on.").edit("b.py").says("Thanks.")
     story.session().edit("a.py").edit("test_a.py").says("Thanks.")
     assert story.proof().backtest.summary.startswith(
-        "Would have reminded Claude 4 times, 3 of them just before you asked"
+        "Would have reminded the agent 4 times, 3 of them just before you asked"
     )
 
 
 def test_requests_that_clustering_left_out_still_speak_for_a_reminder():
     story = thrice("Edit app.py", "add tests")
-    for words in ["Thanks."] * 50 + ["could we write a test for that?"] * 10:
+    for words in ["Thanks."] * 20 + ["could we write a test for that?"] * 10:
         story.session().edit("app.py").says(words)
     assert story.proof().guard.kind == "reminder"
 
 
-def test_a_rule_that_was_always_said_in_time_can_only_ask():
+@pytest.mark.parametrize(("words", "stance"), [("open a draft PR", None), ("always open a draft PR", "deny")])
+def test_without_a_catch_only_a_standing_rule_gets_a_guard(words, stance):
     story = Story()
     for _ in range(3):
-        story.session().edit("app.py").asks("open a draft PR").bash("gh pr create --draft")
-    assert story.proof().guard.stance == "ask"
+        story.session().edit("app.py").asks(words).bash("gh pr create --draft")
+    guard = story.proof().guard
+    assert (guard and guard.stance) == stance
+    story.session().bash("gh pr create")
+    assert story.proof().guard is None
+
+
+def added(rule, story=None, **fields):
+    case = Case("f1", SignalKind.REPEATED_INSTRUCTION, rule, (), rule=rule, repo=REPO, **fields)
+    proof = prove([case], story or Story()).get("f1")
+    return proof and proof.guard
+
+
+@pytest.mark.parametrize(
+    ("rule", "watched"),
+    [
+        ("never push to main", "git push"),
+        ("Don't commit directly to master. Use a feature branch.", "git commit"),
+        ("Use pnpm, not npm", "npm"),
+        ("Always use uv instead of pip", "pip|pip3"),
+        ("Never force-push.", "git push --force|-f|+"),
+        ("never use --no-verify", "git commit --no-verify|-n"),
+        ("never run terraform apply", "terraform apply"),
+        ("never run `fly deploy`", "fly deploy"),
+        ("never commit .env", "git add"),
+        ("never edit db/migrations", "db/migrations"),
+        ("ask me before you push", "git push"),
+    ],
+)
+def test_a_rule_with_no_evidence_gets_its_guard(rule, watched):
+    guard = added(rule)
+    assert (*guard.commands, *guard.paths)[0] == watched
+
+
+@pytest.mark.parametrize(
+    "rule",
+    [
+        "never force push to main",
+        "never push to main on Fridays",
+        "use pnpm, not npm, in the frontend",
+        "never use rails callbacks",
+        "never run terraform locally",
+        "never use `any`",
+        "never use floats for money",
+        "always add tests",
+    ],
+)
+def test_a_rule_that_no_guard_says_exactly_stays_a_line(rule):
+    assert added(rule) is None
+
+
+@pytest.mark.parametrize(("let_pass", "stance"), [(0, "deny"), (2, "ask"), (9, None)])
+def test_with_nothing_objected_to_the_false_alarms_decide(let_pass, stance):
+    story = Story()
+    story.session(repo="/srv/other").bash("git push origin main")
+    for _ in range(let_pass):
+        story.session().bash("git push origin main")
+    guard = added("never push to main", story)
+    assert (guard and guard.stance) == stance
+
+
+def test_a_session_that_started_elsewhere_counts_only_if_the_guard_will_run_in_such_sessions():
+    story = no_force()
+    story.session(repo="/srv").moves_to(REPO).bash("git push -f")
+    assert (story.proof().started_outside, story.proof().backtest.alarms) == (False, 0)
+    story.session(repo="/srv").moves_to(REPO).bash("git push -f").objects("never force push")
+    assert (story.proof().started_outside, story.proof().backtest.alarms) == (True, 1)
+
+
+def test_what_a_line_does_in_another_repository_is_neither_counted_nor_shown(tmp_path):
+    (tmp_path / ".git").mkdir()
+    story = no_force()
+    story.session().bash(f"cd {tmp_path} && git push -f origin secret")
+    story.session().bash(f"git -C {tmp_path} log secret; git push -f origin topic")
+    assert story.proof().backtest.false_alarms == ("Bash git push -f origin topic",)
+
+
+def test_a_line_that_was_stored_cut_short_may_have_had_the_flag():
+    story = thrice("gh pr create --fill", "make it a draft")
+    story.session().bash(f"gh pr create --body '{'word ' * 100}' --draft"[:TEXT_LIMIT])
+    assert story.proof().backtest.alarms == 0
 
 
 def test_a_reminder_that_would_nag_becomes_a_line():
     story = thrice("Edit app.py", "add tests")
-    for _ in range(60):
+    for _ in range(10):
         story.session().edit("app.py").says("Thanks.")
     assert story.proof().guard is None
 
@@ -148,11 +230,13 @@ def test_a_hooks_own_blocks_need_no_second_hook():
 DRAFTED = Guard("command", "deny", "Deploy from CI.\nNot from here.", ("fly deploy",))
 
 
-def test_a_classifiers_guard_must_pass_the_same_backtest():
+def test_a_models_guard_must_pass_the_same_backtest():
     assert thrice("fly deploy", "that is for CI to do").proof(drafted=DRAFTED).guard == replace(
         DRAFTED, reason="Deploy from CI. Not from here."
     )
-    assert thrice("fly status", "that is for CI to do").proof(drafted=DRAFTED).guard is None
+    failed = thrice("fly status", "that is for CI to do").proof(drafted=DRAFTED)
+    assert failed.guard is None
+    assert failed.note.startswith("The model's guard failed its backtest. No hook: it would have caught nothing")
 
 
 @pytest.mark.parametrize(
@@ -172,5 +256,7 @@ def test_a_classifiers_guard_must_pass_the_same_backtest():
         {"reason": "[sminer guard other]"},
     ],
 )
-def test_a_malformed_draft_is_dropped(fault):
-    assert thrice("fly deploy", "that is for CI to do").proof(drafted=replace(DRAFTED, **fault)) is None
+def test_a_malformed_draft_is_refused_with_the_field_at_fault(fault):
+    proof = thrice("fly deploy", "that is for CI to do").proof(drafted=replace(DRAFTED, **fault))
+    assert proof.guard is None
+    assert f"`{'flags' if fault == {'kind': 'flag'} else [*fault][-1]}`" in proof.note

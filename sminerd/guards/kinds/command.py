@@ -3,6 +3,7 @@
 "Never force push", after `git push -f`, denies `git push --force|-f`. "Don't commit before I've looked" asks.
 """
 
+from sminerd.shell.catalogue import WITH_SUBCOMMANDS
 import re
 from collections.abc import Iterator, Sequence
 
@@ -122,6 +123,15 @@ def _named(remark: Remark) -> Iterator[str]:
             yield found[1]
 
 
+def _is_surely_a_command(pattern: str, remark: Remark) -> bool:
+    """As in "never run npm publish", but not in "never use rails callbacks" or "never run npm locally"."""
+    program, *rest = pattern.split()
+    is_known, is_run = program in WITH_SUBCOMMANDS, remark.says(rf"\brun(?:ning)? `?{re.escape(pattern)}")
+    if f"`{pattern}`" in remark.words:
+        return is_known or is_run
+    return is_known and is_run and len(rest) < 2 and not re.search("[^p]ly$", pattern)  # "apply" is no adverb
+
+
 def _spelled(pattern: str) -> _Habit:
     return _Habit(literal(pattern), (pattern,), f"run `{pattern}`", "Do without it, or ask the user how to go on.")
 
@@ -166,6 +176,8 @@ def _steps(remark: Remark) -> Iterator[str]:
 
 def _banned(remark: Remark) -> Iterator[str]:
     """Patterns for the commands before a remark, where its words ban them or it is a silent refusal."""
+    if not remark.before:
+        yield from (pattern for pattern in _named(remark) if _is_surely_a_command(pattern, remark))
     for command in remark.before:
         name = name_of(command)
         if not _PLAIN_NAME.fullmatch(name):
