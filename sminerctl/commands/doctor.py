@@ -23,7 +23,8 @@ _MARGIN = 21
 def doctor(options: Options, notify: bool) -> None:
     """Check the setup, and give a cure for each problem.
 
-    Starts no daemon and changes nothing. Exits 1 if a check fails; a warning is not a failure.
+    Starts no daemon and changes nothing. Each guard is tried on a call that it should stop and one that it should pass.
+    Exits 1 if a check fails; a warning is not a failure.
 
     \b
     Example:

@@ -72,6 +72,11 @@ def accepted_guards(data: DataDir) -> dict[str, Proposal]:
     return {name: proposal for name, proposal in proposals.items() if proposal.kind is RemedyKind.HOOK}
 
 
+def repositories(data: DataDir) -> list[str]:
+    """Those in which the user has had a session."""
+    return [repo for (repo,) in _rows(data, "SELECT DISTINCT repo FROM scenes")]
+
+
 def event_types(facts: Facts) -> Iterator[Result]:
     if not facts.data.database.exists():
         yield off("None have been read yet.")

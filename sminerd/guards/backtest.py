@@ -3,13 +3,13 @@
 An exchange is one word from the user and all that the agent did after it.
 """
 
-from sminerd.guards.literal import is_standing, says_just_that
 import re
 from collections import Counter
 from collections.abc import Sequence
 
 from msgspec import Struct
 
+from sminerd.guards.literal import is_standing, says_just_that
 from sminerd.guards.remarks import Candidate, remarks_of
 from sminerd.guards.replay import Replay, refusals, sieve
 from sminerd.model.actions import NO_ACTION, Action, ActionKind

@@ -1,7 +1,8 @@
 """A history told as a story, at the level of turns: `story.session().bash("npm i").objects("no, use pnpm")`."""
 
-from msgspec.structs import replace
 from itertools import count
+
+from msgspec.structs import replace
 
 from sminerd.agents.registry import action_from_text
 from sminerd.guards.prove import prove

@@ -1,14 +1,14 @@
 """What a guard's record on the history makes of it."""
 
-from sminerd.model.cases import Case
-from sminerd.model.turns import TEXT_LIMIT
 import pytest
 from msgspec.structs import replace
 
 from sminerd.guards.prove import prove
+from sminerd.model.cases import Case
 from sminerd.model.guards import Guard
 from sminerd.model.remedies import RemedyKind
 from sminerd.model.signals import SignalKind
+from sminerd.model.turns import TEXT_LIMIT
 from tests.guards.story import REPO, Story, thrice
 
 

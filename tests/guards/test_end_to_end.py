@@ -3,9 +3,13 @@
 import json
 import subprocess
 
+import pytest
+
+from tests.support.product import git_repository
+
 
 def run_hook(repo, line):
-    [entry] = json.loads((repo / ".claude/settings.json").read_text())["hooks"]["PreToolUse"]
+    [entry] = json.loads((repo / ".claude/settings.local.json").read_text())["hooks"]["PreToolUse"]
     event = {"cwd": str(repo), "hook_event_name": "PreToolUse", "tool_name": "Bash", "tool_input": {"command": line}}
     command = ["sh", "-c", entry["hooks"][0]["command"]]
     return subprocess.run(command, input=json.dumps(event), cwd=repo, capture_output=True, text=True, check=True).stdout
@@ -33,3 +37,16 @@ def test_three_silent_rejections_of_a_force_push_become_a_hook(sminer, history):
         history.session().calls("Bash", command=f"git push --force origin {branch}").rejects()
     [finding] = sminer.findings()
     assert finding["remedy"]["guard"]["commands"] == ["git push --force|-f|+"]
+
+
+@pytest.mark.parametrize("accepted", [False, True])
+def test_an_excluded_repositorys_commands_leave_the_backtest(sminer, history, repo, tmp_path, accepted):
+    for folder in (repo, repo, git_repository(tmp_path / "blog")):
+        history.session(folder).bash("pip install rich").says("no, use uv, not pip").bash("uv add rich")
+    history.session(git_repository(tmp_path / "client")).bash("pip install quokka")
+    [finding] = sminer.findings()
+    assert finding["remedy"]["backtest"]["false_alarms"] == ["Bash pip install quokka"]
+    if accepted:
+        sminer.run("finding", "accept", finding["id"], "--apply")
+    sminer.configure("exclude_repos = ['client']\n")
+    assert "quokka" not in json.dumps(sminer.json("finding", "show", finding["id"]))

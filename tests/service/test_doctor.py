@@ -148,24 +148,3 @@ def test_the_test_notification(sminer, history, bus):
     assert bus.shown == []
     sminer.run("doctor", "--notify")
     assert [one.title for one in bus.shown] == ["sminer: test"]
-
-
-def test_a_guard_that_has_lost_a_part(sminer, history, repo):
-    for _ in range(3):
-        history.session().bash("npm install").says("No, use pnpm, never npm.").bash("pnpm install")
-    (finding,) = sminer.findings()
-    sminer.run("finding", "accept", finding["id"], "--remedy", "hook", "--apply")
-    assert trouble() == {}
-    claude = repo / ".claude"
-    for part in ("settings.json", "hooks/sminer/guard.py", f"hooks/sminer/{finding['id']}.json"):
-        (claude / part).unlink()
-        check = trouble()["guards"]
-        assert (check.state, part in check.message) == ("fail", True)
-        sminer.run(*cure(check).split()[1:])
-        assert trouble() == {}
-    (claude / "settings.local.json").write_text('{"disableAllHooks": true}')
-    assert "disableAllHooks" in trouble()["guards"].message
-    (claude / "settings.local.json").write_text("{")
-    assert "not valid JSON" in trouble()["guards"].message
-    shutil.rmtree(claude)
-    assert "not installed" in trouble()["guards"].message

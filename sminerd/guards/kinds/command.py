@@ -3,7 +3,6 @@
 "Never force push", after `git push -f`, denies `git push --force|-f`. "Don't commit before I've looked" asks.
 """
 
-from sminerd.shell.catalogue import WITH_SUBCOMMANDS
 import re
 from collections.abc import Iterator, Sequence
 
@@ -12,6 +11,7 @@ from msgspec import Struct
 from sminerd.guards.remarks import Candidate, Remark, agreed, listed, literal, mostly
 from sminerd.guards.script.patterns import is_any
 from sminerd.model.guards import Guard
+from sminerd.shell.catalogue import WITH_SUBCOMMANDS
 from sminerd.shell.names import name_of
 from sminerd.shell.scanner import SimpleCommand, arguments
 
