@@ -152,9 +152,6 @@ def _warnings(edits: Iterable[Edit], overlay: Overlay) -> Iterator[str]:
             yield f"To keep it out of commits, {path} gains `{edit.pattern}`. A patch can't do that for you."
         if Path(edit.path).is_symlink():
             yield f"{edit.path} is a link: the change goes to {path}."
-        is_new_claude_md = overlay.original[path] is None and Path(path).name == "CLAUDE.md"
-        if is_new_claude_md and Path(path).with_name("AGENTS.md").exists():
-            yield f"Creating {path} stops Claude Code from loading the AGENTS.md beside it."
         length = len(overlay.text(path).splitlines())
         if isinstance(edit, AddLine | ReplaceLine) and length > MAX_LINES:
             yield f"{path} will have {length} lines. Past {MAX_LINES}, Claude follows a file less well: prune it."

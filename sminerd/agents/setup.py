@@ -35,6 +35,10 @@ class Setup(ABC):
         """
 
     @abstractmethod
+    def named_destination(self, repo: str, path: Path) -> Destination:
+        """A file that the user has named, with a warning if a line won't load or won't last there."""
+
+    @abstractmethod
     def documents(self, repo: str, start: str = "") -> list[Document]:
         """The instruction files, each with whether it loads in a session that starts in `start`, or else at the top."""
 

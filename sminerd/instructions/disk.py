@@ -6,6 +6,7 @@ import stat
 import time
 from collections import deque
 from collections.abc import Collection, Mapping
+from contextlib import suppress
 from pathlib import Path
 
 from sminerd.instructions.markdown import BULLET
@@ -37,16 +38,18 @@ class Disk:
 
     @property
     def consulted(self) -> tuple[str, ...]:
-        return tuple(sorted(map(str, self._status)))
+        """Without `.git` itself, which changes at every git command."""
+        return tuple(sorted(str(path) for path in self._status if path.name != ".git"))
 
     def exists(self, path: Path) -> bool:
         return self._stat(path) is not None
 
     def is_read_only(self, path: Path) -> bool:
         """For a file that doesn't exist yet, whether the folder that would hold it is."""
-        for place in (path, *path.parents):
-            if status := self._status.get(place) or (self._stat(place) if os.path.lexists(place) else None):
-                return not status.st_mode & 0o222 or not os.access(place, os.W_OK)
+        self._stat(path)
+        for place in (path, *path.parents) if path.is_absolute() else ():
+            with suppress(OSError, ValueError):
+                return not place.stat().st_mode & 0o222 or not os.access(place, os.W_OK)
         return False
 
     def is_ignored(self, path: Path) -> bool:

@@ -14,7 +14,8 @@ HEADER_BLOCKS = 4  # a generator signs a file at its top
 _OPENS = frozenset(["begin", "start", "open"])
 _CLOSES = frozenset(["end", "stop", "finish", "close"])
 _WARNING = re.compile(
-    r"generated|\bmanaged (?:by|block|section)|\b(?:synced|compiled|rendered|built) (?:by|from)\b|overwritten"
+    r"(?:auto\w*[ -]?|@|^\W*|is )generated|\bgenerated (?:by|from|with|below|section|content)"
+    r"|\bmanaged (?:by|block|section)|\b(?:synced|compiled|rendered|built) (?:by|from)\b|overwritten"
     r"|(?:do not|don'?t|never) (?:\w+[ -])?(?:edit|modify)",
     re.IGNORECASE,
 )

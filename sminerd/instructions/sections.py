@@ -109,13 +109,16 @@ def _until_managed(body: Sequence[MarkdownBlock], managed: Sequence[range]) -> l
 
 
 def _opening(body: Sequence[MarkdownBlock]) -> list[MarkdownBlock]:
-    """The blocks that only the heading speaks for: those before any paragraph that introduces something."""
+    """The blocks that only the heading speaks for. Any text just before a list may say what its items are."""
+    list_end = 0
     for n, block in enumerate(body):
-        introduces_list = (
-            block.kind == "paragraph" and not block.level and [one.kind for one in body[n + 1 : n + 2]] == ["item"]
-        )
-        if is_lead_in(block) or (introduces_list and (changes_meaning(block.text) or not block.text.endswith("."))):
+        is_before_list = n + 1 < len(body) and body[n + 1].kind == "item"
+        if is_lead_in(block) or (block.kind == "paragraph" and block.start >= list_end and is_before_list):
             return list(body[:n])
+        if block.kind == "item" and not block.level:
+            list_end = block.whole_end
+            if block.whole_end == block.end and block.text.rstrip("*_").endswith(":"):  # "- Never:" over its siblings
+                return list(body[:n])
     return list(body)
 
 

@@ -13,7 +13,7 @@ from sminerd.instructions.markdown import MAX_LINES
 from sminerd.language.compare import Relation
 from sminerd.language.tokens import tokens
 from sminerd.model.remedies import AddLine, Audience, CitedLine, Edit, Operation, Proposal, RemedyKind, ReplaceLine
-from sminerd.model.setup import WHY_NOT_LOADED, Destination, Loading
+from sminerd.model.setup import Destination, Loading
 from sminerd.remedy.audience import audience_for, scope_notes
 from sminerd.remedy.survey import Survey
 from sminerd.remedy.written import Match
@@ -72,12 +72,13 @@ def shown(path: Path) -> str:
 def _destination(survey: Survey, setup: Setup) -> Destination:
     case, command = survey.case, survey.command
     if case.target:
-        return _chosen_file(survey, setup, Path(case.target))
+        holders = (repo for repo in survey.repos if repo and Path(case.target).is_relative_to(repo))
+        return setup.named_destination(max(holders, key=len, default=""), Path(case.target))
     audience = audience_for(case, survey.rule.sentence)
     usual = setup.destination(survey.repo, audience, {one.scene.cwd for one in case.evidence})
     if command is None or case.chosen is RemedyKind.CLAUDE_MD:
         return usual
-    whose = _whose(setup, command.path, command.repo)
+    whose = Audience.TEAM if command.repo and not setup.disk.is_ignored(command.path) else Audience.ME
     obstacle = why_left_alone(setup.disk, command.path, command.repo)
     if not obstacle and audience not in (None, whose):
         obstacle = "it is shared" if whose is Audience.TEAM else "only you have it"
@@ -85,23 +86,6 @@ def _destination(survey: Survey, setup: Setup) -> Destination:
     if obstacle:
         return replace(usual, notes=(f"{after}, but {command.path} is left alone: {obstacle}.", *usual.notes))
     return Destination(command.path, command.repo, whose, (f"{after}, so it belongs in that file.",))
-
-
-def _chosen_file(survey: Survey, setup: Setup, path: Path) -> Destination:
-    """The user's choice stands, with a warning if the line won't last or won't load there."""
-    repo = max((one for one in survey.repos if one and path.is_relative_to(one)), key=len, default="")
-    usual = setup.destination(repo)
-    if usual.path == path:
-        return replace(usual, only_in="")
-    known = next((one for one in setup.documents(repo) if one.path == path), None)
-    warnings = [why_left_alone(setup.disk, path, repo), WHY_NOT_LOADED.get(known.loading, "") if known else ""]
-    notes = tuple(f"You chose {path}, but {warning}." for warning in warnings if warning)
-    return Destination(path, repo, _whose(setup, path, repo), notes)
-
-
-def _whose(setup: Setup, path: Path, repo: str) -> Audience:
-    is_shared = repo and not path.name.endswith(".local.md") and not setup.disk.is_ignored(path)
-    return Audience.TEAM if is_shared else Audience.ME
 
 
 def _unheeded(survey: Survey, destination: Destination) -> Match | None:

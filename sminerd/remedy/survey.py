@@ -111,7 +111,7 @@ class Surveyor:
         """The files of the user and of these repositories, and those of the subfolders that the evidence is from."""
         found = {(one.repo, one.path): one for repo in ("", *repos) for one in self.setup.documents(repo)}
         for repo, cwd in sorted({(self._project(one.scene.repo), one.scene.cwd) for one in case.evidence}):
-            is_subfolder = repo and Path(repo) in Path(cwd).parents and self.disk.is_dir(Path(cwd))
+            is_subfolder = repo and Path(repo) in Path(cwd).parents
             if is_subfolder and self.disk.git_top(Path(cwd)) == self.disk.git_top(Path(repo)):  # not in a worktree
                 for one in self.setup.documents(repo, cwd):
                     loading = Loading.ON_PATHS if one.loading is Loading.ALWAYS else one.loading

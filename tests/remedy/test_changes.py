@@ -211,11 +211,6 @@ def test_a_file_that_passes_200_lines_gets_a_warning(world, length, warnings):
     assert len(plan({"f1": line(repo / "CLAUDE.md")}).warnings) == warnings
 
 
-def test_creating_claude_md_beside_agents_md_gets_a_warning(world):
-    repo = world.repo({"AGENTS.md": "- Run it\n"})
-    assert "AGENTS.md" in plan({"f1": line(repo / "CLAUDE.md")}).warnings[0]
-
-
 VALUES = st.recursive(
     st.none() | st.integers() | st.text('a"\\{}[],:é', max_size=4),
     lambda inner: (

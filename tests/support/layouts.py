@@ -147,7 +147,7 @@ LAYOUTS = {
     ),
     "AGENTS.md switched off by a setting": Layout(AGENTS, "", RULES, uncommitted=_mode("claude-md")),
     "AGENTS.md switched on by a setting": Layout(
-        AGENTS | CLAUDE, "AGENTS.md CLAUDE.md", "CLAUDE.md", OWN, _mode("claude-md-and-agents-md")
+        AGENTS | CLAUDE, "AGENTS.md CLAUDE.md", "CLAUDE.md", uncommitted=_mode("claude-md-and-agents-md")
     ),
     "AGENTS.md with its plugin disabled": Layout(
         AGENTS | {".claude/settings.json": json.dumps({"enabledPlugins": {"agents-md@builtin": False}})},

@@ -12,11 +12,12 @@ from sminerd.agents.claude_code.loading import AGENTS_FILES, CLAUDE_FILES, LOCAL
 from sminerd.instructions.defuse import plain
 from sminerd.instructions.managed import why_left_alone
 from sminerd.instructions.markdown import blocks
-from sminerd.model.remedies import AddLine, Audience, KeepOutOfGit
+from sminerd.model.remedies import AddLine, Audience, Edit, KeepOutOfGit
 from sminerd.model.setup import WHY_NOT_LOADED, Destination, Document, Loading
 
 # A file of rules loads beside CLAUDE.md and AGENTS.md alike, and switches neither off.
 RULES_FILE = "rules/working-rules.md"
+_IMPORT_CAVEAT = "A session that starts in a subfolder follows the import only once you allow it."
 _ANY_SUBFOLDER = "…"
 MAX_POINTER_BLOCKS = 4  # a CLAUDE.md that says more than this has rules of its own
 
@@ -35,6 +36,31 @@ class Destinations:
             is_own = audience is Audience.ME
             return self._own(repo) if is_own else Destination(Path(repo, "CLAUDE.md"), repo, Audience.TEAM)
         return self._chosen(repo, audience, self._has_worktrees(repo, folders))
+
+    def named(self, repo: str, path: Path) -> Destination:
+        usual = self.choose(repo, None, ())
+        if usual.path == path:
+            return replace(usual, only_in="")
+        known = next((one for one in self._loader.documents(repo) if one.path == path), None)
+        warnings = (why_left_alone(self._disk, path, repo), WHY_NOT_LOADED.get(known.loading) if known else "")
+        notes = [f"You chose {path}, but {warning}." for warning in warnings if warning]
+        edits: list[Edit] = []
+        for agents in self._switched_off_by(path, repo, str(path.parent).removesuffix("/.claude")) if repo else ():
+            edits.append(AddLine(str(path), f"@{os.path.relpath(agents, path.parent)}", needed_by=str(path)))
+            notes.append(f"{path.name} would switch {agents} off, so it imports it. {_IMPORT_CAVEAT}")
+        if repo and path.name == LOCAL_FILE and not self._disk.is_tracked(path):
+            return Destination(path, repo, Audience.ME, tuple(notes), preparations=(*edits, KeepOutOfGit(str(path))))
+        audience = self._at(path, repo).audience if repo else Audience.ME
+        return Destination(path, repo, audience, tuple(notes), preparations=tuple(edits))
+
+    def _switched_off_by(self, path: Path, repo: str, start: str) -> list[Path]:
+        """The AGENTS.md files that would stop loading for a session in `start`, once this file has a line."""
+        if path.name not in ("CLAUDE.md", LOCAL_FILE) or self._disk.text(path).strip():
+            return []
+        if self._loader.settings(start).mode == "claude-md-and-agents-md":
+            return []
+        loaded = (one for one in self._loader.documents(repo, start) if one.loading is Loading.ALWAYS)
+        return [one.path for one in loaded if one.path.name == "AGENTS.md" and not one.imported_by]
 
     def _choose(self, repo: str, audience: Audience | None, has_worktrees: bool) -> Destination:
         """A file that git ignores is missing from worktrees, so there the user's own folder takes its place."""
@@ -87,9 +113,8 @@ class Destinations:
             notes.append(f"A new CLAUDE.md would switch off {agents[0].path}.")
         yield replace(rules, notes=tuple(notes))
 
-        switches_off = any(one.loading is Loading.ALWAYS and not one.imported_by for one in agents)
         local = top / LOCAL_FILE
-        if not self._disk.is_tracked(local) and (self._disk.text(local).strip() or not switches_off):
+        if not self._disk.is_tracked(local):
             yield Destination(local, repo, Audience.ME, preparations=(KeepOutOfGit(str(local)),))
 
     def _deferred_to(self, repo: str, documents: list[Document]) -> Iterator[Destination]:
@@ -97,11 +122,10 @@ class Destinations:
         for path in (Path(repo, name) for name in CLAUDE_FILES):
             said = [block.text for block in blocks(self._disk.text(path).split("\n")) if block.is_prose]
             imported = [one for one in documents if one.imported_by == path and one.path.is_relative_to(repo)]
-            caveat = f"A session that starts in a subfolder follows {path.name}'s import only once you allow it."
             for one in imported:
                 is_agents_file = any(one.path == Path(repo, name) for name in AGENTS_FILES)
                 if is_agents_file or (len(imported) == 1 and len(said) == 1 and said[0].startswith("@")):
-                    yield replace(self._at(one.path, repo), notes=(caveat,))
+                    yield replace(self._at(one.path, repo), notes=(_IMPORT_CAVEAT,))
             agents = next((one for one in documents if one.path == Path(repo, "AGENTS.md")), None)
             is_pointer = len(said) <= MAX_POINTER_BLOCKS and any("AGENTS.md" in text for text in said[:2])
             if agents and agents.loading is Loading.SHADOWED and is_pointer:
@@ -111,7 +135,7 @@ class Destinations:
                         str(path), f"@{os.path.relpath(agents.path, path.parent)}", needed_by=str(agents.path)
                     )
                     note = f"{path.name} points to AGENTS.md, but only an import makes Claude Code load it."
-                    yield replace(self._at(agents.path, repo), notes=(note, caveat), preparations=(edit,))
+                    yield replace(self._at(agents.path, repo), notes=(note, _IMPORT_CAVEAT), preparations=(edit,))
 
     def _at(self, path: Path, repo: str) -> Destination:
         real = Path(os.path.realpath(path)) if path.is_symlink() else path
@@ -129,9 +153,7 @@ class Destinations:
             loading = next((one.loading for one in documents if one.path == path), Loading.ALWAYS)
             if loading not in (Loading.ALWAYS, Loading.IF_APPROVED) and not candidate.is_newly_loaded:
                 return WHY_NOT_LOADED[loading] + ("" if start == repo else f" for a session that starts in {start}")
-            is_blank = path.name.startswith("CLAUDE") and not self._disk.text(path).strip()
-            agents = (one for one in documents if one.path.name == "AGENTS.md" and not one.imported_by)
-            if is_blank and any(one.loading is Loading.ALWAYS for one in agents):
+            if self._switched_off_by(path, repo, start):
                 return "a first line in it would switch AGENTS.md off"
         return ""
 

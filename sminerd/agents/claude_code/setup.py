@@ -32,6 +32,9 @@ class ClaudeSetup(Setup):
     def destination(self, repo: str, audience: Audience | None = None, folders: Collection[str] = ()) -> Destination:
         return self._destinations.choose(repo, audience, folders)
 
+    def named_destination(self, repo: str, path: Path) -> Destination:
+        return self._destinations.named(repo, path)
+
     def documents(self, repo: str, start: str = "") -> list[Document]:
         return self._loader.documents(repo, start) if self.exists(repo) else []
 
