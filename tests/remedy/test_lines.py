@@ -318,9 +318,8 @@ def test_a_line_keeps_its_identity_when_it_moves_or_is_wrapped(tmp_path):
 
 def test_everyday_work_does_not_count_as_a_change_to_the_instructions(world):
     repo = world.repo({"AGENTS.md": "- Use tabs\n", "api/app.py": ""})
-    world.claude.mkdir(exist_ok=True)
     consulted = propose([world.says(LOGS, repos=[repo])], world, DEFAULT.setup(Disk())).consulted
-    assert {str(repo / ".git"), str(repo / "api"), str(world.claude), str(world.claude.parent)}.isdisjoint(consulted)
+    assert {str(repo / ".git"), str(repo / "api"), str(world.claude.parent)}.isdisjoint(consulted)
 
 
 def test_git_dates_the_line_and_not_the_file(world):

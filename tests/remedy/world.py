@@ -104,7 +104,8 @@ class World:
         return planned
 
     def streams(self, repos=None):
-        yield self.turns
+        if self.turns:
+            yield self.turns
 
     def objections(self):
         return frozenset()
