@@ -10,7 +10,7 @@ from importlib.resources import files
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from sminerctl.render import clean, figures, weeks, wording
+from sminerctl.render import clean, drafts, figures, weeks, wording
 from sminerctl.render.document import spans
 from sminerd import __version__
 from sminerd.model.views import Report
@@ -18,14 +18,17 @@ from sminerd.model.views import Report
 
 def draw(report: Report) -> str:
     style, script = _asset("report.css"), _asset("filter.js")
+    ready, unready = drafts.split(report.findings)
     policy = f"default-src 'none'; style-src {_hash(style)}; script-src {_hash(script)}"
     return (
         _environment()
         .get_template("report.html")
         .render(
             report=report,
+            ready=ready,
+            unready=unready,
             idle=weeks.idle_since(report.findings),
-            shared=wording.shared_notes(report.findings),
+            shared=wording.shared_notes([*ready, *unready]),
             style=style,
             script=script,
             policy=f"{policy}; base-uri 'none'; form-action 'none'",
@@ -43,7 +46,7 @@ def _environment() -> Environment:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    environment.globals |= {"wording": wording, "figures": figures}
+    environment.globals |= {"wording": wording, "figures": figures, "drafts": drafts}
     helpers = (clean.counted, clean.day, clean.one_line, clean.repo_name, clean.short_paths, spans)
     environment.filters |= {helper.__name__: helper for helper in helpers}
     return environment

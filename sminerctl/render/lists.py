@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from itertools import groupby
 
 from sminerctl import output
-from sminerctl.render import weeks, wording
+from sminerctl.render import drafts, weeks, wording
 from sminerctl.render.clean import counted, day, one_line, short_paths
 from sminerctl.render.ink import columns, styled, wrapped
 from sminerd.model.findings import Status
@@ -45,7 +45,9 @@ def _sparkline(counts: Sequence[int]) -> str:
 def _mark(one: FindingView) -> str:
     if one.status is not Status.OPEN:
         return one.status
-    return "ignored" if one.ignored else "quiet" if one.quiet else ""
+    if one.ignored:
+        return "ignored"
+    return ", ".join(mark for mark, applies in (("draft", drafts.is_draft(one)), ("quiet", one.quiet)) if applies)
 
 
 def findings(listed: Sequence[FindingView]) -> str:

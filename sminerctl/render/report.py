@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Iterator, Sequence
 
-from sminerctl.render import wording
+from sminerctl.render import drafts, wording
 from sminerctl.render.clean import counted, day, one_line, repo_name, short_path, short_paths
 from sminerctl.render.document import Block, Bullets, Diff, Heading, Paragraph, Quotation, Table, Title
 from sminerd.model.findings import Status
@@ -15,6 +15,7 @@ _QUOTES = 3
 _DIFF_LINES = 8
 _FALSE_ALARMS = 1  # the backtest counts them all, and `finding show` lists more
 _LISTED = 15
+_NEEDLESS = 3  # after `distill` there may be dozens
 _LINE = 68  # what is left of 80 columns beside a mark and a label
 
 
@@ -28,23 +29,16 @@ def report(made: Report) -> Iterator[Block]:
         yield from map(Paragraph, wording.why_empty(made))
         if made.nearly:
             yield Bullets([f"{one_line(one.title, 150)} ({counted(one.count, 'time')})" for one in made.nearly])
+        if adds := drafts.what_distill_adds(made):
+            yield Paragraph(adds)
+    yield from _said_once(made)
     if made.accepted:
         yield Heading(2, "Adopted fixes")
         yield Bullets(
             [f"{_named(one)}. {one.trend.summary} {wording.with_paths(one.next_step)}" for one in made.accepted]
         )
     yield from _guardrails(made)
-    if made.ignored:
-        yield Heading(2, "Ignored findings")
-        yield Bullets(
-            [
-                f"{_named(one)} ({counted(one.count, 'time')}): {wording.with_paths(one.ignored)}"
-                for one in made.ignored[:_LISTED]
-            ]
-        )
-        if made.ignored[_LISTED:]:
-            command = f"sminerctl finding list --status all{wording.same_view(made.coverage)}"
-            yield Paragraph(f"{len(made.ignored) - _LISTED} more are in `{command}`.")
+    yield from _ignored(made)
     yield Heading(2, "Parser notes")
     notes = wording.parser_notes(made.parser)
     yield Bullets(notes) if notes else Paragraph("Every line was understood.", faint=True)
@@ -55,22 +49,67 @@ def _named(finding: FindingView) -> str:
 
 
 def _findings(made: Report) -> Iterator[Block]:
-    best, more = made.findings[:BEST], len(made.findings) - BEST
+    ready, unready = drafts.split(made.findings)
+    best, more = [*ready, *unready][:BEST], len(made.findings) - BEST
+    ready, unready = drafts.split(best)
     flags = wording.same_view(made.coverage)
     rest = f" These are the {BEST} best; `sminerctl finding list{flags}` has {more} more." if more > 0 else ""
     yield Paragraph(wording.coverage(made) + rest)
     shared = wording.shared_notes(best)
     if shared:
         yield Bullets(list(shared.values()))
-    for rank, one in enumerate(best, 1):
-        yield _title(one, f"{rank}.")
-        for quote, source in wording.distinct(one.quotes)[:_QUOTES]:
-            yield Quotation(one_line(quote.text, 240), source, compact=True)
+    for rank, one in enumerate(ready, 1):
+        yield from _in_brief(one, rank)
         yield from remedy(one.remedy, brief=True, said=shared)
-    yield Heading(2, "Proposals")
-    yield proposals(best)
-    adopt = f"sminerctl finding accept {best[0].id} --apply"
-    yield Paragraph(f"Go through them with `sminerctl review{flags}`, or adopt one: `{adopt}`.")
+    if ready:
+        yield Heading(2, "Proposals")
+        yield proposals(ready)
+        adopt = f"sminerctl finding accept {ready[0].id} --apply"
+        yield Paragraph(f"Go through them with `sminerctl review{flags}`, or adopt one: `{adopt}`.")
+    if any(map(drafts.is_draft, made.findings)):
+        yield Heading(2, "Drafts")
+        explanation = drafts.EXPLANATION if unready else f"They are in `sminerctl finding list{flags}`."
+        yield Paragraph(f"{explanation} {drafts.what_distill_adds(made)}".strip())
+    for rank, one in enumerate(unready, len(ready) + 1):
+        yield from _in_brief(one, rank)
+        yield Paragraph(drafts.next_step(one, flags), drafts.label(one))
+        yield from _notes(one.remedy, _FALSE_ALARMS, shared)
+
+
+def _in_brief(one: FindingView, rank: int) -> Iterator[Block]:
+    yield _title(one, f"{rank}.")
+    for quote, source in wording.distinct(one.quotes)[:_QUOTES]:
+        yield Quotation(one_line(quote.text, 240), source, compact=True)
+
+
+def _said_once(made: Report) -> Iterator[Block]:
+    if not made.once:
+        return
+    yield Heading(2, "Said once")
+    yield Paragraph(wording.said_once(made.coverage))
+    for rank, one in enumerate(made.once, min(len(made.findings), BEST) + 1):
+        yield from _in_brief(one, rank)
+        yield from remedy(one.remedy, brief=True)
+    yield Paragraph(f"Adopt one with `sminerctl finding accept {made.once[0].id} --apply`, or `dismiss` it.")
+
+
+def _ignored(made: Report) -> Iterator[Block]:
+    if not made.ignored:
+        return
+    yield Heading(2, "Ignored findings")
+    local = [one for one in made.ignored if not one.distilled]
+    needless = [one for one in made.ignored if one.distilled]
+    if local:
+        yield Bullets([_why_ignored(one, one.ignored) for one in local[:_LISTED]])
+    if needless:
+        yield Paragraph(wording.needless(len(needless)) + (", such as:" if needless[_NEEDLESS:] else ":"))
+        yield Bullets([_why_ignored(one, one_line(short_paths(one.ignored), 120)) for one in needless[:_NEEDLESS]])
+    if more := len(local[_LISTED:]) + len(needless[_NEEDLESS:]):
+        yield Paragraph(f"{more} more are in `sminerctl finding list --status all{wording.same_view(made.coverage)}`.")
+
+
+def _why_ignored(one: FindingView, reason: str) -> str:
+    return f"{_named(one)} ({counted(one.count, 'time')}): {wording.with_paths(reason)}"
 
 
 def _title(one: FindingView, number: str = "") -> Title:
@@ -128,8 +167,9 @@ def _notes(proposed: Remedy, most_alarms: int | None, said: Collection[str]) -> 
             for call in backtest.false_alarms[:most_alarms]
         )
     notes += (note for note in proposed.notes if note not in said)
-    if notes:
-        yield Bullets([*map(wording.with_paths, notes)])
+    told = [*map(wording.with_paths, notes), *(f"May conflict with {line}" for line in wording.conflicts(proposed))]
+    if told:
+        yield Bullets(told)
 
 
 def _guardrails(made: Report) -> Iterator[Block]:
@@ -148,6 +188,10 @@ def _guardrails(made: Report) -> Iterator[Block]:
 def finding(one: FindingView) -> Iterator[Block]:
     """One finding in full."""
     yield from evidence(one)
+    if drafts.is_draft(one):
+        yield Paragraph(drafts.next_step(one, in_full=True), drafts.label(one))
+        yield from _notes(one.remedy, None, ())
+        return
     if one.remedy.kind is not RemedyKind.NONE or not one.ignored:
         yield from remedy(one.remedy)
     if one.status is Status.OPEN and not one.ignored:
@@ -160,6 +204,8 @@ def evidence(one: FindingView, most_quotes: int | None = None, position: str = "
         yield Heading(2, f"Finding {position}")
     yield _title(one)
     told = {"Rule:": one.rule if one.rule.rstrip(".") != one.title.rstrip(".") else "", "Applies:": one.condition}
+    if drafts.is_draft(one):
+        told = {}
     told |= {"Ignored:": one.ignored, "Dismissed:": one.reason}
     told |= {"Trend:": one.trend.summary if one.status is Status.ACCEPTED else "", "Next:": one.next_step}
     yield from (Paragraph(wording.with_paths(text), label) for label, text in told.items() if text)

@@ -3,11 +3,12 @@
 import re
 from collections.abc import Sequence
 
+from sminerctl.render import drafts
 from sminerctl.render.clean import counted, day, one_line, repo_name, short_path, short_paths
 from sminerctl.render.document import spans
 from sminerd.model.findings import Status
 from sminerd.model.guards import Guard
-from sminerd.model.remedies import Operation, RemedyKind
+from sminerd.model.remedies import Audience, Operation, RemedyKind
 from sminerd.model.settings import Settings
 from sminerd.model.views import Coverage, FindingView, Guardrail, ParserNotes, Quote, Remedy, Report
 
@@ -18,7 +19,8 @@ _ACTIONS = {
     Operation.SUPERSEDE: "replace the line that says the opposite in",
     Operation.SPLIT: "split a line in",
 }
-_STANCES = {"deny": "denies", "ask": "asks you before", "advise": "advises Claude on"}
+_SCOPES = {Audience.ME: " (only for you)", Audience.TEAM: " (shared with your team)", None: ""}
+_STANCES = {"deny": "denies", "ask": "asks you before", "advise": "advises the agent on"}
 _PATH = re.compile(r"(?<!\S)(?:~/|/[\w.-]+/|[A-Z]:\\)[^\s`<>|]*[\w/]")
 _UNITS = {"h": "hour", "d": "day", "w": "week"}
 _NAMED_REPOS = 3
@@ -46,6 +48,8 @@ def repos(finding: FindingView) -> str:
 def facts(finding: FindingView) -> list[str]:
     """What there is to know of a finding at a glance."""
     times = f"{counted(finding.count, 'time')} in {counted(finding.sessions, 'session')}"
+    if not finding.last_seen:
+        return [*filter(None, ["added by you", repos(finding)])]
     return [*filter(None, [times, repos(finding), f"last {day(finding.last_seen)}"])]
 
 
@@ -53,9 +57,11 @@ def marks(finding: FindingView) -> list[str]:
     """What is out of the ordinary about a finding."""
     known = {
         f"{finding.status} {day(finding.decided_at)}": finding.status is not Status.OPEN,
+        "draft": drafts.is_draft(finding),
         "gone quiet": finding.quiet,
         "instructed but not followed": finding.not_followed,
-        "confirmed by the classifier": finding.classifier_confirmed,
+        "confirmed by the classifier": finding.classifier_confirmed and not finding.distilled,
+        "worded by a model": finding.distilled,
     }
     return [mark for mark, applies in known.items() if applies]
 
@@ -102,13 +108,22 @@ def _runs(numbers: Sequence[int]) -> str:
 
 def fix(remedy: Remedy) -> str:
     """A remedy in one phrase."""
-    target = f"`{short_path(remedy.target)}`"
+    target = f"`{short_path(remedy.target)}`{_SCOPES[remedy.scope]}"
     if remedy.kind is RemedyKind.HOOK:
         return f"install a hook in {target}" + (f" that {guard_check(remedy.guard)}" if remedy.guard else "")
     if remedy.kind is RemedyKind.NONE or not remedy.target:
         return "none"
     creates_skill = remedy.kind is RemedyKind.SKILL and "+---" in remedy.lines[:1]
     return f"create the skill {target}" if creates_skill else f"{_ACTIONS[remedy.action]} {target}"
+
+
+def conflicts(remedy: Remedy) -> list[str]:
+    """Each existing line that may say otherwise, with its place."""
+    return [f"`{short_path(one.path)}:{one.line}` “{one_line(one.text, 160)}”" for one in remedy.may_conflict]
+
+
+def said_once(seen: Coverage) -> str:
+    return f"You said these as standing rules, so they needn't come up {counted(seen.min_count, 'time')}."
 
 
 def guard_check(guard: Guard) -> str:
@@ -119,7 +134,9 @@ def guard_check(guard: Guard) -> str:
     if guard.kind == "reminder":
         moment = f"at {either(guard.commands)}" if guard.commands else "at the end of a piece of work"
         missing = f"{either(guard.paths)} didn't" if guard.paths else f"{either(guard.needs)} hasn't run since"
-        return f"reminds Claude {moment}, if source changed" + (f" and {missing}" if guard.paths or guard.needs else "")
+        return f"reminds the agent {moment}, if source changed" + (
+            f" and {missing}" if guard.paths or guard.needs else ""
+        )
     watched = " and ".join(filter(None, ["edits" if guard.edits else "", either(guard.commands)]))
     limits = {"without": guard.flags[:1], "for": guard.paths, "on": guard.branches}
     limits["except"] = guard.exceptions + guard.except_words
@@ -128,7 +145,18 @@ def guard_check(guard: Guard) -> str:
 
 def coverage(report: Report) -> str:
     seen = report.coverage
-    return f"{counted(len(report.findings), 'finding')} from {counted(seen.sessions, 'session')} {span(seen)}."
+    found = f"{counted(len(report.findings), 'finding')} from {counted(seen.sessions, 'session')} {span(seen)}."
+    return f"{found} {readiness(report)}".strip()
+
+
+def readiness(report: Report) -> str:
+    """`2 ready, 1 draft.` Empty if there is no draft."""
+    ready, unready = drafts.split(report.findings)
+    return f"{len(ready)} ready, {counted(len(unready), 'draft')}." if unready else ""
+
+
+def needless(count: int) -> str:
+    return f"{counted(count, 'rule')} for which a model found no fix needed"
 
 
 def span(seen: Coverage) -> str:
@@ -179,7 +207,9 @@ def same_view(seen: Coverage) -> str:
 
 
 def guardrail_warnings(rail: Guardrail) -> list[str]:
-    warnings = [f"Claude got round {rail.hook} with: {call}" for call in rail.workarounds]
+    warnings = [f"The agent got round {rail.hook} with: {call}" for call in rail.workarounds]
+    if rail.resent:
+        warnings.append(f"{rail.hook} let {counted(rail.resent, 'call')} through when sent again unchanged.")
     if rail.should_undo:
         warnings.append(f"You keep overruling {rail.hook}. `sminerctl finding undo {rail.finding}` takes it out.")
     return warnings

@@ -27,12 +27,20 @@ def announcement(findings: Sequence[FindingView]) -> Notification:
     """One notification for these findings, which come ranked."""
     if len(findings) == 1:
         (one,) = findings
+        step = f"sminerctl finding show {one.id}" if one.ready else f"Word it as a rule: sminerctl review {one.id}"
         return Notification(
             f"sminer: this came up {one.count} times in {one.sessions} sessions",
-            f"{_line(one.rule, _RULE_LENGTH)}\nsminerctl finding show {one.id}",
+            f"{_line(_subject(one), _RULE_LENGTH)}\n{step}",
         )
-    lines = [f"{one.count}× {_line(one.rule, _LISTED_LENGTH)}" for one in findings[:_LISTED]]
+    lines = [f"{one.count}× {_line(_subject(one), _LISTED_LENGTH)}" for one in findings[:_LISTED]]
+    if not all(one.ready for one in findings):
+        lines.append("Word the drafts: sminerctl review, or sminerctl distill")
     return Notification(f"sminer: {len(findings)} new findings", "\n".join([*lines, "See them: sminerctl report"]))
+
+
+def _subject(finding: FindingView) -> str:
+    """A draft's rule is only a fallback. Its title is what the person said, or what happened."""
+    return finding.rule if finding.ready else finding.title
 
 
 def _line(text: str, length: int) -> str:

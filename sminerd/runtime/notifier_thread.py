@@ -56,7 +56,7 @@ class NotifierThread(Worker):
         return {name for name in results.listed if results.findings[name].seen}
 
     def _look(self, now: float) -> float | None:
-        """Announce what is ready. Gives the time to look again, if anything is left waiting."""
+        """Announce what has settled. Gives the time to look again, if anything is left waiting."""
         with self.runtime.db.peek() as db:
             allowed = policy.allowed_at(notifications.sent(db), now)
             if self._held and allowed <= now:
@@ -65,9 +65,9 @@ class NotifierThread(Worker):
         self._held = bool(owed) and allowed > now
         if self._held:
             return allowed
-        ready = [view for view, settled in owed if settled <= now]
+        due = [view for view, settled in owed if settled <= now]
         later = [settled for _, settled in owed if settled > now]
-        if ready and not self._announce(ready):
+        if due and not self._announce(due):
             later.append(time.time() + self._retry)
         return min(later, default=None)
 

@@ -6,7 +6,7 @@ from msgspec.structs import replace
 
 from sminerd.model.findings import Status
 from sminerd.model.guards import Backtest, Guard
-from sminerd.model.remedies import RemedyKind
+from sminerd.model.remedies import CitedLine, RemedyKind
 from sminerd.model.signals import SignalKind
 from sminerd.model.trends import Outcome, Trend, Week
 from sminerd.model.views import (
@@ -61,6 +61,7 @@ def finding(text="Use tabs", *, name="0a1b2c3d", repo="/code/shop", counts=(1, 0
         remedy=Remedy(RemedyKind.CLAUDE_MD, target=f"{repo}/CLAUDE.md", lines=(f"-{text}", f"+{text}"), notes=notes),
         trend=Trend(weeks(*counts), Outcome.NOT_ADOPTED, "Not adopted."),
         quotes=(quote,),
+        ready=True,
     )
     return replace(view, **fields)
 
@@ -80,10 +81,13 @@ def report(*findings, **fields):
 def report_full_of(text):
     repo, guard = f"/code/{text}", Guard("command", "deny", text, commands=(text,))
     hook = Remedy(RemedyKind.HOOK, target=repo, notes=(text,), guard=guard, backtest=Backtest(text, (text,)))
+    doubted = Remedy(RemedyKind.CLAUDE_MD, target=repo, notes=(text,), may_conflict=(CitedLine(repo, 4, text),))
     return report(
         finding(text, repo=repo, notes=(text,)),
         finding(text, name="1c2d3e4f", remedy=hook),
-        ignored=(finding(text, name="8c9d0e1f", ignored=text),),
+        finding(text, name="2d3e4f5a", ready=False, remedy=doubted),
+        once=(finding(text, name="3e4f5a6b", remedy=doubted),),
+        ignored=(finding(text, name="8c9d0e1f", ignored=text), finding(text, ignored=text, distilled=True)),
         accepted=(adopted(text, next_step=text),),
         guardrails=(Guardrail(text, 3, 2, 1, text, (text,)),),
         parser=ParserNotes(1, {text: 2}, (Unreadable(text, text),)),

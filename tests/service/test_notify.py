@@ -20,7 +20,7 @@ def said(turn, seconds_ago, session=None, sentence="Use pnpm."):
 
 
 def finding(rule):
-    return SimpleNamespace(id="3f2a", rule=rule, count=3, sessions=2)
+    return SimpleNamespace(ready=True, id="3f2a", rule=rule, count=3, sessions=2)
 
 
 def test_only_the_evidence_that_makes_a_finding_has_to_settle():

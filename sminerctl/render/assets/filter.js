@@ -13,6 +13,9 @@ function filter() {
   for (const section of document.querySelectorAll("section")) {
     section.hidden = words.length > 0 && !section.querySelector("[data-filter]:not([hidden])");
   }
+  for (const folded of document.querySelectorAll(".folded")) {
+    folded.open = words.length > 0;
+  }
   const count = items.filter(({ element }) => !element.hidden).length;
   const found = count === 1 ? "1 match" : `${count || "No"} matches`;
   document.getElementById("matches").textContent = words.length ? `${found} for “${words.join(" ")}”.` : "";
