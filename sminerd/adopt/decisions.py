@@ -116,7 +116,7 @@ class Decisions:
         """The client has made the changes that `prepare_undo` gave it. A receipt stays while its fix may come back."""
         undone = self._decide(ids, lambda one: one if one.status is Status.DISMISSED else _reopened(one))
         names = [finding.id for finding in undone]
-        out = [name for name in names if name not in absent and _is_out(self._receipts(name))]
+        out = [name for name in names if name not in absent and whereabouts.is_out_for_good(self._receipts(name))]
         with self._database.write(durable=True) as db:
             receipts.discard(db, out)
             meta.bump(db, meta.PRECIOUS)
@@ -220,11 +220,6 @@ def _named(db: Connection, ids: Sequence[str]) -> list[Finding]:
     return [found[name] for name in names]
 
 
-def _is_out(own: Sequence[Receipt]) -> bool:
-    is_on_disk = whereabouts.is_in_place(own) or any(map(whereabouts.is_out_of_reach, own))
-    return not is_on_disk and not any(whereabouts.in_git(own))
-
-
 def _not_undone(name: str, left: Sequence[whereabouts.Leftover]) -> PreconditionError:
     cures = " ".join(dict.fromkeys(one.cure for one in left))
     return PreconditionError(
@@ -268,5 +263,6 @@ def _as_chosen(finding: Finding, proposal: Proposal | None, choice: Choice) -> P
         why = " ".join(proposal.notes)
         raise PreconditionError(f"{finding.id} can't have the scope {choice.scope}. {why}", "Choose a file instead.")
     if choice.replace and proposal.action is not Operation.SUPERSEDE:
-        raise PreconditionError(f"{finding.id} has no line that it could replace.", "Accept it without --replace.")
+        why = proposal.notes[0] if proposal.may_conflict and proposal.notes else "No line seems to conflict with it."
+        raise PreconditionError(f"{finding.id} can't replace a line. {why}", "Accept it without --replace.")
     return proposal

@@ -11,6 +11,7 @@ from typing import NamedTuple
 from sminerd.adopt import git
 from sminerd.adopt.overlay import MAX_BYTES, resolve
 from sminerd.adopt.undo import moved, registrations
+from sminerd.ingest.checkouts import project_of
 from sminerd.instructions import line_edits
 from sminerd.model.remedies import AddLine, Edit, FileChange, Receipt, RegisterHook, ReplaceLine, WriteFile
 from sminerd.paths import claude_dir
@@ -83,6 +84,13 @@ def followed_to(receipt: Receipt, folder: Path) -> Receipt | None:
 
 def is_out_of_reach(receipt: Receipt) -> bool:
     return any(_missing_folder(one) for one in applied_edits([receipt]))
+
+
+def is_out_for_good(receipts: Sequence[Receipt]) -> bool:
+    """Under jj or Mercurial sminer can't see what is committed, so there it never is."""
+    folders = {one.path.parent for one in applied_edits(receipts) if git.top_of(one.path) is None}
+    is_unseen = any((project := project_of(str(folder))) and project.is_versioned for folder in folders)
+    return not (is_unseen or is_in_place(receipts) or any(map(is_out_of_reach, receipts)) or any(in_git(receipts)))
 
 
 def in_git(receipts: Iterable[Receipt]) -> Iterator[Leftover]:

@@ -102,3 +102,29 @@ def test_a_secret_that_the_file_has_already_is_no_obstacle(finding, repo, sminer
     (repo / "CLAUDE.md").write_text("- The test database has DB_PASSWORD=" + "h7Gq2LmZx9Pw\n")
     sminer.run("finding", "accept", finding, "--apply")
     assert "table-driven" in (repo / "CLAUDE.md").read_text()
+
+
+def test_replace_takes_the_place_of_the_line_that_conflicts_and_needs_one(finding, repo, sminer):
+    assert "can't replace" in sminer.error("finding", "accept", finding, "--replace", expect=5)["message"]
+    (repo / "CLAUDE.md").write_text("- Always use testify.\n")
+    sminer.run("finding", "accept", finding, "--replace", "--apply")
+    assert "Always" not in (repo / "CLAUDE.md").read_text()
+    sminer.run("finding", "undo", finding)
+    assert (repo / "CLAUDE.md").read_text() == "- Always use testify.\n"
+
+
+def test_the_scope_chooses_between_own_and_shared_files(finding, repo, sminer):
+    sminer.run("finding", "accept", finding, "--scope", "me", "--target", "AGENTS.md", expect=2)
+    for scope, name in (("me", "CLAUDE.local.md"), ("team", "CLAUDE.md")):
+        remedy = sminer.json("finding", "accept", finding, "--scope", scope, "--preview")["findings"][0]["remedy"]
+        assert (remedy["scope"], remedy["target"]) == (scope, str(repo / name))
+
+
+def test_a_rule_of_ones_own_is_added_and_merged_with_its_twin(finding, repo, sminer):
+    added = sminer.json("finding", "add", "Keep assertions plain.", "--repo", ".", cwd=repo)
+    assert (added["repos"], added["ready"]) == ([str(repo)], True)
+    sminer.run("finding", "merge", finding, expect=2)
+    sminer.run("finding", "merge", finding, "zz", expect=4)
+    assert sminer.json("finding", "merge", finding, added["id"])["count"] == 3
+    sminer.run("finding", "dismiss", finding)
+    assert sminer.findings() == []

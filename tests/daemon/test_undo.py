@@ -69,6 +69,15 @@ def test_a_fix_that_is_out_leaves_no_receipt(fix, repo, sminer):
     assert has_rule(repo)
 
 
+def test_under_other_version_control_the_receipt_stays(fix, repo, sminer):
+    (repo / ".git").rename(repo / ".hg")
+    committed = (repo / "CLAUDE.md").read_text()
+    sminer.run("finding", "undo", fix)
+    (repo / "CLAUDE.md").write_text(committed)
+    sminer.run("finding", "undo", fix)
+    assert not has_rule(repo)
+
+
 def test_another_worktree_is_named_and_changed_only_on_request(fix, repo, sminer, tmp_path):
     commit(repo)
     git(repo, "worktree", "add", tmp_path / "login")

@@ -118,6 +118,46 @@ def test_a_repository_that_is_gone_gets_another_target_and_the_walk_goes_on(smin
     assert not repo.exists()
 
 
+def test_a_draft_comes_last_and_asks_for_its_wording(sminer, history, repo):
+    history.correct(5, "No, the modal flickers again, same problem with the modal as before.")
+    history.correct(3, FLOATS)
+    history.correct(1, "No, always use UK English.")
+    shown, said = review(sminer, "n", "n", "y", "w", "", "w", "Open a modal without animation.", "y")
+    assert shown.index("cents") < shown.index("UK English") < shown.index("flickers")
+    assert "sminerctl distill" in said
+    assert shown.endswith("1 applied, 2 left open.\n")
+    assert (repo / "CLAUDE.md").read_text() == "- Open a modal without animation.\n"
+
+
+def test_a_draft_can_be_applied_from_a_script_with_a_warning(sminer, history, repo):
+    history.correct(3, "No, the modal flickers again, same problem with the modal as before.")
+    [draft] = sminer.findings()
+    assert "is a draft" in sminer.run("finding", "accept", draft["id"], "--apply").stderr
+    assert "modal" in (repo / "CLAUDE.md").read_text()
+
+
+def test_a_wording_with_a_secret_is_asked_for_again(sminer, ids, repo):
+    _, said = review(sminer, "w", "Log in with DB_PASSWORD=" + "h7Gq2LmZx9Pw", "w", "Log in with $DB_PASSWORD.", "y")
+    assert "looks like a secret" in said
+    assert (repo / "CLAUDE.md").read_text() == "- Log in with $DB_PASSWORD.\n"
+
+
+def test_the_scope_key_says_what_each_covers_and_moves_the_line(sminer, ids, repo):
+    _, said = review(sminer, "s", "m", "y", "s", "m", "s", "t", "y")
+    assert "for everyone once you commit them" in said
+    assert "testify" in (repo / "CLAUDE.local.md").read_text()
+    assert "cents" in (repo / "CLAUDE.md").read_text()
+
+
+@pytest.mark.parametrize(("keys", "is_kept"), [("y", True), ("cy", False), ("ccy", True)])
+def test_a_line_that_may_conflict_is_replaced_only_on_request(sminer, ids, repo, keys, is_kept):
+    (repo / "CLAUDE.md").write_text("- Always use floats for money.\n")
+    _, said = review(sminer, *keys, arguments=ids[1:])
+    text = (repo / "CLAUDE.md").read_text()
+    assert "Press c" in said
+    assert ("Always use floats" in text, "cents" in text) == (is_kept, True)
+
+
 def test_a_named_finding_must_exist_and_be_open(sminer, ids):
     sminer.run("finding", "dismiss", ids[0])
     assert "reopen" in sminer.error("review", ids[0], expect=5)["hint"]

@@ -1,0 +1,257 @@
+BEGIN TRANSACTION;
+CREATE TABLE activity (repo TEXT NOT NULL, day INTEGER NOT NULL, count INTEGER NOT NULL, PRIMARY KEY (repo, day))
+    WITHOUT ROWID;
+CREATE TABLE artifacts (finding TEXT NOT NULL, path TEXT NOT NULL, PRIMARY KEY (finding, path)) WITHOUT ROWID;
+INSERT INTO "artifacts" VALUES('55ac857c','backups/55ac857c');
+INSERT INTO "artifacts" VALUES('fcfe4b29','backups/55ac857c');
+CREATE TABLE attempts (turn INTEGER PRIMARY KEY, count INTEGER NOT NULL);
+CREATE TABLE blocks (turn INTEGER PRIMARY KEY, hook TEXT NOT NULL, guard TEXT NOT NULL, workaround TEXT NOT NULL);
+CREATE TABLE exported (turn INTEGER PRIMARY KEY);
+CREATE TABLE files (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    key BLOB UNIQUE,              -- a digest of the path
+    path TEXT,                    -- only once a turn is stored, since it spells out the repository
+    stream TEXT NOT NULL DEFAULT '',
+    offset INTEGER NOT NULL DEFAULT 0,
+    inode INTEGER NOT NULL DEFAULT 0,
+    digest BLOB NOT NULL DEFAULT x'',
+    state BLOB NOT NULL DEFAULT x'',
+    size INTEGER,                 -- with modified_ns: the file as it was when read to its end
+    modified_ns INTEGER,
+    partial INTEGER NOT NULL DEFAULT 0,  -- some of its turns were excluded or pruned
+    malformed INTEGER NOT NULL DEFAULT 0,
+    unknown_types TEXT NOT NULL DEFAULT '{}',
+    problem TEXT NOT NULL DEFAULT ''
+);
+INSERT INTO "files" VALUES(1,X'6601DAAEB5E38D67389D2BE4','/home/dev/.claude/projects/-home-dev-src-shop/54c6e8a3-b8be-4856-9719-3f5047acd892.jsonl','54c6e8a3-b8be-4856-9719-3f5047acd892',2719,2327345,X'872804D8477D707605684636',X'',2719,1798199281041944142,0,0,'{}','');
+INSERT INTO "files" VALUES(2,X'6C287EBFF409C33A2841740C','/home/dev/.claude/projects/-home-dev-src-shop/5aae0d74-08c5-46c3-87a7-ad2ef2a6ff27.jsonl','5aae0d74-08c5-46c3-87a7-ad2ef2a6ff27',2719,2327344,X'F4B809F3D039CDAFECDE8FAB',X'',2719,1798199281040001458,0,0,'{}','');
+INSERT INTO "files" VALUES(3,X'F6A941EC59F49B10C593CF27','/home/dev/.claude/projects/-home-dev-src-shop/b5890be7-b8d0-447b-b6d5-a2428075e3b0.jsonl','b5890be7-b8d0-447b-b6d5-a2428075e3b0',2719,2327343,X'8928BE519AAC4F302146E5E9',X'',2719,1798199281032493652,0,0,'{}','');
+INSERT INTO "files" VALUES(4,X'1FCCE0DF324732B950EF6B97','/home/dev/.claude/projects/-home-dev-src-shop/e5dde867-cfc7-4656-9539-f8988a67a45d.jsonl','e5dde867-cfc7-4656-9539-f8988a67a45d',2720,2327342,X'0B11CAD4DA644BB9824594AB',X'',2720,1798199281032012091,0,0,'{}','');
+INSERT INTO "files" VALUES(5,X'CDE986E8F04BAE600033F52D','/home/dev/.claude/projects/-home-dev-src-shop/05fe3082-08b2-4f2f-8e13-79a00e9e02bb.jsonl','05fe3082-08b2-4f2f-8e13-79a00e9e02bb',2720,2327341,X'3C4473786B315C5D4AC339CF',X'',2720,1798199281031500183,0,0,'{}','');
+INSERT INTO "files" VALUES(6,X'B72C916A028204A0AB7BDB85','/home/dev/.claude/projects/-home-dev-src-shop/feeccc73-c551-4d7b-a164-b55e3ed72549.jsonl','feeccc73-c551-4d7b-a164-b55e3ed72549',2720,2327340,X'7FD3CB87A63558ACE11E1E65',X'',2720,1798199281030985830,0,0,'{}','');
+INSERT INTO "files" VALUES(7,X'8EF097CE006D43E57F605493','/home/dev/.claude/projects/-home-dev-src-shop/df966f93-81cc-42a2-86ff-dbd68006936b.jsonl','df966f93-81cc-42a2-86ff-dbd68006936b',3637,2327339,X'B451607B062EF28F1971A721',X'',3637,1798199281030294777,0,0,'{}','');
+INSERT INTO "files" VALUES(8,X'B5F9F10834154E6A2CE9B951','/home/dev/.claude/projects/-home-dev-src-shop/58661ec0-e4a1-4a2f-81f3-0e2778871590.jsonl','58661ec0-e4a1-4a2f-81f3-0e2778871590',3637,2327338,X'BEED127F97BD4A739FFD8619',X'',3637,1798199281024565883,0,0,'{}','');
+INSERT INTO "files" VALUES(9,X'DA9F84AFA6D16E924CCAC48A','/home/dev/.claude/projects/-home-dev-src-shop/aece0e3f-6da6-493d-852f-b0699b90aa4c.jsonl','aece0e3f-6da6-493d-852f-b0699b90aa4c',3637,2327337,X'25A578A31FC980BA4FF8464E',X'',3637,1798199281023910677,0,0,'{}','');
+CREATE TABLE findings (
+    id TEXT PRIMARY KEY,
+    key TEXT NOT NULL,
+    title TEXT NOT NULL,
+    status TEXT NOT NULL DEFAULT 'open',
+    decided_at REAL,
+    reason TEXT NOT NULL DEFAULT '',
+    choice TEXT NOT NULL DEFAULT '{}',  -- this and the other records are JSON
+    proposal TEXT,
+    frozen INTEGER NOT NULL DEFAULT 0,
+    escalation TEXT,
+    record TEXT,
+    draft TEXT,
+    seen INTEGER NOT NULL DEFAULT 0,
+    notified INTEGER NOT NULL DEFAULT 0,
+    merged_into TEXT
+);
+INSERT INTO "findings" VALUES('55ac857c','','Use pnpm, not npm','accepted',1.79819928655051398274e+09,'','{}','{"kind": "hook", "rule": "Use `pnpm`, not `npm`.", "condition": "", "action": "add", "target": "/home/dev/src/shop/.claude/settings.json", "edits": [{"type": "write_file", "path": "/home/dev/src/shop/.claude/hooks/sminer/guard.py", "content": "# the guard script\n", "needed_by": "*.json"}, {"type": "write_file", "path": "/home/dev/src/shop/.claude/hooks/sminer/55ac857c.json", "content": "{\n  \"format\": 1,\n  \"id\": \"55ac857c\",\n  \"kind\": \"replacement\",\n  \"stance\": \"deny\",\n  \"reason\": \"Use `pnpm`, not `npm`. Run the equivalent command.\",\n  \"commands\": [\n    \"npm\"\n  ]\n}\n", "needed_by": ""}, {"type": "register_hook", "path": "/home/dev/src/shop/.claude/settings.json", "event": "PreToolUse", "entry": {"matcher": "Bash|PowerShell", "hooks": [{"type": "command", "command": "python3 -I -S \"${CLAUDE_PROJECT_DIR:-$(git rev-parse --show-toplevel)}/.claude/hooks/sminer/guard.py\" 55ac857c || true", "timeout": 5}]}}], "notes": [], "ignored": "", "not_followed": false, "guard": {"kind": "replacement", "stance": "deny", "reason": "Use `pnpm`, not `npm`. Run the equivalent command.", "commands": ["npm"]}, "backtest": {"summary": "Would have stopped 3 of the 3 actions you objected to, and 0 of the 3 you let pass.", "false_alarms": [], "objected": 3, "caught": 3, "passed": 3, "alarms": 0}, "other_targets": [], "repo": "/home/dev/src/shop", "quote": "use pnpm, not npm.", "worked": false}',1,NULL,'{"applicable":{"20810":6},"saves":0,"bypassed":0,"overruled":0,"should_undo":false}',NULL,1,0,NULL);
+INSERT INTO "findings" VALUES('fcfe4b29','','Never use floats for money. Use integer cents','accepted',1.79819928655051779753e+09,'','{}','{"kind": "claude_md", "rule": "Never use floats for money. Use integer cents", "condition": "", "action": "add", "target": "/home/dev/src/shop/CLAUDE.md", "edits": [{"type": "add_line", "path": "/home/dev/src/shop/CLAUDE.md", "line": "- Never use floats for money. Use integer cents.", "heading": ""}], "notes": [], "ignored": "", "not_followed": false, "guard": null, "backtest": null, "other_targets": ["/home/dev/.claude/CLAUDE.md"], "repo": "/home/dev/src/shop", "quote": "No, never use floats for money. Use integer cents.", "worked": false}',1,NULL,NULL,NULL,1,0,NULL);
+INSERT INTO "findings" VALUES('8357f1f6','','Don''t use testify. Use table-driven tests','dismissed',1.79819928947007131574e+09,'only in old code','{}','{"kind": "claude_md", "rule": "Don''t use testify. Use table-driven tests", "condition": "", "action": "add", "target": "/home/dev/src/shop/CLAUDE.md", "edits": [{"type": "add_line", "path": "/home/dev/src/shop/CLAUDE.md", "line": "- Don''t use testify. Use table-driven tests.", "heading": ""}], "notes": [], "ignored": "", "not_followed": false, "guard": null, "backtest": null, "other_targets": ["/home/dev/.claude/CLAUDE.md"], "repo": "/home/dev/src/shop", "quote": "No, don''t use testify. We use table-driven tests.", "worked": false}',0,NULL,NULL,NULL,1,0,NULL);
+CREATE TABLE forgotten (fingerprint BLOB PRIMARY KEY) WITHOUT ROWID;
+CREATE TABLE members (turn INTEGER PRIMARY KEY, finding TEXT NOT NULL, sentence TEXT NOT NULL, active INTEGER NOT NULL);
+INSERT INTO "members" VALUES(2738048214751104908,'55ac857c','use pnpm, not npm.',1);
+INSERT INTO "members" VALUES(4042515063425363480,'fcfe4b29','No, never use floats for money. Use integer cents.',1);
+INSERT INTO "members" VALUES(5237236982977313728,'8357f1f6','No, don''t use testify. We use table-driven tests.',1);
+INSERT INTO "members" VALUES(5689265307014238705,'fcfe4b29','No, never use floats for money. Use integer cents.',1);
+INSERT INTO "members" VALUES(5817884645065306691,'55ac857c','use pnpm, not npm.',1);
+INSERT INTO "members" VALUES(5983764622321674990,'fcfe4b29','No, never use floats for money. Use integer cents.',1);
+INSERT INTO "members" VALUES(7426377878817070389,'8357f1f6','No, don''t use testify. We use table-driven tests.',1);
+INSERT INTO "members" VALUES(8026251626168395082,'8357f1f6','No, don''t use testify. We use table-driven tests.',1);
+INSERT INTO "members" VALUES(8781331998987153111,'55ac857c','use pnpm, not npm.',1);
+CREATE TABLE messages (
+    turn INTEGER PRIMARY KEY,
+    after_interrupt INTEGER NOT NULL,
+    after_tool INTEGER NOT NULL,
+    action TEXT NOT NULL,
+    reply TEXT NOT NULL,
+    next_action TEXT NOT NULL,
+    pushback REAL NOT NULL,
+    lasting REAL NOT NULL,
+    is_pushback INTEGER NOT NULL,
+    is_lasting INTEGER NOT NULL,
+    is_candidate INTEGER NOT NULL
+);
+INSERT INTO "messages" VALUES(1242829879431554590,0,0,'','Done.','Bash npm install',3.0355313197291122762e-03,2.88569385540788925226e-02,0,0,0);
+INSERT INTO "messages" VALUES(1744989914506186961,0,0,'','Done.','Edit /home/dev/src/shop/src/a.py',3.0355313197291122762e-03,2.88569385540788925226e-02,0,0,0);
+INSERT INTO "messages" VALUES(2738048214751104908,0,1,'Bash npm install','Fixed.','Bash pnpm install',9.78698813929958388868e-01,9.50644739213065581573e-01,1,1,1);
+INSERT INTO "messages" VALUES(4042515063425363480,0,1,'Edit /home/dev/src/shop/src/a.py','Fixed.','',9.40058260784981558622e-01,9.80016140068731500534e-01,1,1,1);
+INSERT INTO "messages" VALUES(4644948504708094752,0,0,'','Done.','Edit /home/dev/src/shop/src/a.py',3.03395172828196946213e-03,2.88423110679689731483e-02,0,0,0);
+INSERT INTO "messages" VALUES(4939420161221584378,0,0,'','Done.','Bash npm install',3.12055029235097647344e-03,3.08432399002712132052e-02,0,0,0);
+INSERT INTO "messages" VALUES(5237236982977313728,0,1,'Edit /home/dev/src/shop/src/a.py','Fixed.','',9.87244750255967695728e-01,9.76943278835331385678e-01,1,1,1);
+INSERT INTO "messages" VALUES(5247783420901745292,0,0,'','Done.','Bash npm install',3.0371117310666884137e-03,3.01727240982262445712e-02,0,0,0);
+INSERT INTO "messages" VALUES(5689265307014238705,0,1,'Edit /home/dev/src/shop/src/a.py','Fixed.','',9.40058260784981558622e-01,9.80016140068731500534e-01,1,1,1);
+INSERT INTO "messages" VALUES(5817884645065306691,0,1,'Bash npm install','Fixed.','Bash pnpm install',9.78698813929958388868e-01,9.50644739213065581573e-01,1,1,1);
+INSERT INTO "messages" VALUES(5983764622321674990,0,1,'Edit /home/dev/src/shop/src/a.py','Fixed.','',9.40058260784981558622e-01,9.80016140068731500534e-01,1,1,1);
+INSERT INTO "messages" VALUES(7426377878817070389,0,1,'Edit /home/dev/src/shop/src/a.py','Fixed.','',9.87244750255967695728e-01,9.76943278835331385678e-01,1,1,1);
+INSERT INTO "messages" VALUES(8026251626168395082,0,1,'Edit /home/dev/src/shop/src/a.py','Fixed.','',9.87244750255967695728e-01,9.76943278835331385678e-01,1,1,1);
+INSERT INTO "messages" VALUES(8663106092128983580,0,0,'','Done.','Edit /home/dev/src/shop/src/a.py',3.12055029235097647344e-03,3.08744675884423114275e-02,0,0,0);
+INSERT INTO "messages" VALUES(8684698676473854911,0,0,'','Done.','Edit /home/dev/src/shop/src/a.py',3.04185788865307671358e-03,3.04511915634301244537e-02,0,0,0);
+INSERT INTO "messages" VALUES(8781331998987153111,0,1,'Bash npm install','Fixed.','Bash pnpm install',9.78698813929958388868e-01,9.50644739213065581573e-01,1,1,1);
+INSERT INTO "messages" VALUES(8897899146983434011,0,0,'','Done.','Edit /home/dev/src/shop/src/a.py',3.02020882567255455342e-03,2.90513308346484477873e-02,0,0,0);
+INSERT INTO "messages" VALUES(8961964711084929297,0,0,'','Done.','Edit /home/dev/src/shop/src/a.py',3.0355313197291122762e-03,2.84775475729598381846e-02,0,0,0);
+CREATE TABLE meta (key TEXT PRIMARY KEY, value TEXT NOT NULL) WITHOUT ROWID;
+INSERT INTO "meta" VALUES('analysed','{"circumstances": "(''1.0.0'', Embeddings(provider=''builtin'', model=''nomic-embed-text'', url=''http://127.0.0.1:11434''), Cluster(threshold=None), ''/home/dev/.claude'', 20812.0)", "min_count": 3, "time": 1798199288.4325137, "revision": 10, "consulted": {"/CLAUDE.local.md": "", "/CLAUDE.md": "", "/tmp/CLAUDE.local.md": "", "/tmp/CLAUDE.md": "", "/home/dev/.claude": "2327286 4096 1798199280948414785 1798199280948414785", "/home/dev/.claude/CLAUDE.md": "", "/home/dev/.claude/commands": "", "/home/dev/.claude/projects/-home-dev-src-shop/memory": "", "/home/dev/.claude/rules": "", "/home/dev/.claude/settings.json": "", "/home/dev/.claude/settings.local.json": "", "/home/dev/.claude/skills": "", "/home/dev/CLAUDE.local.md": "", "/home/dev/CLAUDE.md": "", "/home/dev/src/CLAUDE.local.md": "", "/home/dev/src/CLAUDE.md": "", "/home/dev/src/shop": "2327289 4096 1798199286542219330 1798199286542219330", "/home/dev/src/shop/.claude": "2327334 4096 1798199286542219330 1798199286542219330", "/home/dev/src/shop/.claude/CLAUDE.md": "", "/home/dev/src/shop/.claude/commands": "", "/home/dev/src/shop/.claude/hooks/sminer/55ac857c.json": "2327433 180 1798199286516740670 1798199286542219330", "/home/dev/src/shop/.claude/rules": "", "/home/dev/src/shop/.claude/settings.json": "2327399 259 1798199286537815076 1798199286542219330", "/home/dev/src/shop/.claude/settings.local.json": "", "/home/dev/src/shop/.claude/skills": "", "/home/dev/src/shop/AGENTS.md": "", "/home/dev/src/shop/CLAUDE.local.md": "", "/home/dev/src/shop/CLAUDE.md": "2327437 91 1798199286525965757 1798199286542219330"}}');
+INSERT INTO "meta" VALUES('backed_up','5');
+INSERT INTO "meta" VALUES('decisions','5');
+INSERT INTO "meta" VALUES('detected_with','"1 e0b745299c989f02"');
+INSERT INTO "meta" VALUES('excluded','"b8e1dda3ac0aa3820ad2990b"');
+INSERT INTO "meta" VALUES('nightly','1798199284.4407554');
+INSERT INTO "meta" VALUES('precious','5');
+INSERT INTO "meta" VALUES('revision','10');
+CREATE TABLE places (cwd TEXT PRIMARY KEY, repo TEXT NOT NULL) WITHOUT ROWID;
+INSERT INTO "places" VALUES('/home/dev/src/shop','/home/dev/src/shop');
+CREATE TABLE receipts (finding TEXT NOT NULL, remedy TEXT NOT NULL, receipt BLOB NOT NULL, UNIQUE (finding, remedy));
+INSERT INTO "receipts" VALUES('55ac857c','hook',X'83A565646974739384A474797065AA77726974655F66696C65A470617468D9302F686F6D652F6465762F7372632F73686F702F2E636C617564652F686F6F6B732F736D696E65722F67756172642E7079A7636F6E74656E74B32320746865206775617264207363726970740AA96E65656465645F6279A62A2E6A736F6E84A474797065AA77726974655F66696C65A470617468D9352F686F6D652F6465762F7372632F73686F702F2E636C617564652F686F6F6B732F736D696E65722F35356163383537632E6A736F6EA7636F6E74656E74D9B47B0A202022666F726D6174223A20312C0A2020226964223A20223535616338353763222C0A2020226B696E64223A20227265706C6163656D656E74222C0A2020227374616E6365223A202264656E79222C0A202022726561736F6E223A20225573652060706E706D602C206E6F7420606E706D602E2052756E20746865206571756976616C656E7420636F6D6D616E642E222C0A202022636F6D6D616E6473223A205B0A20202020226E706D220A20205D0A7D0AA96E65656465645F6279A084A474797065AD72656769737465725F686F6F6BA470617468D9282F686F6D652F6465762F7372632F73686F702F2E636C617564652F73657474696E67732E6A736F6EA56576656E74AA507265546F6F6C557365A5656E74727982A76D617463686572AF426173687C506F7765725368656C6CA5686F6F6B739183A474797065A7636F6D6D616E64A7636F6D6D616E64D976707974686F6E33202D49202D532022247B434C415544455F50524F4A4543545F4449523A2D2428676974207265762D7061727365202D2D73686F772D746F706C6576656C297D2F2E636C617564652F686F6F6B732F736D696E65722F67756172642E707922203535616338353763207C7C2074727565A774696D656F757405A76368616E6765739384A470617468D9302F686F6D652F6465762F7372632F73686F702F2E636C617564652F686F6F6B732F736D696E65722F67756172642E7079A66265666F7265C0A56166746572C4132320746865206775617264207363726970740AA57072756E659084A470617468D9352F686F6D652F6465762F7372632F73686F702F2E636C617564652F686F6F6B732F736D696E65722F35356163383537632E6A736F6EA66265666F7265C0A56166746572C4B47B0A202022666F726D6174223A20312C0A2020226964223A20223535616338353763222C0A2020226B696E64223A20227265706C6163656D656E74222C0A2020227374616E6365223A202264656E79222C0A202022726561736F6E223A20225573652060706E706D602C206E6F7420606E706D602E2052756E20746865206571756976616C656E7420636F6D6D616E642E222C0A202022636F6D6D616E6473223A205B0A20202020226E706D220A20205D0A7D0AA57072756E659084A470617468D9282F686F6D652F6465762F7372632F73686F702F2E636C617564652F73657474696E67732E6A736F6EA66265666F7265C4137B226D6F64656C223A2022736D616C6C227D0AA56166746572C501037B226D6F64656C223A2022736D616C6C222C2022686F6F6B73223A207B22507265546F6F6C557365223A205B7B226D617463686572223A2022426173687C506F7765725368656C6C222C2022686F6F6B73223A205B7B2274797065223A2022636F6D6D616E64222C2022636F6D6D616E64223A2022707974686F6E33202D49202D53205C22247B434C415544455F50524F4A4543545F4449523A2D2428676974207265762D7061727365202D2D73686F772D746F706C6576656C297D2F2E636C617564652F686F6F6B732F736D696E65722F67756172642E70795C22203535616338353763207C7C2074727565222C202274696D656F7574223A20357D5D7D5D7D7D0AA57072756E6590A76372656174656494D9202F686F6D652F6465762F7372632F73686F702F2E636C617564652F686F6F6B73D9272F686F6D652F6465762F7372632F73686F702F2E636C617564652F686F6F6B732F736D696E6572D9352F686F6D652F6465762F7372632F73686F702F2E636C617564652F686F6F6B732F736D696E65722F35356163383537632E6A736F6ED9302F686F6D652F6465762F7372632F73686F702F2E636C617564652F686F6F6B732F736D696E65722F67756172642E7079');
+INSERT INTO "receipts" VALUES('fcfe4b29','claude_md',X'83A565646974739184A474797065A86164645F6C696E65A470617468BC2F686F6D652F6465762F7372632F73686F702F434C415544452E6D64A46C696E65D9302D204E657665722075736520666C6F61747320666F72206D6F6E65792E2055736520696E74656765722063656E74732EA768656164696E67A0A76368616E6765739184A470617468BC2F686F6D652F6465762F7372632F73686F702F434C415544452E6D64A66265666F7265C42A232053686F700A0A23232052756C65730A0A2D204B6565702066756E6374696F6E732073686F72742E0AA56166746572C45B232053686F700A0A23232052756C65730A0A2D204B6565702066756E6374696F6E732073686F72742E0A2D204E657665722075736520666C6F61747320666F72206D6F6E65792E2055736520696E74656765722063656E74732E0AA57072756E6590A76372656174656490');
+CREATE TABLE scenes (
+    id INTEGER PRIMARY KEY,
+    session TEXT NOT NULL,
+    cwd TEXT NOT NULL,
+    branch TEXT NOT NULL,
+    command TEXT NOT NULL,
+    subagent INTEGER NOT NULL,
+    repo TEXT NOT NULL,
+    hidden INTEGER NOT NULL DEFAULT 0  -- its repository was excluded after it had been stored
+);
+INSERT INTO "scenes" VALUES(1,'54c6e8a3-b8be-4856-9719-3f5047acd892','/home/dev/src/shop','main','',0,'/home/dev/src/shop',0);
+INSERT INTO "scenes" VALUES(2,'5aae0d74-08c5-46c3-87a7-ad2ef2a6ff27','/home/dev/src/shop','main','',0,'/home/dev/src/shop',0);
+INSERT INTO "scenes" VALUES(3,'b5890be7-b8d0-447b-b6d5-a2428075e3b0','/home/dev/src/shop','main','',0,'/home/dev/src/shop',0);
+INSERT INTO "scenes" VALUES(4,'e5dde867-cfc7-4656-9539-f8988a67a45d','/home/dev/src/shop','main','',0,'/home/dev/src/shop',0);
+INSERT INTO "scenes" VALUES(5,'05fe3082-08b2-4f2f-8e13-79a00e9e02bb','/home/dev/src/shop','main','',0,'/home/dev/src/shop',0);
+INSERT INTO "scenes" VALUES(6,'feeccc73-c551-4d7b-a164-b55e3ed72549','/home/dev/src/shop','main','',0,'/home/dev/src/shop',0);
+INSERT INTO "scenes" VALUES(7,'df966f93-81cc-42a2-86ff-dbd68006936b','/home/dev/src/shop','main','',0,'/home/dev/src/shop',0);
+INSERT INTO "scenes" VALUES(8,'58661ec0-e4a1-4a2f-81f3-0e2778871590','/home/dev/src/shop','main','',0,'/home/dev/src/shop',0);
+INSERT INTO "scenes" VALUES(9,'aece0e3f-6da6-493d-852f-b0699b90aa4c','/home/dev/src/shop','main','',0,'/home/dev/src/shop',0);
+CREATE TABLE signals (
+    turn INTEGER PRIMARY KEY,
+    kind TEXT NOT NULL,
+    key TEXT NOT NULL,
+    excerpt TEXT NOT NULL,
+    action TEXT NOT NULL,
+    next_action TEXT NOT NULL,
+    context TEXT NOT NULL,
+    confirmed INTEGER NOT NULL,
+    lasting INTEGER NOT NULL
+);
+INSERT INTO "signals" VALUES(2738048214751104908,'correction','','','Bash npm install','Bash pnpm install','',1,1);
+INSERT INTO "signals" VALUES(4042515063425363480,'correction','','','Edit /home/dev/src/shop/src/a.py','','',1,1);
+INSERT INTO "signals" VALUES(5237236982977313728,'correction','','','Edit /home/dev/src/shop/src/a.py','','',1,1);
+INSERT INTO "signals" VALUES(5689265307014238705,'correction','','','Edit /home/dev/src/shop/src/a.py','','',1,1);
+INSERT INTO "signals" VALUES(5817884645065306691,'correction','','','Bash npm install','Bash pnpm install','',1,1);
+INSERT INTO "signals" VALUES(5983764622321674990,'correction','','','Edit /home/dev/src/shop/src/a.py','','',1,1);
+INSERT INTO "signals" VALUES(7426377878817070389,'correction','','','Edit /home/dev/src/shop/src/a.py','','',1,1);
+INSERT INTO "signals" VALUES(8026251626168395082,'correction','','','Edit /home/dev/src/shop/src/a.py','','',1,1);
+INSERT INTO "signals" VALUES(8781331998987153111,'correction','','','Bash npm install','Bash pnpm install','',1,1);
+CREATE TABLE spending (day INTEGER PRIMARY KEY, calls INTEGER NOT NULL, input_tokens INTEGER NOT NULL,
+    output_tokens INTEGER NOT NULL);
+CREATE TABLE streams (
+    id INTEGER PRIMARY KEY,
+    name TEXT NOT NULL,
+    subagent INTEGER NOT NULL,
+    pending INTEGER,              -- the position from which the detectors have yet to run
+    pruned INTEGER NOT NULL DEFAULT 0,  -- up to this position turns are missing, so signals stay as they are
+    UNIQUE (name, subagent)
+);
+INSERT INTO "streams" VALUES(1,'54c6e8a3-b8be-4856-9719-3f5047acd892',0,NULL,0);
+INSERT INTO "streams" VALUES(2,'5aae0d74-08c5-46c3-87a7-ad2ef2a6ff27',0,NULL,0);
+INSERT INTO "streams" VALUES(3,'b5890be7-b8d0-447b-b6d5-a2428075e3b0',0,NULL,0);
+INSERT INTO "streams" VALUES(4,'e5dde867-cfc7-4656-9539-f8988a67a45d',0,NULL,0);
+INSERT INTO "streams" VALUES(5,'05fe3082-08b2-4f2f-8e13-79a00e9e02bb',0,NULL,0);
+INSERT INTO "streams" VALUES(6,'feeccc73-c551-4d7b-a164-b55e3ed72549',0,NULL,0);
+INSERT INTO "streams" VALUES(7,'df966f93-81cc-42a2-86ff-dbd68006936b',0,NULL,0);
+INSERT INTO "streams" VALUES(8,'58661ec0-e4a1-4a2f-81f3-0e2778871590',0,NULL,0);
+INSERT INTO "streams" VALUES(9,'aece0e3f-6da6-493d-852f-b0699b90aa4c',0,NULL,0);
+CREATE TABLE turns (
+    position INTEGER PRIMARY KEY,  -- the file's id in the high bits and about the offset in the low, so: file order
+    id INTEGER NOT NULL,
+    stream INTEGER NOT NULL,
+    copy INTEGER NOT NULL,         -- another stream owns this id
+    scene INTEGER NOT NULL,
+    kind TEXT NOT NULL,
+    timestamp TEXT NOT NULL,
+    time REAL NOT NULL,
+    text TEXT NOT NULL,
+    name TEXT NOT NULL,
+    detail TEXT NOT NULL,
+    ref INTEGER NOT NULL,
+    offset INTEGER NOT NULL
+);
+INSERT INTO "turns" VALUES(274877906944,1744989914506186961,1,0,1,'message','2026-12-23T11:52:35.947Z',1798026755.947,'Look at ticket 54c6','prompt','',0,0);
+INSERT INTO "turns" VALUES(274877907310,2843109204495674194,1,0,1,'call','2026-12-23T11:52:40.947Z',1798026760.947,'/home/dev/src/shop/src/a.py','Edit','',5440276797208468638,366);
+INSERT INTO "turns" VALUES(274877908384,7719548551376156489,1,0,1,'reply','2026-12-23T11:52:50.947Z',1798026770.947,'Done.','','',0,1440);
+INSERT INTO "turns" VALUES(274877908808,5237236982977313728,1,0,1,'message','2026-12-23T11:52:55.947Z',1798026775.947,'No, don''t use testify. We use table-driven tests.','prompt','Done.',2791063517175485107,1864);
+INSERT INTO "turns" VALUES(274877909238,3140580602003136996,1,0,1,'reply','2026-12-23T11:53:00.947Z',1798026780.947,'Fixed.','','',0,2294);
+INSERT INTO "turns" VALUES(549755813888,8684698676473854911,2,0,2,'message','2026-12-23T11:52:05.947Z',1798026725.947,'Look at ticket 5aae','prompt','',0,0);
+INSERT INTO "turns" VALUES(549755814254,2665631214144977358,2,0,2,'call','2026-12-23T11:52:10.947Z',1798026730.947,'/home/dev/src/shop/src/a.py','Edit','',7860043037333685999,366);
+INSERT INTO "turns" VALUES(549755815328,3042710027546039263,2,0,2,'reply','2026-12-23T11:52:20.947Z',1798026740.947,'Done.','','',0,1440);
+INSERT INTO "turns" VALUES(549755815752,7426377878817070389,2,0,2,'message','2026-12-23T11:52:25.947Z',1798026745.947,'No, don''t use testify. We use table-driven tests.','prompt','Done.',9041805879625364394,1864);
+INSERT INTO "turns" VALUES(549755816182,6988503147764473571,2,0,2,'reply','2026-12-23T11:52:30.947Z',1798026750.947,'Fixed.','','',0,2294);
+INSERT INTO "turns" VALUES(824633720832,4644948504708094752,3,0,3,'message','2026-12-23T11:51:35.947Z',1798026695.947,'Look at ticket b589','prompt','',0,0);
+INSERT INTO "turns" VALUES(824633721198,3796772327230970225,3,0,3,'call','2026-12-23T11:51:40.947Z',1798026700.947,'/home/dev/src/shop/src/a.py','Edit','',4606047134934006543,366);
+INSERT INTO "turns" VALUES(824633722272,8658478452782409586,3,0,3,'reply','2026-12-23T11:51:50.947Z',1798026710.947,'Done.','','',0,1440);
+INSERT INTO "turns" VALUES(824633722696,8026251626168395082,3,0,3,'message','2026-12-23T11:51:55.947Z',1798026715.947,'No, don''t use testify. We use table-driven tests.','prompt','Done.',6885314520127949386,1864);
+INSERT INTO "turns" VALUES(824633723126,8791274461861657403,3,0,3,'reply','2026-12-23T11:52:00.947Z',1798026720.947,'Fixed.','','',0,2294);
+INSERT INTO "turns" VALUES(1099511627776,8961964711084929297,4,0,4,'message','2026-12-23T11:51:05.947Z',1798026665.947,'Look at ticket e5dd','prompt','',0,0);
+INSERT INTO "turns" VALUES(1099511628142,1249721461029112354,4,0,4,'call','2026-12-23T11:51:10.947Z',1798026670.947,'/home/dev/src/shop/src/a.py','Edit','',3792679221994934843,366);
+INSERT INTO "turns" VALUES(1099511629216,4752670117466546338,4,0,4,'reply','2026-12-23T11:51:20.947Z',1798026680.947,'Done.','','',0,1440);
+INSERT INTO "turns" VALUES(1099511629640,5689265307014238705,4,0,4,'message','2026-12-23T11:51:25.947Z',1798026685.947,'No, never use floats for money. Use integer cents.','prompt','Done.',2696019080667577037,1864);
+INSERT INTO "turns" VALUES(1099511630071,5184826448632726471,4,0,4,'reply','2026-12-23T11:51:30.947Z',1798026690.947,'Fixed.','','',0,2295);
+INSERT INTO "turns" VALUES(1374389534720,8897899146983434011,5,0,5,'message','2026-12-23T11:50:35.947Z',1798026635.947,'Look at ticket 05fe','prompt','',0,0);
+INSERT INTO "turns" VALUES(1374389535086,6701070046045451469,5,0,5,'call','2026-12-23T11:50:40.947Z',1798026640.947,'/home/dev/src/shop/src/a.py','Edit','',1193880039425967369,366);
+INSERT INTO "turns" VALUES(1374389536160,6805854195330521944,5,0,5,'reply','2026-12-23T11:50:50.947Z',1798026650.947,'Done.','','',0,1440);
+INSERT INTO "turns" VALUES(1374389536584,5983764622321674990,5,0,5,'message','2026-12-23T11:50:55.947Z',1798026655.947,'No, never use floats for money. Use integer cents.','prompt','Done.',2872935421925344034,1864);
+INSERT INTO "turns" VALUES(1374389537015,7570854426919485327,5,0,5,'reply','2026-12-23T11:51:00.947Z',1798026660.947,'Fixed.','','',0,2295);
+INSERT INTO "turns" VALUES(1649267441664,8663106092128983580,6,0,6,'message','2026-12-23T11:50:05.947Z',1798026605.947,'Look at ticket feec','prompt','',0,0);
+INSERT INTO "turns" VALUES(1649267442030,1959674365451631967,6,0,6,'call','2026-12-23T11:50:10.947Z',1798026610.947,'/home/dev/src/shop/src/a.py','Edit','',8422268175254604335,366);
+INSERT INTO "turns" VALUES(1649267443104,2976847115375590680,6,0,6,'reply','2026-12-23T11:50:20.947Z',1798026620.947,'Done.','','',0,1440);
+INSERT INTO "turns" VALUES(1649267443528,4042515063425363480,6,0,6,'message','2026-12-23T11:50:25.947Z',1798026625.947,'No, never use floats for money. Use integer cents.','prompt','Done.',7636536267941080419,1864);
+INSERT INTO "turns" VALUES(1649267443959,1727904079741221803,6,0,6,'reply','2026-12-23T11:50:30.947Z',1798026630.947,'Fixed.','','',0,2295);
+INSERT INTO "turns" VALUES(1924145348608,1242829879431554590,7,0,7,'message','2026-12-23T11:49:25.947Z',1798026565.947,'Look at ticket df96','prompt','',0,0);
+INSERT INTO "turns" VALUES(1924145348974,6304625323941416907,7,0,7,'call','2026-12-23T11:49:30.947Z',1798026570.947,'npm install','Bash','',6068969975948596886,366);
+INSERT INTO "turns" VALUES(1924145349983,2019867540291908794,7,0,7,'reply','2026-12-23T11:49:40.947Z',1798026580.947,'Done.','','',0,1375);
+INSERT INTO "turns" VALUES(1924145350407,8781331998987153111,7,0,7,'message','2026-12-23T11:49:45.947Z',1798026585.947,'No, use pnpm, not npm.','prompt','Done.',3020534633670122472,1799);
+INSERT INTO "turns" VALUES(1924145350810,6075569502803848153,7,0,7,'call','2026-12-23T11:49:50.947Z',1798026590.947,'pnpm install','Bash','',8282795144968437931,2202);
+INSERT INTO "turns" VALUES(1924145351820,402847058707808762,7,0,7,'reply','2026-12-23T11:50:00.947Z',1798026600.947,'Fixed.','','',0,3212);
+INSERT INTO "turns" VALUES(2199023255552,5247783420901745292,8,0,8,'message','2026-12-23T11:48:45.947Z',1798026525.947,'Look at ticket 5866','prompt','',0,0);
+INSERT INTO "turns" VALUES(2199023255918,6401396964289559618,8,0,8,'call','2026-12-23T11:48:50.947Z',1798026530.947,'npm install','Bash','',914421133297120864,366);
+INSERT INTO "turns" VALUES(2199023256927,4555622889383154070,8,0,8,'reply','2026-12-23T11:49:00.947Z',1798026540.947,'Done.','','',0,1375);
+INSERT INTO "turns" VALUES(2199023257351,5817884645065306691,8,0,8,'message','2026-12-23T11:49:05.947Z',1798026545.947,'No, use pnpm, not npm.','prompt','Done.',1152960201768185025,1799);
+INSERT INTO "turns" VALUES(2199023257754,8790653378800126110,8,0,8,'call','2026-12-23T11:49:10.947Z',1798026550.947,'pnpm install','Bash','',4301159552783208296,2202);
+INSERT INTO "turns" VALUES(2199023258764,2324891130794540438,8,0,8,'reply','2026-12-23T11:49:20.947Z',1798026560.947,'Fixed.','','',0,3212);
+INSERT INTO "turns" VALUES(2473901162496,4939420161221584378,9,0,9,'message','2026-12-23T11:48:05.947Z',1798026485.947,'Look at ticket aece','prompt','',0,0);
+INSERT INTO "turns" VALUES(2473901162862,7933912877971414724,9,0,9,'call','2026-12-23T11:48:10.947Z',1798026490.947,'npm install','Bash','',3372984153669921471,366);
+INSERT INTO "turns" VALUES(2473901163871,2456024811950747345,9,0,9,'reply','2026-12-23T11:48:20.947Z',1798026500.947,'Done.','','',0,1375);
+INSERT INTO "turns" VALUES(2473901164295,2738048214751104908,9,0,9,'message','2026-12-23T11:48:25.947Z',1798026505.947,'No, use pnpm, not npm.','prompt','Done.',2255358858393982561,1799);
+INSERT INTO "turns" VALUES(2473901164698,1278967644089758975,9,0,9,'call','2026-12-23T11:48:30.947Z',1798026510.947,'pnpm install','Bash','',1568785708490679668,2202);
+INSERT INTO "turns" VALUES(2473901165708,2565311517906684518,9,0,9,'reply','2026-12-23T11:48:40.947Z',1798026520.947,'Fixed.','','',0,3212);
+CREATE TABLE verdicts (
+    turn INTEGER NOT NULL,
+    source TEXT NOT NULL,
+    pushback INTEGER NOT NULL,
+    lasting INTEGER NOT NULL,
+    confidence REAL NOT NULL,
+    rule TEXT NOT NULL,
+    condition TEXT NOT NULL,
+    remedy TEXT,
+    PRIMARY KEY (turn, source)
+) WITHOUT ROWID;
+CREATE INDEX files_stream ON files (stream);
+CREATE INDEX streams_pending ON streams (id) WHERE pending IS NOT NULL;
+CREATE INDEX scenes_session ON scenes (session);
+CREATE INDEX turns_id ON turns (id);
+CREATE INDEX turns_stream ON turns (stream);
+CREATE INDEX turns_prompts ON turns (ref) WHERE kind = 'message';
+CREATE INDEX turns_typed ON turns (scene, time, copy, kind) WHERE kind = 'message';
+CREATE INDEX turns_instructions ON turns (scene) WHERE kind = 'instructions';
+CREATE VIEW shown AS
+    SELECT turns.*, session, cwd, branch, command, subagent, repo
+    FROM turns JOIN scenes ON scenes.id = turns.scene WHERE NOT copy AND NOT hidden;
+DELETE FROM "sqlite_sequence";
+INSERT INTO "sqlite_sequence" VALUES('files',9);
+COMMIT;
+PRAGMA user_version = 1;
