@@ -15,7 +15,10 @@ from sminerd.adopt import whereabouts
 from sminerd.adopt.plan import plan
 from sminerd.adopt.secrets import refuse_secret_wording, refuse_secrets
 from sminerd.adopt.undo import revert
+from sminerd.agents.registry import DEFAULT
+from sminerd.guards import install
 from sminerd.ingest.redact import Redactor, storable
+from sminerd.instructions.disk import Disk
 from sminerd.model.errors import PreconditionError, UsageError
 from sminerd.model.findings import Choice, Finding, Status
 from sminerd.model.remedies import Operation, Plan, Proposal, Receipt, RemedyKind
@@ -104,9 +107,10 @@ class Decisions:
             astray = list(whereabouts.on_disk(own, planned.changes, repos))
             left = list(dict.fromkeys([*astray, *whereabouts.in_git(own)]))
             is_reached = whereabouts.is_in_place(own) or any(one.before != one.after for one in revert(own).changes)
-            if not is_reached and (in_use := [one for one in left if one.is_in_use]):
+            in_use = [one for one in left if one.is_in_use]
+            if in_use and not is_reached:
                 raise _not_undone(finding.id, in_use)
-            if astray or (own and not is_reached):
+            if astray or (own and not is_reached) or (in_use and not whereabouts.is_all_in_place(own)):
                 absent.append(finding.id)
             warnings += [f"The fix for {finding.id} {one.where}. {one.cure}" for one in left]
         planned = replace(planned, warnings=tuple(warnings))
@@ -153,7 +157,7 @@ class Decisions:
 
     def _revised(self, ids: Sequence[str], choice: Choice) -> list[Finding]:
         """The findings as they would be with the user's choice, each with a proposal."""
-        chosen = self._load(ids)
+        chosen = [_repaired(one) for one in self._load(ids)]
         if choice.rule and len(chosen) > 1:
             raise UsageError("One wording can't serve several findings.", "Give --rule with one id at a time.")
         if len(choice.rule) > MESSAGE_LIMIT:
@@ -226,6 +230,13 @@ def _not_undone(name: str, left: Sequence[whereabouts.Leftover]) -> Precondition
         f"Nothing was undone. The fix for {name} {'. It '.join(one.where for one in left)}.",
         f"{cures} To leave it there, run `sminerctl finding reopen {name}`.",
     )
+
+
+def _repaired(finding: Finding) -> Finding:
+    """To accept a guard again brings its installation up to date, which is the repair that `doctor` offers."""
+    if finding.status is not Status.ACCEPTED or finding.proposal is None:
+        return finding
+    return replace(finding, proposal=install.repaired(finding.id, finding.proposal, DEFAULT.setup(Disk())))
 
 
 def _reopened(finding: Finding) -> Finding:

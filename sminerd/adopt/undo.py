@@ -8,12 +8,12 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from sminerd.adopt import settings_edits
+from sminerd.adopt import git_exclude, settings_edits
 from sminerd.adopt.overlay import Overlay, decode, resolve
 from sminerd.adopt.patches import patches
-from sminerd.adopt.plan import edit_settings, in_order
+from sminerd.adopt.plan import edit_settings, in_order, patchable
 from sminerd.instructions import line_edits
-from sminerd.model.remedies import AddLine, Edit, FileChange, Plan, Receipt, RegisterHook, ReplaceLine, WriteFile
+from sminerd.model.remedies import AddLine, Edit, ExcludeFromGit, FileChange, Plan, Receipt, RegisterHook, ReplaceLine, WriteFile
 
 
 def revert(receipts: Sequence[Receipt]) -> Plan:
@@ -22,16 +22,20 @@ def revert(receipts: Sequence[Receipt]) -> Plan:
     kept = [path for receipt in reversed(receipts) for path in _take_out(overlay, receipt)]
     for receipt in receipts:
         _unregister_copies(overlay, receipt)
+        _remove_imports(overlay, receipt)
     untouched = (path for path in dict.fromkeys(kept) if overlay.current[path] == overlay.original[path])
     warnings = tuple(f"{path} is left as it is: the fix isn't there as it was written." for path in untouched)
     edits = [edit for receipt in receipts for edit in receipt.edits]
     for edit in edits:
         if isinstance(edit, WriteFile) and edit.needed_by:
             _remove_if_unneeded(overlay, edit)
+    for edit in edits:
+        if isinstance(edit, ExcludeFromGit):
+            git_exclude.release(overlay, edit)
     created = {path for receipt in receipts for path in receipt.created}
     paths = dict.fromkeys([*in_order(edits), *overlay.current])
     changes = [change for path in reversed(paths) if (change := _reverted(overlay, path, created))]
-    return Plan(tuple(changes), patches(changes, {}), warnings=warnings)
+    return Plan(tuple(changes), patches(patchable(changes, edits), {}), warnings=warnings)
 
 
 def moved(receipt: Receipt, old: Path, new: Path) -> Receipt:
@@ -41,11 +45,19 @@ def moved(receipt: Receipt, old: Path, new: Path) -> Receipt:
         real = Path(resolve(path))
         return str(new / real.relative_to(old)) if real.is_relative_to(old) else path
 
+    edits = [replace(edit, path=there(edit.path)) for edit in receipt.edits if not isinstance(edit, ExcludeFromGit)]
+    if (new / ".git").is_dir():  # a worktree has no list of its own of what git ignores
+        exclusions = (edit for edit in receipt.edits if isinstance(edit, ExcludeFromGit))
+        edits += [replace(edit, path=there(edit.path), covers=there(edit.covers)) for edit in exclusions]
     return Receipt(
-        tuple(replace(edit, path=there(edit.path)) for edit in receipt.edits),
+        tuple(edits),
         tuple(replace(change, path=there(change.path)) for change in receipt.changes),
         tuple(map(there, receipt.created)),
     )
+
+
+def is_import(edit: Edit) -> bool:
+    return isinstance(edit, AddLine) and re.fullmatch(r"@\S+", edit.line) is not None
 
 
 def registrations(receipt: Receipt, hook: RegisterHook, settings: str) -> list[Any]:
@@ -72,8 +84,8 @@ def _take_out(overlay: Overlay, receipt: Receipt) -> Iterator[str]:
         path = resolve(change.path)
         edits = [edit for edit in receipt.edits if resolve(edit.path) == path]
         found = overlay.read(path)
-        if any(isinstance(edit, WriteFile) and edit.needed_by for edit in edits):
-            continue
+        if all(is_import(edit) or (isinstance(edit, WriteFile) and edit.needed_by) for edit in edits):
+            continue  # other fixes may need these
         if found == change.after:
             overlay.write(path, change.before)
         elif found not in (None, change.before):
@@ -85,7 +97,7 @@ def _take_out(overlay: Overlay, receipt: Receipt) -> Iterator[str]:
 def _unmake(overlay: Overlay, edit: Edit, earlier: str) -> None:
     path = resolve(edit.path)
     match edit:
-        case AddLine():
+        case AddLine() if not is_import(edit):
             overlay.write_text(path, line_edits.remove_line(overlay.text(path), edit.line, edit.heading))
         case ReplaceLine():
             overlay.write_text(path, line_edits.restore_item(overlay.text(path), edit.old, edit.new, earlier))
@@ -104,6 +116,23 @@ def _unregister_copies(overlay: Overlay, receipt: Receipt) -> None:
         for path in sorted(map(resolve, overlay.matches(own.parent, f"{own.name.partition('.')[0]}*{own.suffix}"))):
             for entry in registrations(receipt, hook, (overlay.read(path) or b"").decode("utf-8-sig", "replace")):
                 edit_settings(overlay, replace(hook, path=path, entry=entry), settings_edits.unregister)
+
+
+def _remove_imports(overlay: Overlay, receipt: Receipt) -> None:
+    """An import stays while rules that were added later would stop loading, or stop others from loading, without it."""
+    before = {resolve(change.path): change.before for change in receipt.changes}
+    for edit in receipt.edits:
+        path = resolve(edit.path)
+        if not (isinstance(edit, AddLine) and is_import(edit) and path in before):
+            continue
+        loaded = resolve(edit.needed_by or path)
+        if loaded != path and loaded in before and overlay.read(loaded) != before[loaded]:
+            continue
+        without = line_edits.remove_line(overlay.text(path), edit.line, edit.heading)
+        if without.split() == decode(path, before[path]).split():
+            overlay.write(path, before[path])
+        elif before[path] is not None:  # a file that sminer created switches AGENTS.md off, unless it imports it
+            overlay.write_text(path, without)
 
 
 def _remove_if_unneeded(overlay: Overlay, shared: WriteFile) -> None:

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from sminerd.adopt import git
 from sminerd.adopt.overlay import MAX_BYTES, resolve
-from sminerd.adopt.undo import moved, registrations
+from sminerd.adopt.undo import is_import, moved, registrations
 from sminerd.ingest.checkouts import project_of
 from sminerd.instructions import line_edits
 from sminerd.model.remedies import AddLine, Edit, FileChange, Receipt, RegisterHook, ReplaceLine, WriteFile
@@ -63,13 +63,16 @@ def applied_edits(receipts: Iterable[Receipt]) -> Iterator[AppliedEdit]:
         is_guard = any(isinstance(edit, RegisterHook) for edit in receipt.edits)
         changes = {resolve(change.path): change for change in receipt.changes}
         for edit in receipt.edits:
-            is_import = isinstance(edit, AddLine) and re.fullmatch(r"@\S+", edit.line)
-            if resolve(edit.path) in changes and isinstance(edit, RegisterHook) == is_guard and not is_import:
+            if resolve(edit.path) in changes and isinstance(edit, RegisterHook) == is_guard and not is_import(edit):
                 yield AppliedEdit(receipt, edit, changes[resolve(edit.path)])
 
 
 def is_in_place(receipts: Iterable[Receipt]) -> bool:
     return any(one.is_in(_text(one.path)) for one in applied_edits(receipts))
+
+
+def is_all_in_place(receipts: Iterable[Receipt]) -> bool:
+    return all(one.is_in(_text(one.path)) for one in applied_edits(receipts))
 
 
 def followed_to(receipt: Receipt, folder: Path) -> Receipt | None:

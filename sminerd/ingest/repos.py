@@ -5,14 +5,8 @@ from collections.abc import Iterable, Iterator
 from fnmatch import fnmatchcase
 from hashlib import blake2b
 
-from sminerd.ingest.checkouts import project_of
 from sminerd.ingest.spelling import folded, ignores_case, is_windows
 from sminerd.ingest.worktree_folders import pooled
-
-
-def git_root(folder: str) -> str | None:
-    project = project_of(folder)
-    return project.root if project and project.is_versioned else None
 
 
 def fingerprint(folder: str) -> bytes:

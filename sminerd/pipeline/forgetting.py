@@ -34,6 +34,7 @@ def forget(database: Database, data: DataDir, repo: str, erased_from_store: Call
         labels.erase(data, lambda row: labels.turn_of(row) in erased.turns or covers(str(row.get("repo", "")), ""))
         for artifact in erased.artifacts:
             _remove(data.root / artifact)
+        _remove(data.tasks)
         recovery.remove_backups(data)
         _empty_logs(data.log)
     if not database.scrub():

@@ -62,4 +62,6 @@ def hide_only(db: Connection, scenes: list[int]) -> None:
                WHERE id IN (SELECT stream FROM turns WHERE scene IN (SELECT value FROM json_each(?)))""",
             (meta.listed(ids),),
         )
+        # An accepted proposal is never worked out again, and its backtest may quote their commands.
+        db.execute("UPDATE findings SET proposal = json_remove(proposal, '$.backtest.false_alarms') WHERE frozen")
     meta.bump(db, meta.REVISION)

@@ -70,7 +70,7 @@ def test_a_line_that_is_not_working_is_offered_as_a_guard(history, repo, sminer)
     assert adopted["trend"]["verdict"] == "not_working"
     assert "--remedy hook" in adopted["next_step"]
     sminer.run("finding", "accept", finding["id"], "--remedy", "hook", "--apply")
-    assert (repo / ".claude/settings.json").exists()
+    assert (repo / ".claude/settings.local.json").exists()
     sminer.run("finding", "undo", finding["id"])
     assert sorted(path.name for path in repo.iterdir()) == [".git"]
 

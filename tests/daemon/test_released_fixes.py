@@ -9,6 +9,7 @@ from contextlib import closing
 from pathlib import Path
 
 import msgspec
+import pytest
 
 from tests.support.product import git_repository
 
@@ -44,7 +45,8 @@ def files(repo):
     return {str(path.relative_to(repo)): path.read_text() for path in paths}
 
 
-def test_a_guard_a_line_and_a_dismissal_open_whole_and_both_fixes_come_out(home, sminer):
+@pytest.mark.parametrize("is_repaired", [False, True])
+def test_a_guard_a_line_and_a_dismissal_open_whole_and_both_fixes_come_out(home, sminer, is_repaired):
     repo = git_repository(home / "src/shop")
     sminer.data.create()
     restore(sminer.data.database, home)
@@ -57,5 +59,8 @@ def test_a_guard_a_line_and_a_dismissal_open_whole_and_both_fixes_come_out(home,
     [dismissed] = sminer.findings("--status", "dismissed", "--since", "all")
     assert (dismissed["reason"], dismissed["count"]) == ("only in old code", 3)
 
+    if is_repaired:
+        sminer.run("finding", "accept", *(one["id"] for one in accepted), "--apply")
+        assert "guard.py" in files(repo)[".claude/settings.local.json"]
     assert sminer.json("finding", "undo", *(one["id"] for one in accepted))["absent"] == []
     assert files(repo) == BEFORE

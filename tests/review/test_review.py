@@ -90,7 +90,7 @@ def test_an_editor_that_fails_or_gives_nothing_leaves_the_wording(sminer, ids, t
 
 def test_a_hook_is_shown_with_its_backtest_and_can_become_a_line(sminer, hook, repo):
     shown, _ = review(sminer, "r", "l", "y")
-    assert shown.index("+++ b/.claude/settings.json") < shown.index("Backtest: ") < shown.index("+++ b/CLAUDE.md")
+    assert shown.index("+++ b/.claude/settings.local.json") < shown.index("Backtest: ") < shown.index("+++ b/CLAUDE.md")
     assert "pnpm" in (repo / "CLAUDE.md").read_text()
     assert not (repo / ".claude").exists()
 
