@@ -13,7 +13,17 @@ from sminerd.adopt.overlay import Overlay, decode, resolve
 from sminerd.adopt.patches import patches
 from sminerd.adopt.plan import edit_settings, in_order, patchable
 from sminerd.instructions import line_edits
-from sminerd.model.remedies import AddLine, Edit, ExcludeFromGit, FileChange, Plan, Receipt, RegisterHook, ReplaceLine, WriteFile
+from sminerd.model.remedies import (
+    AddLine,
+    Edit,
+    ExcludeFromGit,
+    FileChange,
+    Plan,
+    Receipt,
+    RegisterHook,
+    ReplaceLine,
+    WriteFile,
+)
 
 
 def revert(receipts: Sequence[Receipt]) -> Plan:
@@ -45,7 +55,9 @@ def moved(receipt: Receipt, old: Path, new: Path) -> Receipt:
         real = Path(resolve(path))
         return str(new / real.relative_to(old)) if real.is_relative_to(old) else path
 
-    edits = [replace(edit, path=there(edit.path)) for edit in receipt.edits if not isinstance(edit, ExcludeFromGit)]
+    edits: list[Edit] = [
+        replace(one, path=there(one.path)) for one in receipt.edits if not isinstance(one, ExcludeFromGit)
+    ]
     if (new / ".git").is_dir():  # a worktree has no list of its own of what git ignores
         exclusions = (edit for edit in receipt.edits if isinstance(edit, ExcludeFromGit))
         edits += [replace(edit, path=there(edit.path), covers=there(edit.covers)) for edit in exclusions]
