@@ -5,6 +5,7 @@ The note that it is done is written last, so a run that was killed is made again
 
 import hashlib
 import json
+import logging
 import shutil
 import sqlite3
 from collections.abc import Sequence
@@ -17,9 +18,13 @@ from sminerd.ingest import redact
 from sminerd.ingest.secrets.values import looks_like_password, unquoted
 from sminerd.model.errors import SminerError
 from sminerd.paths import DataDir, decode_saved, write_private
-from sminerd.store import meta, stored_text
+from sminerd.store import evidence, meta, stored_text
 from sminerd.store.database import Connection, Database, is_corruption
 
+log = logging.getLogger(__name__)
+
+# Redacting can't be undone, so a pattern that matches more stored texts than both of these is taken for a slip.
+_FEW, _RARE = 20, 0.05
 _REDACTED_WITH = "redacted_with"
 _LABEL_TEXTS = ("action", "message", "assistant", "reply", "next_action")
 
@@ -68,15 +73,20 @@ def catch_up(database: Database, data: DataDir, patterns: Sequence[str]) -> bool
     if done == wanted:
         return False
     if is_behind := not set(wanted) <= set(done):
-        _redact_everything(database, data, _Cleaner(patterns))
+        _redact_everything(database, data, patterns)
     with database.write() as db:
         meta.put(db, _REDACTED_WITH, wanted)
     return is_behind
 
 
-def _redact_everything(database: Database, data: DataDir, cleaner: _Cleaner) -> None:
+def _redact_everything(database: Database, data: DataDir, patterns: Sequence[str]) -> None:
+    cleaner = _Cleaner(patterns)
     with database.read() as db:
         turns = stored_text.changed_turns(db, cleaner.by_pattern)
+        if patterns and len(turns) > max(_FEW, _RARE * evidence.totals(db)[0]):
+            log.warning("redact.patterns match %d stored texts, too many for secrets: those are left alone", len(turns))
+            cleaner = _Cleaner(())
+            turns = stored_text.changed_turns(db, cleaner.by_pattern)
     cleaner.remember_secrets()
     # Files go before the commit: after it, a second run would no longer find the secrets in the turns.
     _redact_labels(data, cleaner)

@@ -9,7 +9,7 @@ from sminerd.store.database import Connection
 from sminerd.store.turns import OFFSET_BITS
 
 PRUNED_BEFORE = "pruned_before"
-_BY_TURN = ("messages", "verdicts", "signals", "repeats", "blocks", "members", "mentions", "attempts", "exported")
+_BY_TURN = ("messages", "verdicts", "signals", "repeats", "blocks", "members", "mentions", "exported")
 
 
 class Erased(NamedTuple):

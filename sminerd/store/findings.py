@@ -7,7 +7,7 @@ import msgspec
 
 from sminerd.model.distilled import ModelFix
 from sminerd.model.errors import NotFoundError, UsageError
-from sminerd.model.findings import Analysis, Finding, Grouping, ModelWording
+from sminerd.model.findings import Analysis, Finding, Grouping
 from sminerd.model.signals import Member
 from sminerd.store import meta
 from sminerd.store.database import Connection
@@ -144,11 +144,6 @@ def decide(db: Connection, finding: Finding) -> None:
         ),
     )
     meta.bump(db, meta.DECISIONS, meta.PRECIOUS)
-
-
-def save_draft(db: Connection, name: str, draft: ModelWording) -> None:
-    db.execute("UPDATE findings SET draft = ? WHERE id = ?", (_json(draft), name))
-    meta.bump(db, meta.REVISION, meta.PRECIOUS)
 
 
 def save_fix(db: Connection, name: str, fix: ModelFix) -> None:

@@ -131,3 +131,10 @@ def test_no_field_of_fixed_words_is_redacted():
             yield from fields_of_enums(inner, name)
 
     assert set(fields_of_enums(msgspec.inspect.type_info(Finding))) - stored_text.FIXED_FIELDS == {"status"}  # a column
+
+
+def test_a_mistyped_pattern_does_not_wipe_out_the_history(sminer, history):
+    history.correct(10)
+    before = sminer.signals()
+    sminer.configure('[redact]\npatterns = [".+"]\n')
+    assert sminer.signals() == before

@@ -101,6 +101,7 @@ INSERT OR IGNORE INTO mentions SELECT turn, rules.id, '', 0, confidence FROM ver
 CREATE TABLE tasks (id TEXT PRIMARY KEY, step TEXT NOT NULL, subjects TEXT NOT NULL, handed_out REAL NOT NULL);
 
 -- How often a message, a rule or a finding has had no usable answer, and what was wrong with the last.
+DROP TABLE attempts;
 CREATE TABLE refusals (
     step TEXT NOT NULL, subject TEXT NOT NULL, count INTEGER NOT NULL, fault TEXT NOT NULL, PRIMARY KEY (step, subject)
 ) WITHOUT ROWID;
