@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-_SECONDS = 20
+from sminerd.ingest.git import git_bytes, git_lines, git_top
 
 
 class StoredCopy(NamedTuple):
@@ -18,52 +18,31 @@ class StoredCopy(NamedTuple):
 
 def top_of(path: Path) -> Path | None:
     """The top of the work tree that holds a file."""
-    return next((folder for folder in path.parents if os.path.lexists(folder / ".git")), None)
+    return git_top(path.parent)
 
 
 def other_worktrees(top: Path) -> list[Path]:
-    listed = (line for line in _lines(top, "worktree", "list", "--porcelain") if line.startswith("worktree "))
+    listed = (line for line in git_lines(top, "worktree", "list", "--porcelain") if line.startswith("worktree "))
     return [tree for line in listed if (tree := Path(line.removeprefix("worktree "))) != top]
 
 
 def markdown_files(top: Path) -> list[Path]:
-    listed = _run(top, "ls-files", "-z", "--cached", "--others", "--exclude-standard", "--", "*.md")
+    listed = git_bytes(top, "ls-files", "-z", "--cached", "--others", "--exclude-standard", "--", "*.md")
     return [top / os.fsdecode(name) for name in listed.split(b"\0") if name]
 
 
 def stored_copies(top: Path, path: Path) -> Iterator[StoredCopy]:
     """The file as the index, each branch and each stash has it."""
     revisions = {"": ("in git's index", False), "HEAD": ("in the last commit", False)}
-    for line in _lines(top, "for-each-ref", "--format=%(HEAD)%(refname)", "refs/heads", "refs/remotes"):
+    for line in git_lines(top, "for-each-ref", "--format=%(HEAD)%(refname)", "refs/heads", "refs/remotes"):
         _, kind, name = line.split("/", 2)
         if not line.startswith("*") and not name.endswith("/HEAD"):
             revisions[line[1:]] = (f"on the branch {name}", kind == "heads")
-    for stash in _lines(top, "stash", "list", "--format=%gd"):
+    for stash in git_lines(top, "stash", "list", "--format=%gd"):
         revisions[stash] = revisions[f"{stash}^3"] = (f"in {stash}", True)  # the third parent holds untracked files
     asked = "".join(f"{revision}:{path.relative_to(top)}\n" for revision in revisions)
-    answers = io.BytesIO(_run(top, "cat-file", "--batch", stdin=os.fsencode(asked)))
+    answers = io.BytesIO(git_bytes(top, "cat-file", "--batch", stdin=os.fsencode(asked)))
     for place, is_separate in revisions.values():
         size = answers.readline().rpartition(b" ")[2].strip()  # or the word "missing"
         if size.isdigit():
             yield StoredCopy(place, answers.read(int(size) + 1)[:-1].decode("utf-8-sig", "replace"), is_separate)
-
-
-def _lines(top: Path, *arguments: str) -> list[str]:
-    return os.fsdecode(_run(top, *arguments)).split("\n")[:-1]
-
-
-def _run(top: Path, *arguments: str, stdin: bytes = b"") -> bytes:
-    import subprocess  # only an undo needs it, and every start of the daemon would pay for the import
-
-    environment = {name: value for name, value in os.environ.items() if not name.startswith("GIT_")}
-    try:
-        return subprocess.run(
-            ["git", "-C", str(top), "-c", "core.fsmonitor=false", "-c", "log.showSignature=false", *arguments],
-            env=environment | {"GIT_OPTIONAL_LOCKS": "0", "GIT_NO_LAZY_FETCH": "1"},
-            input=stdin,
-            capture_output=True,
-            timeout=_SECONDS,
-            check=True,
-        ).stdout
-    except (OSError, subprocess.SubprocessError):
-        return b""

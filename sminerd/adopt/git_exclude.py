@@ -4,7 +4,8 @@ import re
 from pathlib import Path
 
 from sminerd.adopt.overlay import Overlay, resolve
-from sminerd.instructions.disk import Disk, git_output
+from sminerd.ingest.git import git_lines, git_top
+from sminerd.instructions.disk import Disk
 from sminerd.model.remedies import ExcludeFromGit, KeepOutOfGit
 
 _COMMENT = "# Added by sminer"
@@ -13,8 +14,8 @@ _COMMENT = "# Added by sminer"
 def spelled_out(edit: KeepOutOfGit) -> list[ExcludeFromGit]:
     """Nothing if there is no git, or if a pattern of the user's own ignores the path."""
     disk, path = Disk(), Path(edit.path)
-    top = disk.git_top(path.parent)
-    found = git_output(top, "rev-parse", "--git-path", "info/exclude") if top else []
+    top = git_top(path.parent)
+    found = git_lines(top, "rev-parse", "--git-path", "info/exclude") if top else []
     if not (top and found):
         return []
     pattern = "/" + re.sub(r"[][*?\\ ]", r"\\\g<0>", path.relative_to(top).as_posix())

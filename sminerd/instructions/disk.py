@@ -9,13 +9,14 @@ from collections.abc import Collection, Mapping
 from contextlib import suppress
 from pathlib import Path
 
+from sminerd.ingest.git import git_lines, git_top
 from sminerd.instructions.markdown import BULLET
 
 MAX_BYTES = 256 << 10  # of one file; the rest isn't read
 MAX_ENTRIES = 500  # of one folder
 MAX_DEPTH = 6  # of folders within a folder of rules or commands
 MAX_FOLDERS = 3000  # of a project, in a search for files by name
-GIT_SECONDS = 3
+BLAME_SECONDS = 3
 LATEST = 2.0**32  # a commit may claim any date
 VENDOR_FOLDERS = frozenset(["node_modules", "vendor", "vendored", "third_party", "third-party", "site-packages"])
 
@@ -55,19 +56,15 @@ class Disk:
     def is_ignored(self, path: Path) -> bool:
         """Whether git keeps this file out of commits, and so from teammates and from new worktrees."""
         if path not in self._ignored:
-            top = self.git_top(path.parent)
+            top = git_top(path.parent)
             if top:
                 self._stat(top / ".gitignore")  # a change to it can alter a proposal
-            self._ignored[path] = bool(top and git_output(top, "check-ignore", "--", str(path)))
+            self._ignored[path] = bool(top and git_lines(top, "check-ignore", "--", str(path)))
         return self._ignored[path]
 
     def is_tracked(self, path: Path) -> bool:
-        top = self.git_top(path.parent) if self.exists(path) else None
-        return bool(top and any(git_output(top, "ls-files", "--", str(path))))
-
-    def git_top(self, folder: Path) -> Path | None:
-        found = (one for one in (folder, *folder.parents) if os.path.lexists(one / ".git"))
-        return next(found, None) if folder.is_absolute() else None
+        top = git_top(path.parent) if self.exists(path) else None
+        return bool(top and git_lines(top, "ls-files", "--", str(path)))
 
     def is_file(self, path: Path) -> bool:
         status = self._stat(path)
@@ -133,14 +130,15 @@ class Disk:
         return min(self.note_seen(path, line_digest(path, line)), max(dates, default=LATEST))
 
     def _blame(self, path: Path) -> dict[str, float]:
-        top = self.git_top(path.parent)
+        top = git_top(path.parent)
         if top is None:
             return {}
         self._stat(top / ".git/logs/HEAD")  # a commit gives a line its date
         times: dict[str, float] = {}
         date = 0.0
         # Blaming HEAD, not the work tree, runs none of the repository's filters.
-        for line in git_output(top, "blame", "--line-porcelain", "--no-textconv", "-w", "-M", "HEAD", "--", str(path)):
+        blame = ("blame", "--line-porcelain", "--no-textconv", "-w", "-M", "HEAD", "--", str(path))
+        for line in git_lines(top, *blame, seconds=BLAME_SECONDS):
             if line.startswith("author-time "):
                 date = min(float(line.split()[1]), LATEST)
             elif line.startswith("\t"):
@@ -156,22 +154,3 @@ class Disk:
             except (OSError, ValueError):
                 self._status[path] = None
         return self._status[path]
-
-
-def git_output(folder: Path, *arguments: str) -> list[str]:
-    """Its lines; none if git fails or is missing."""
-    import subprocess  # few analyses need git, and every one would pay for the import
-
-    environment = {name: value for name, value in os.environ.items() if not name.startswith("GIT_")}
-    try:
-        done = subprocess.run(
-            ["git", "-C", str(folder), "-c", "core.fsmonitor=false", *arguments],
-            env=environment | {"GIT_OPTIONAL_LOCKS": "0", "GIT_NO_LAZY_FETCH": "1"},
-            stdin=subprocess.DEVNULL,
-            capture_output=True,
-            timeout=GIT_SECONDS,
-            check=True,
-        )
-    except (OSError, subprocess.SubprocessError):
-        return []
-    return done.stdout.decode(errors="replace").split("\n")

@@ -12,6 +12,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from sminerd.agents.setup import Setup
+from sminerd.ingest.git import git_top
 from sminerd.language.compare import Relation
 from sminerd.model.cases import Case, Evidence, History
 from sminerd.model.setup import Document, Loading, UserCommand
@@ -112,7 +113,7 @@ class Surveyor:
         found = {(one.repo, one.path): one for repo in ("", *repos) for one in self.setup.documents(repo)}
         for repo, cwd in sorted({(self._project(one.scene.repo), one.scene.cwd) for one in case.evidence}):
             is_subfolder = repo and Path(repo) in Path(cwd).parents
-            if is_subfolder and self.disk.git_top(Path(cwd)) == self.disk.git_top(Path(repo)):  # not in a worktree
+            if is_subfolder and git_top(Path(cwd)) == git_top(Path(repo)):  # not in a worktree
                 for one in self.setup.documents(repo, cwd):
                     loading = Loading.ON_PATHS if one.loading is Loading.ALWAYS else one.loading
                     found.setdefault((repo, one.path), replace(one, loading=loading))

@@ -13,10 +13,11 @@ def test_a_batch_is_applied_twice_undone_one_by_one_and_taken_again_from_its_pat
 
     sminer.run("finding", "accept", *ids, "--apply")
     assert (repo / "CLAUDE.md").read_bytes().decode().split("\r\n")[2:] == [
+        "- Use testify for assertions.",
         "- Don't use testify. Use table-driven tests.",
         "- Run `uv run pytest -q` instead of `pytest -q`, which keeps failing.",
     ]
-    assert (repo / ".claude/commands/release.md").read_text().endswith("- Always update NEWS.md.\n")
+    assert (repo / ".claude/commands/release.md").read_text().endswith("- Always update `@NEWS.md`.\n")
     adopted = snapshot(repo)
     assert sminer.json("finding", "accept", *ids, "--apply")["files"] == []
     for one in ids:

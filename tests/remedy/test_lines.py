@@ -381,6 +381,15 @@ def test_a_rule_in_an_agents_md_that_is_only_pointed_to_needs_just_the_import(wo
     assert (repo / "AGENTS.md").read_text() == f"- {LOGS}\n"
 
 
+def test_the_import_stays_while_a_later_fix_needs_it(world):
+    repo = world.repo({"AGENTS.md": "- Use tabs\n", "CLAUDE.md": "See AGENTS.md.\n"})
+    first = world.accept(line_for(world, repo, LOGS))
+    world.accept(line_for(world, repo, RULE))
+    world.undo(first)
+    assert (repo / "AGENTS.md").read_text() == f"- Use tabs\n- {RULE}.\n"
+    assert "@AGENTS.md" in (repo / "CLAUDE.md").read_text()
+
+
 def test_a_hook_names_the_opposite_line_and_replaces_it_only_by_choice(world):
     repo = world.repo({"CLAUDE.md": "- Use npm, not pnpm\n"})
     case = npm_was_corrected(world, repo)

@@ -12,6 +12,7 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from sminerd.agents.claude_code.load_settings import LoadSettings, load_settings
+from sminerd.ingest.git import git_top
 from sminerd.instructions.disk import Disk
 from sminerd.instructions.managed import managed_spans, why_left_alone
 from sminerd.instructions.markdown import blocks, front_matter, prose_pieces
@@ -51,7 +52,7 @@ class Loader:
         """Shared settings count only in the starting folder. The main checkout's local ones count everywhere."""
         files = []
         if start:
-            top = self.disk.git_top(Path(start)) or Path(start)
+            top = git_top(Path(start)) or Path(start)
             files = [Path(start, ".claude/settings.json"), Path(start, ".claude/settings.local.json")]
             files.append((self.main_checkout(top) or top) / ".claude/settings.local.json")
         return load_settings(self.disk, self.claude_dir / "settings.json", files)
@@ -72,7 +73,7 @@ class Loader:
     def _project_files(self, start: Path, settings: LoadSettings) -> Iterator[tuple[Path, Loading]]:
         folders = [start, *start.parents]
         # A worktree inside its main checkout has its own copy of all that is committed, so the outer copy is skipped.
-        top = self.disk.git_top(start)
+        top = git_top(start)
         main = self.main_checkout(top) if top else None
         shared = [one for one in folders if not (top and main and one in top.parents and one.is_relative_to(main))]
         claude = [one / name for one in shared for name in CLAUDE_FILES] + [one / LOCAL_FILE for one in folders]
