@@ -89,7 +89,7 @@ def tasks(options: Options) -> None:
     Example:
       sminerctl plugin tasks
     """
-    with options.client() as client:
+    with Client(options.query) as client:
         _require_consent(options, client)
         output.json(task_files.next_round(client))
 
@@ -103,7 +103,7 @@ def list_fixes(options: Options) -> None:
     Example:
       sminerctl plugin fixes
     """
-    with options.client() as client:
+    with Client(options.query) as client:
         _require_consent(options, client)
         output.json(fixes.table(client.report()))
 

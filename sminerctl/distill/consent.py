@@ -17,7 +17,8 @@ from sminerd.paths import DataDir, write_private
 WHAT_GOES = """\
   - the messages that you typed, each with what the agent had just done and said
   - commands that the agent ran
-  - your instruction files (such as CLAUDE.md and AGENTS.md), slash commands and skills
+  - your instruction files (such as CLAUDE.md and AGENTS.md), the agent's memory, slash commands and skills
+  - a list of your hooks and deny rules, and some of each repository's file names
 Secrets that sminer recognises are redacted first. Nothing of an excluded repository goes."""
 
 

@@ -21,7 +21,7 @@ def test_rules_join_paraphrases_and_are_never_bought_twice(classifier, history, 
     for words in ("No, get rid of testify.", "nein, bitte kein testify", "Stop. Why is testify back in here?"):
         history.correct(1, words)
     [finding] = sminer.json("run")["findings"]
-    assert (finding["title"], finding["count"], finding["classifier_confirmed"]) == (TESTIFY.rstrip("."), 3, True)
+    assert (finding["title"], finding["count"], finding["classifier_confirmed"]) == (TESTIFY, 3, True)
     sminer.run("analyze")
     assert classifier.steps().count("read") == 1
 

@@ -29,7 +29,7 @@ def test_a_program_that_fails_costs_no_try_and_is_not_remembered(history, sminer
 
 def test_nonsense_ends_the_run_and_is_tried_again_once_mended(program, history, sminer):
     history.correct(3)
-    program.script(*[(0, "Please log in.")] * 3)
+    program.script(*[(0, "Please log in.")] * 6)
     assert "can't be used" in sminer.error("distill", "--command", program.path, "--yes", expect=5)["message"]
     assert sminer.json("distill", "--command", program.path)["findings"][0]["rule"] == TESTIFY
 
