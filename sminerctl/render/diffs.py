@@ -9,7 +9,7 @@ from sminerctl.render.ink import styled
 from sminerd.model.remedies import Plan
 
 _COLOURS = {"+": "green", "-": "red", "@": "cyan"}
-_GUARD_SCRIPT = "hooks/sminer/guard.py"
+_GUARD_SCRIPT = ("hooks/sminer/guard.py", "hooks/sminer/local/guard.py")
 
 
 def draw(plan: Plan, *, folded_hint: str = "") -> str:

@@ -16,7 +16,7 @@ REMEDIES = {RemedyKind.HOOK: "hook", RemedyKind.CLAUDE_MD: "line", RemedyKind.SK
 _ACTIONS = {
     Operation.ADD: "add a line to",
     Operation.EDIT: "edit a line in",
-    Operation.SUPERSEDE: "replace the line that says the opposite in",
+    Operation.SUPERSEDE: "replace the line that may conflict in",
     Operation.SPLIT: "split a line in",
 }
 _SCOPES = {Audience.ME: " (only for you)", Audience.TEAM: " (shared with your team)", None: ""}

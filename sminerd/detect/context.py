@@ -50,7 +50,10 @@ def _stopped_work(window: Window, index: int) -> bool:
     last = next(dropwhile(is_aftermath, window.before(index)), None)
     if last is None:  # a session that carries out an approved plan starts with a marker
         return False
-    return last.kind is not TurnKind.MESSAGE or last.name != Channel.REJECTION
+    if last.kind is not TurnKind.MESSAGE:
+        return True
+    taken_back = last.ref and last.ref == window.turns[index].ref
+    return not taken_back and last.name != Channel.REJECTION
 
 
 def follows_up(message: Turn, stop: Turn) -> bool:

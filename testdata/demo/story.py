@@ -147,6 +147,23 @@ def release_routine(story: Story) -> None:
         story.session("storefront", days_ago, steps).edit("CHANGELOG.md").bash("pnpm build").replies("It's ready.")
 
 
+def needless_comments(story: Story) -> None:
+    """The developer complains, and never says what the rule is."""
+    for days_ago, request, file, words in (
+        (41, "Retry failed webhooks", "webhook/retry.go", "No, why all these obvious comments again? Remove them."),
+        (23, "Cache the tax rates", "invoice/rates.go", "I told you, too many obvious comments. Take those out."),
+        (13, "Round the proration", "plan/round.go", "Stop adding these obvious comments, remove them."),
+        (1, "Archive old invoices", "invoice/archive.go", "No, not these obvious comments again. Remove them."),
+    ):
+        story.session("billing", days_ago, request).edit(file).says(words).replies("Sorry, removing them.").edit(file)
+
+
+def spelling(story: Story) -> None:
+    """It is said only once, but as a rule."""
+    session = story.session("storefront", 6, "Write the text for the returns page").edit("src/i18n/en.json")
+    session.says("Always use British spelling in the shop's texts.").replies("Understood.").edit("src/i18n/en.json")
+
+
 def lock_file_hook(story: Story) -> None:
     for days_ago in (40, 26, 12):
         session = story.chore("storefront", days_ago)
@@ -219,6 +236,8 @@ EPISODES = (
     money_as_floats,
     assertion_library,
     release_routine,
+    needless_comments,
+    spelling,
     lock_file_hook,
     bare_pytest,
     production_database,

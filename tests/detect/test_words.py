@@ -181,3 +181,10 @@ def test_a_task_days_after_a_refusal_is_not_its_excerpt(history, stages):
     session.clock += timedelta(days=2)
     session.says("Add the export.")
     assert stages.signals() == [("interrupt", "(interrupted) Bash git push -f")]
+
+
+def test_a_correction_that_was_cancelled_for_something_else_was_still_said(history, stages):
+    session = history.session().edit("a_test.go")
+    fork = session.parent
+    session.says(RULE).escapes().rewinds_to(fork).says("Commit it.")
+    assert stages.signals() == [("correction", RULE)]
