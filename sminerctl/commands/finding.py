@@ -7,7 +7,7 @@ import click
 from sminerctl import output
 from sminerctl.commands.accept import accept, undo
 from sminerctl.options import Options, common_options, complete_finding, finding_ids, with_options
-from sminerctl.render import lists
+from sminerctl.render import drafts, lists
 from sminerd.model.findings import Status
 from sminerd.model.views import Findings
 from sminerd.paths import repository_argument
@@ -49,6 +49,8 @@ def list_findings(options: Options, status: Any) -> None:
         output.json(listed)
     elif listed.findings:
         output.text(lists.findings(listed.findings))
+        if hint := drafts.hint(listed.findings):
+            output.note(hint)
     else:
         output.note("No open findings. `sminerctl report` says why." if status == "open" else "No such findings.")
 

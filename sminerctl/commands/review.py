@@ -9,7 +9,7 @@ from sminerctl import output
 from sminerctl.client import Client
 from sminerctl.commands.review_step import Decision, ReviewStep
 from sminerctl.options import Options, complete_finding, with_options
-from sminerctl.render import ink, wording
+from sminerctl.render import drafts, ink, wording
 from sminerd.model.errors import PreconditionError
 from sminerd.model.findings import Status
 from sminerd.model.views import FindingView
@@ -48,8 +48,8 @@ def review(options: Options, ids: tuple[str, ...]) -> None:
 def _open(client: Client) -> list[FindingView]:
     """Those that take one key come before the drafts, which take wording."""
     report = client.report()
-    ready = [one for one in report.findings if one.ready]
-    return [*ready, *report.once, *(one for one in report.findings if not one.ready)]
+    ready, unworded = drafts.split(report.findings)
+    return [*ready, *report.once, *unworded]
 
 
 def _named(client: Client, ids: tuple[str, ...]) -> list[FindingView]:

@@ -10,7 +10,7 @@ from sminerctl.client import Client
 from sminerctl.commands import review_choices as choices
 from sminerctl.commands.accept import show_plan, tell_applied, tell_patches
 from sminerctl.keys import read_key, read_line
-from sminerctl.render import ink, lists, page, report
+from sminerctl.render import drafts, ink, lists, page, report
 from sminerctl.render.clean import short_paths
 from sminerd.model.errors import NotFoundError, PreconditionError, SminerError, UsageError
 from sminerd.model.findings import Choice
@@ -42,7 +42,7 @@ _CHOICES = {
     "t": choices.target,
 }
 _DRAFT = (
-    "This is a draft: it keeps coming up, but nothing that you said stands alone as a rule. Press w to word it, "
+    "This is a draft: nothing in it can go into a file as it stands. Press w to word the rule, "
     "or quit and run `sminerctl distill` to have a language model word your drafts."
 )
 _REFUSALS = (PreconditionError, UsageError, NotFoundError)  # they concern one finding, so the walk goes on
@@ -90,7 +90,7 @@ class ReviewStep:
         """Asks afresh, since the fix before this one may have changed the same file."""
         self._shown = None
         output.text("")
-        if not self._finding.ready and not self._has_chosen:
+        if drafts.is_draft(self._finding) and not self._has_chosen:
             output.note(ink.wrapped(_DRAFT))
             return
         try:
@@ -113,7 +113,9 @@ class ReviewStep:
             unusable += "c"
         keys = "".join(key for key in _KEYS if key not in unusable)
         output.note("")
-        click.echo(lists.legend({key: _KEYS[key][0] for key in keys if key != "?"}), err=True)
+        for shapes_the_fix in (True, False):
+            row = {key: _KEYS[key][0] for key in keys if key != "?" and (key in _CHOICES) == shapes_the_fix}
+            click.echo(lists.legend(row), err=True)
         return read_key(f"({self._position}) {'Apply this fix' if 'y' in keys else 'What now'}?", keys)
 
     def _act(self, key: str) -> Decision | None:

@@ -144,7 +144,7 @@ def test_an_import_stays_while_a_later_fix_needs_it(history, repo, sminer):
     (repo / "AGENTS.md").write_text("- Be brief.\n")
     first, second = (sminer.json("finding", "add", rule, "--repo", repo)["id"] for rule in (RULE, "Never use floats."))
     for name in (first, second):
-        sminer.run("finding", "accept", name, "--apply", "--scope", "me")
+        sminer.run("finding", "accept", name, "--apply", "--target", repo / "CLAUDE.md")
     sminer.run("finding", "undo", first)
     assert not has_rule(repo)
-    assert "@AGENTS.md" in (repo / "CLAUDE.local.md").read_text()
+    assert "@AGENTS.md" in (repo / "CLAUDE.md").read_text()
