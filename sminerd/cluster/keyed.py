@@ -8,9 +8,9 @@ from sminerd.model.signals import Group, Member, SignalKind
 
 _TITLES = {
     SignalKind.INTERRUPT: "You keep stopping `{}`",
-    SignalKind.HOOK_BLOCK: "Claude keeps running into the hook `{}`",
-    SignalKind.FAILURE_LOOP: "Claude keeps retrying `{}` after it has failed",
-    SignalKind.MANUAL_FIXUP: "You keep fixing `{}` by hand after Claude writes it",
+    SignalKind.HOOK_BLOCK: "The agent keeps running into the hook `{}`",
+    SignalKind.FAILURE_LOOP: "The agent keeps retrying `{}` after it has failed",
+    SignalKind.MANUAL_FIXUP: "You keep fixing `{}` by hand after the agent writes it",
 }
 
 
