@@ -42,7 +42,8 @@ class FilesShown:
                 ("Some of the repository's files", self._names(), _NAMES_SHARE),
             )
         )
-        head = "\n# Instruction files\n" + "".join(map(self._not_there_yet, self._targets.destinations.values()))
+        repo = f" for the repository {self._redact(Path(self._targets.repo).name)!r}" if self._targets.repo else ""
+        head = f"\n# Instruction files{repo}\n" + "".join(map(self._not_there_yet, self._targets.destinations.values()))
         room -= len(lists) + len(head)
         wanted = [set(content_words(rule)) for rule in rules]
         loaded = [one for one in self._targets.documents.values() if one.loading is Loading.ALWAYS]

@@ -1,5 +1,6 @@
 """The merge step: which rules mean the same. One task at a time, so that each sees what the last one did."""
 
+from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
@@ -14,6 +15,7 @@ from sminerd.model.tasks import Step
 _MOST_RULES = 400  # new ones, in one task
 _COMPARED_SHARE = 0.35  # of the room is kept for the rules that were compared before, if they need it
 _QUOTES = 2
+_COMPANIONS = 3
 _ROOM_FOR_FAULT = 200
 
 
@@ -30,6 +32,10 @@ class MergeWork(Work):
         super().__init__(terms)
         commonest = sorted(rules.values(), key=lambda rule: (-len(rule.mentions), rule.id))
         self._rules = {str(rule.id): rule for rule in commonest}
+        self._stated_by: dict[int, list[int]] = {}  # each message's rules
+        for rule in commonest:
+            for mention in rule.mentions:
+                self._stated_by.setdefault(mention.turn, []).append(rule.id)
         self._frame = f"{self.instructions}\n# Rules\n\n"
         self._room = terms.max_characters - len(self._frame) - _ROOM_FOR_FAULT
 
@@ -57,11 +63,13 @@ class MergeWork(Work):
     def _line(self, rule: KnownRule) -> str:
         redact = self.terms.redact
         quotes = list(dict.fromkeys(mention.quote for mention in rule.mentions if mention.quote))[-_QUOTES:]
+        beside = Counter(other for one in rule.mentions for other in self._stated_by[one.turn] if other != rule.id)
         return json_line(
             id=f"R{rule.id}",
             new=rule.state is not RuleState.COMPARED,
             text=opening(redact(rule.text), 400),
             times=len(rule.mentions),
+            said_with={f"R{other}": times for other, times in beside.most_common(_COMPANIONS) if times > 1},
             quotes=[opening(redact(quote), 90) for quote in quotes],
         )
 

@@ -111,11 +111,16 @@ class WriteWork(Work):
     def _line(self, subject: str) -> str:
         repo = self._repo(subject)
         for brevity in (1, 2, 4, 8):
-            fields = describe(self._cases[subject], repo, self._doings(repo), self.terms.redact, brevity)
+            fields = describe(self._cases[subject], repo, self._doings(repo), partial(self._clean, repo), brevity)
             line = json_line(**fields, your_last_answer_failed=self.last_fault(subject))
             if len(line) <= self._room * _FINDINGS_SHARE / 4:
                 break
         return line
+
+    def _clean(self, repo: str, text: str) -> str:
+        """With paths as they would stand in a shared file."""
+        text = self.terms.redact(text)
+        return text.replace(f"{repo}/", "").replace(repo, ".") if repo else text
 
     def _read_doings(self, repo: str) -> Doings:
         evidence = [one for name, case in self._cases.items() if self._repo(name) == repo for one in case.evidence]
