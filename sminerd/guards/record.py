@@ -55,7 +55,7 @@ class _Tally:
                 self._count(turn, stopped.get(turn.ref))
             elif turn.time >= self.since and guard_of(turn) == self.finding:
                 if at and guard_of(turns[at - 1]) == self.finding and turns[at - 1].ref in (0, turn.ref):
-                    continue  # Claude Code can write one block on two lines
+                    continue  # an agent can write one block on two lines
                 self.outcomes[self._outcome(calls.get(turn.ref), turns[at + 1 : at + 1 + _AFTERMATH])] += 1
 
     def _count(self, call: Turn, stopped: TurnKind | None) -> None:

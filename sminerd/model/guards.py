@@ -21,8 +21,8 @@ class Guard(Struct, frozen=True, omit_defaults=True):
 
     kind: str  # one of GUARD_KINDS
     stance: str  # one of STANCES
-    reason: str  # shown to Claude or the user; it says what to do instead
-    commands: tuple[str, ...] = ()  # the commands that it watches; a reminder with none speaks when Claude stops
+    reason: str  # shown to the agent or the user; it says what to do instead
+    commands: tuple[str, ...] = ()  # the commands that it watches; a reminder with none speaks when the agent stops
     edits: bool = False  # it watches edits to files
     flags: tuple[str, ...] = ()  # flag: the spellings of the required flag
     paths: tuple[str, ...] = ()  # path: the protected files; reminder: the files that should have changed too
@@ -60,7 +60,7 @@ class GuardRecord(Struct, frozen=True):
 
     applicable: dict[int, int]  # UTC day number (seconds // 86400) -> calls that the guard could apply to
     saves: int = 0
-    bypassed: int = 0  # blocks that Claude then got round another way
+    bypassed: int = 0  # blocks that the agent then got round another way
     overruled: int = 0  # blocks that the user then overruled
     should_undo: bool = False
 

@@ -4,6 +4,8 @@ import json
 import os
 import re
 import shutil
+import sqlite3
+from contextlib import closing
 
 import pytest
 
@@ -107,3 +109,28 @@ def test_a_guard_of_each_kind_passes_its_trial_by_both_entries_until_it_is_empti
     assert [trial_fault(check, entry, project.root) for entry in entries] == ["", ""]
     project.data.write_text(json.dumps({**json.loads(project.data.read_text()), "format": 99}))
     assert trial_fault(check, entries[0], project.root).startswith("is silent")
+
+
+def test_a_guard_of_the_first_release_is_repaired_on_request_and_can_still_be_undone(sminer, repo, guard):
+    sminer.run("finding", "undo", guard)
+    sminer.run("finding", "accept", guard, "--apply", "--scope", "team")
+    # Leave what that release did: a script with no revision, and one entry, in the shared settings.
+    script, local = repo / ".claude/hooks/sminer/guard.py", repo / ".claude/settings.local.json"
+    script.write_text(script.read_text().replace("\nREVISION = ", "\n# "))
+    local.unlink()
+    with closing(sqlite3.connect(sminer.data.database)) as db, db:
+        db.execute("UPDATE findings SET proposal = json_remove(proposal, '$.scope', '$.edits[#-1]', '$.edits[#-1]')")
+
+    check = verdict()
+    assert (check.state, "subfolder" in check.message, local.exists()) == ("warn", True, False)
+    sminer.run(*cure(check))
+    assert (verdict().state, local.exists()) == ("ok", True)
+    sminer.run("finding", "undo", guard)
+    assert not (repo / ".claude").exists()
+
+
+def test_a_later_sminers_script_is_left_in_place(sminer, repo, guard):
+    script = next(repo.rglob("guard.py"))
+    script.write_text(later := script.read_text().replace("\nREVISION = ", "\nREVISION = 1"))
+    sminer.run("finding", "accept", guard, "--apply")
+    assert script.read_text() == later

@@ -50,3 +50,11 @@ def test_an_excluded_repositorys_commands_leave_the_backtest(sminer, history, re
         sminer.run("finding", "accept", finding["id"], "--apply")
     sminer.configure("exclude_repos = ['client']\n")
     assert "quokka" not in json.dumps(sminer.json("finding", "show", finding["id"]))
+
+
+def test_a_rule_that_the_user_adds_becomes_a_guard_with_no_history(sminer, repo):
+    sminer.run("finding", "add", "never push to main", "--repo", repo)
+    [finding] = sminer.findings()
+    sminer.run("finding", "accept", finding["id"], "--apply")
+    assert "deny" in run_hook(repo, "git push origin HEAD:main")
+    assert run_hook(repo, "git push origin topic") == ""

@@ -5,10 +5,12 @@ import subprocess
 
 import pytest
 
+from sminerd.agents.claude_code.setup import ClaudeSetup
 from sminerd.guards.bundle import is_newer_script, script
+from sminerd.instructions.disk import Disk
 from sminerd.model.guards import Guard
 from sminerd.model.remedies import Audience
-from tests.guards.project import Project
+from tests.guards.project import Project, install
 
 NO_NPM = Guard("replacement", "deny", "Use pnpm.", ("npm",))
 
@@ -82,3 +84,15 @@ def test_only_a_later_sminers_script_counts_as_newer():
     assert not any(map(is_newer_script, [script(), "FORMAT = 1  # the first release had no revision", ""]))
     assert is_newer_script(script().replace("\nREVISION = ", "\nREVISION = 1"))
     assert is_newer_script(script().replace("\nFORMAT = ", "\nFORMAT = 1"))
+
+
+@pytest.mark.parametrize("scope", Audience)
+def test_an_installed_guard_covers_its_rule_in_its_own_project_alone(tmp_path, scope):
+    repo, claude = tmp_path / "next.js", tmp_path / "claude"
+    (repo / ".git").mkdir(parents=True)
+    (plain := tmp_path / "plain").mkdir()
+    for folder in (repo, plain):
+        install(NO_NPM, folder, claude, scope)
+    setup = ClaudeSetup(Disk(), claude)
+    assert {enforcer.messages for enforcer in setup.enforcers(str(repo))} == {("Use pnpm.",)}
+    assert setup.enforcers("") == []

@@ -4,8 +4,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from sminerd.shell.catalogue import do_one_job
 from sminerd.shell.names import commands, head
-from sminerd.shell.scanner import arguments, scan, written_by
+from sminerd.shell.scanner import arguments, only_looks, scan, written_by
 
 SYNTAX = [*"'\"`\\$(){};&|<>#=\n \t", "$(", "<<", "<<E", "E\n", "$'", "${", "((", "bash -c ", "eval ", "case ", "a"]
 argvs = st.lists(st.text(max_size=8), max_size=4).map(lambda args: ["tool", *args])
@@ -91,3 +92,28 @@ def test_an_options_value_is_neither_a_flag_nor_an_operand():
 )
 def test_written_files(line, files):
     assert [path for command in scan(line) for path in written_by(command)] == files
+
+
+@pytest.mark.parametrize(
+    ("line", "looks"),
+    [
+        ("git -C api log -3", True),
+        ("git branch -a", True),
+        ("git branch -D old", False),
+        ("uv pip list", True),
+        ("npm -v", True),
+        ("pytest -v", False),
+        ("cargo install ripgrep --version 14", False),
+        ("git commit -m --help", False),
+        ("git clean -nd", True),
+    ],
+)
+def test_what_only_looks(line, looks):
+    assert only_looks(*scan(line)) == looks
+
+
+def test_commands_do_one_job_if_they_are_rivals_or_share_a_task():
+    assert do_one_job("npm install", "pnpm add")
+    assert do_one_job("go test", "make test")
+    assert not do_one_job("npm install", "npm ci")
+    assert not do_one_job("npm install", "git status")

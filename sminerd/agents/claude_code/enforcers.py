@@ -51,13 +51,14 @@ def _hooks(settings: Any, path: Path, repo: str, disk: Disk) -> Iterator[Enforce
                 if not repo and _is_guard(script) and not script.is_relative_to(path.parent):
                     continue  # registered for all projects, but silent outside its own
                 name = f" {code(script.name, 60)}"
-                messages += _script_messages(script, command, disk)
+                messages = ([] if _is_guard(script) else messages) + _script_messages(script, command, disk)
             mark = json.dumps(command)[1:-1]
             yield Enforcer(f"the {event} hook{name}", path, repo, mark, tuple(messages))
 
 
 def _script(command: str, repo: str) -> Path | None:
-    found = _SCRIPT.search(command)
+    # A personal guard's command starts with a `cd`, to a folder that may be named like a script: `next.js`.
+    found = _SCRIPT.search(command.rpartition("; ")[2] if "/sminer/" in command else command)
     if found is None:
         return None
     if not found[1]:

@@ -112,7 +112,7 @@ def derive(remarks: Sequence[Remark]) -> Iterator[Candidate]:
 
 
 def guess(remarks: Sequence[Remark]) -> Iterator[Candidate]:
-    """A command that is banned by name, though it wasn't Claude's last call."""
+    """A command that is banned by name, though it wasn't the agent's last call."""
     for pattern in agreed(remarks, _named)[:1]:
         yield _forbid(_spelled(pattern), remarks)
 

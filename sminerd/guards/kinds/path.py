@@ -33,7 +33,7 @@ def derive(remarks: Sequence[Remark]) -> Iterator[Candidate]:
 
 
 def guess(remarks: Sequence[Remark]) -> Iterator[Candidate]:
-    """A file or folder that is named in prose, though Claude's last call didn't touch it."""
+    """A file or folder that is named in prose, though the agent's last call didn't touch it."""
     for noun in agreed(remarks, partial(_nouns, _COMMITTING))[:1]:
         yield from (guard for glob in (noun, f"{noun}.*") for guard in _protect([glob], [], remarks))
     for noun in agreed(remarks, partial(_nouns, _EDITING))[:1]:

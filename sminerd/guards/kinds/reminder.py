@@ -1,6 +1,6 @@
 """A reminder at the right moment.
 
-"Does this need tests?", asked time and again, becomes a word to Claude when source has changed and no test has: at a
+"Does this need tests?", asked time and again, becomes a word to the agent when source has changed and no test has: at a
 commit, at a pull request or when it stops. The backtest picks the moment, unless the user named one.
 """
 

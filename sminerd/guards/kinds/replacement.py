@@ -100,7 +100,7 @@ def _does_the_same(old: SimpleCommand, new: SimpleCommand) -> bool:
 
 
 def _successors(old: SimpleCommand, remark: Remark) -> Iterator[str]:
-    """What the remark asks for by name, and Claude then ran."""
+    """What the remark asks for by name, and the agent then ran."""
     for new in remark.after:
         if new.piped or name_of(new) == name_of(old) or arguments(new)[0][:1] == ["--help"]:
             continue
