@@ -1,15 +1,16 @@
 """The user's own hand in the list of findings: stating a rule, and joining twins."""
 
 from collections.abc import Sequence
+from pathlib import Path
 
 from sminerd.cluster.identity import candidate_ids
 from sminerd.ingest.redact import Redactor
 from sminerd.ingest.repos import Exclusions
-from sminerd.model.errors import PreconditionError, UsageError
+from sminerd.model.errors import NotFoundError, PreconditionError, UsageError
 from sminerd.model.findings import Choice, Finding, Status
 from sminerd.model.settings import Settings
 from sminerd.model.turns import MESSAGE_LIMIT
-from sminerd.store import findings
+from sminerd.store import findings, places
 from sminerd.store.database import Database
 
 
@@ -21,11 +22,13 @@ def add(database: Database, settings: Settings, text: str, repo: str) -> str:
             f"A rule must be plain text of 1 to {MESSAGE_LIMIT:,} characters.",
             'State it in a sentence: `sminerctl finding add "Never use floats for money"`.',
         )
-    if Redactor(settings.redact.patterns).clean(rule, MESSAGE_LIMIT) != rule:
+    if Redactor(settings.redact.patterns).holds_secret(rule):
         raise UsageError("The rule seems to hold a secret, so it wasn't stored.", "Word it without the secret.")
     if repo and Exclusions(settings.exclude_repos, ()).cover(repo, repo):
         raise PreconditionError(f"{repo} is excluded.", "Take it out of `exclude_repos`.")
     with database.write(durable=True) as db:
+        if repo and not Path(repo).is_dir() and repo not in places.repositories(db):
+            raise NotFoundError(f"{repo} is not a folder.", "Give the path of the repository, or . for this one.")
         known = findings.load(db)
         name = next(
             name

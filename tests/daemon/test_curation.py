@@ -37,6 +37,11 @@ def test_what_is_no_rule_is_refused(client, text):
     assert client.findings("all").findings == ()
 
 
+def test_a_mistyped_repository_is_refused(client, repo):
+    with pytest.raises(NotFoundError):
+        client.add_finding(RULE, f"{repo}x")
+
+
 def test_one_dismissal_covers_merged_twins_and_what_is_said_later(client, history, twins):
     merged = client.merge(twins)
     assert (merged.id, merged.count) == (twins[0], 7)
