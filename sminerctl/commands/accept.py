@@ -20,7 +20,7 @@ from sminerd.paths import repository_argument
 _REMEDIES = [kind.value for kind in RemedyKind if kind is not RemedyKind.NONE]
 SCOPES = {
     Audience.ME: "your own files, for your sessions on this machine alone",
-    Audience.TEAM: "the repository's shared files, for everyone once you commit them",
+    Audience.TEAM: "the repository's files, for everyone once you commit them",
 }
 _SCOPE_HELP = " ".join(f"`{scope}`: {covers}." for scope, covers in SCOPES.items())
 

@@ -16,6 +16,8 @@ from sminerd.store.database import Connection
 
 log = logging.getLogger(__name__)
 
+_REGROUPED = "regrouped"  # unset in a database of sminer 1.0, which may have one project under several names
+
 
 def folders_of(read: Slice) -> set[str]:
     """The working directories whose repositories must be known before the slice is stored."""
@@ -37,6 +39,7 @@ def store(
         if scene.cwd not in excluded
     }
     kept = [replace(turn, scene=scenes[turn.scene]) for turn in read.turns if turn.scene in scenes]
+    is_new_place = not all(places.is_visited(db, *visit) for visit in {(one.cwd, one.repo) for one in scenes.values()})
     bookmark = read.bookmark
     if read.cwd in excluded or read.origin in excluded:
         bookmark = replace(bookmark, state=agent.without_text(bookmark.state, excluded.__contains__))
@@ -47,7 +50,9 @@ def store(
     if read.start < bookmark.outdated:
         outdated = erasure.drop_outdated(db, file, read.start, bookmark.offset, (one.id for one in kept), read.stream)
     turns.add(db, file, read.stream, kept)
-    _keep_whole(db, {cwd: project for cwd, project in projects.items() if cwd and cwd not in excluded}, exclusions)
+    is_new_checkout = any(places.remembered(db, cwd) != checkouts[cwd].root for cwd in checkouts.keys() - excluded)
+    if is_new_checkout or is_new_place or not meta.get(db, _REGROUPED):
+        _keep_whole(db, {cwd: one for cwd, one in projects.items() if one and cwd not in excluded}, exclusions)
     if outdated:
         erasure.drop_orphans(db, outdated)
         meta.bump(db, meta.REVISION)
@@ -55,16 +60,13 @@ def store(
         log.warning("%s: %s; it is left alone until it changes", read.path, read.problem)
 
 
-def _keep_whole(db: Connection, projects: Mapping[str, Project | None], exclusions: Exclusions) -> None:
+def _keep_whole(db: Connection, projects: Mapping[str, Project], exclusions: Exclusions) -> None:
     """What a folder tells about its project may also hold for sessions that were stored earlier."""
-    news = {cwd: one for cwd, one in projects.items() if one is None or places.remembered(db, cwd) != one.root}
-    if not news:
-        return
-    found = [project for project in news.values() if project]
-    moves = regrouped(places.visited(db), places.known(db), found)
-    places.remember(db, {cwd: one.root for cwd, one in news.items() if one and one.is_versioned})
+    moves = regrouped(places.visited(db), places.known(db), projects.values())
+    meta.put(db, _REGROUPED, True)
+    places.remember(db, {cwd: project.root for cwd, project in projects.items() if project.is_versioned})
     # The checkout that stands for a bare repository can change. The next one learns of it by the alias.
-    places.remember(db, {alias: project.root for project in found for alias in project.aliases})
+    places.remember(db, {alias: project.root for project in projects.values() for alias in project.aliases})
     if moves:
         places.move(db, moves)
         places.hide_only(db, places.scenes_where(db, exclusions.cover))

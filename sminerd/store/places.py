@@ -33,6 +33,10 @@ def visited(db: Connection) -> list[tuple[str, str]]:
     return db.execute("SELECT cwd, repo FROM scenes GROUP BY cwd, repo ORDER BY min(id)").fetchall()
 
 
+def is_visited(db: Connection, cwd: str, repo: str) -> bool:
+    return db.execute("SELECT 1 FROM scenes WHERE cwd = ? AND repo = ?", (cwd, repo)).fetchone() is not None
+
+
 def move(db: Connection, moves: Mapping[tuple[str, str], str]) -> None:
     """Store working directories under other repositories. The keys are as `visited` gives them."""
     rows = [(new, cwd, old) for (cwd, old), new in moves.items()]
