@@ -10,7 +10,6 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from sminerd.agents.setup import Setup
-from sminerd.guards import bundle
 from sminerd.guards.script.hook import FORMAT
 from sminerd.model.actions import EDITING, ActionKind
 from sminerd.model.errors import UsageError
@@ -77,7 +76,3 @@ def watched_actions(guard: Guard) -> frozenset[ActionKind]:
     """The kinds of call on which a guard runs; none for a reminder that speaks when the agent stops."""
     shell = guard.commands or (guard.kind == "path" and guard.edits)
     return frozenset([ActionKind.SHELL] if shell else []) | (EDITING if guard.edits else frozenset())
-
-
-def script() -> str:
-    return bundle.script()

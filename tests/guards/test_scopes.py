@@ -54,10 +54,13 @@ def test_a_personal_guard_outlives_a_move_of_its_checkout(project):
     assert project.bash("npm i")
 
 
-@pytest.mark.parametrize("why", ["no git", "started outside"])
+@pytest.mark.parametrize("why", ["no git", "started outside", "local settings are committed"])
 def test_an_entry_in_the_users_own_settings_is_silent_outside_its_project(project, tmp_path, why):
     if why == "no git":
         (project.root / ".git").rename(tmp_path / "gone")
+    if "committed" in why:
+        project.write(".claude/settings.local.json", "{}")
+        project.commit()
     project.install(NO_NPM, started_outside=why == "started outside")
     assert "f1" in json.dumps(json.loads((project.claude / "settings.json").read_text()))
     project.env["CLAUDE_PROJECT_DIR"] = str(tmp_path)

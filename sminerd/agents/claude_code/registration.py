@@ -27,7 +27,7 @@ def registrations(hook: Hook, folder: Path, own_folder: Path, disk: Disk) -> tup
         return (_entry(hook, everywhere, _run(hook, shlex.quote(str(hook.script)))),)
     inside = hook.script.relative_to(hook.repo).as_posix()
     spare = " --unless-shared" if hook.shared else ""
-    if hook.started_outside or not _shares_local_settings(Path(hook.repo), disk):
+    if hook.started_outside or not _local_settings_will_do(Path(hook.repo), disk):
         # The script knows its project by where it lies, and is silent in all others.
         personal = _entry(hook, everywhere, _run(hook, shlex.quote(str(hook.script)), spare))
     else:
@@ -39,9 +39,12 @@ def registrations(hook: Hook, folder: Path, own_folder: Path, disk: Disk) -> tup
     return _entry(hook, folder / "settings.json", _run(hook, f'"{_PROJECT}/{inside}"')), personal
 
 
-def _shares_local_settings(repo: Path, disk: Disk) -> bool:
-    """Whether every session in the project reads its `settings.local.json`. A jj workspace is no git worktree."""
-    return not disk.is_dir(repo) or ((repo / ".git").is_dir() and not (repo / ".jj").exists())
+def _local_settings_will_do(repo: Path, disk: Disk) -> bool:
+    """Every session in the project must read its `settings.local.json`, and git must not track it."""
+    if not disk.is_dir(repo):
+        return True
+    is_plain_git = (repo / ".git").is_dir() and not (repo / ".jj").exists()  # a jj workspace is no git worktree
+    return is_plain_git and not disk.is_tracked(repo / ".claude/settings.local.json")
 
 
 def _run(hook: Hook, script: str, options: str = "") -> str:
