@@ -1,7 +1,6 @@
 """Describe a message as groups of hashed features."""
 
 import math
-import re
 from collections.abc import Set
 from functools import cache
 from itertools import pairwise
@@ -9,12 +8,11 @@ from zlib import crc32
 
 from sminerd.judge.lexicon import lexicon
 from sminerd.judge.reading import Sentence, read
-from sminerd.language.cues import has_cue
 from sminerd.language.own_words import own_words
 from sminerd.model.signals import Message
 
 SLOTS = 1 << 18
-_REVISION = 2  # raise it with any change to what a message's features are, in this file or in those that it imports
+_REVISION = 3  # raise it with any change to what a message's features are, in this file or in those that it imports
 _LONGEST = 2000  # characters, as a stored message has
 _OPENING = 12  # words
 _SHORT = 20  # words
@@ -22,20 +20,6 @@ _REPLY_OPENING = 100  # characters
 _PAIR_REACH = 4  # classes
 _RULE_LIKE = {"standing": 2, "routine": 2, "manner": 1, "care": 1, "objection": 1}  # by family
 _UNDAMPED = frozenset({"opening", "form", "context", "reply_opening"})  # their size doesn't grow with the message
-_MARKS = {
-    "shouting": re.compile(r" (?<=[A-Z]{3} )[A-Z]{2}"),
-    "exclamation": re.compile("[!！]"),
-    "disbelief": re.compile(r"\?[?!]"),
-    "ellipsis": re.compile(r"\.\."),
-    "link": re.compile("https?:"),
-    "code": re.compile("`"),
-    "quotation": re.compile('"'),
-    "numbered": re.compile(r"\A\W*\d"),
-    "bare no": re.compile(r"\A[Nn]o[,.!]"),
-    "this, not that": re.compile(", (?:not|no|pas|nicht|não|а не) "),
-    "mention": re.compile(r"@\w"),
-    "emoji": re.compile("[\U0001f300-\U0001faff]"),
-}
 
 Groups = dict[str, Set[str]]
 
@@ -51,12 +35,16 @@ def features(message: Message) -> Groups:
     sentences = read(own)
     words = [word for sentence in sentences for word in sentence.words]
     classes = [name for sentence in sentences for name in sentence.classes]
+    meaning = _meaning(sentences)
+    is_terse = len(words) <= _SHORT and not any(sentence.asks for sentence in sentences)
     return {
         **_wording(sentences, words),
-        **_meaning(sentences),
+        **meaning,
+        # In a short statement, a "no" or a "don't" is nearly all there is, and counts for more.
+        "terse": meaning["openers"] | meaning["class_steps"] if is_terse else set(),
         **_whole(words, classes),
         **_strongest(sentences),
-        "form": _form(own, sentences, words) | {f"pasted {len(own) < 0.7 * len(text)}"},
+        "form": _form(sentences, words) | {f"pasted {len(own) < 0.7 * len(text)}"},
         "context": _context(message, classes),
         **_reply(message.reply, _asks(sentences), len(words)),
     }
@@ -121,7 +109,6 @@ def _strongest(sentences: list[Sentence]) -> Groups:
     best = sentences[likeness.index(max(likeness))]
     names = list(filter(None, best.classes))
     return {
-        "strongest_words": set(best.words),
         "strongest_classes": {*names, *_steps(names, best.asks)},
         "strongest_form": _levels("rule", int(4 * max(likeness))) | set(best.openers),
     }
@@ -137,18 +124,12 @@ def _rule_points() -> dict[str, int]:
     return {name: _RULE_LIKE[family] for name, family in lexicon().families.items() if family in _RULE_LIKE}
 
 
-def _form(own: str, sentences: list[Sentence], words: list[str]) -> set[str]:
-    return {
-        f"cue {has_cue(own)}",
-        f"words {len(words).bit_length()}",
-        f"sentences {len(sentences).bit_length()}",
-        f"asks {_asks(sentences)}",
-        *(name for name, mark in _MARKS.items() if mark.search(own)),
-    }
+def _form(sentences: list[Sentence], words: list[str]) -> set[str]:
+    return {f"words {len(words).bit_length()}", f"sentences {len(sentences).bit_length()}", f"asks {_asks(sentences)}"}
 
 
 def _context(message: Message, classes: list[str]) -> set[str]:
-    """How the message arrived, and what Claude had just done or asked."""
+    """How the message arrived, and what the agent had just done or asked."""
     tool = message.action.tool.partition("__")[0]
     asked = "?" in message.assistant[-80:] or "？" in message.assistant[-80:]
     return {
@@ -169,11 +150,9 @@ def _reply(reply: str, asked: bool, length: int) -> Groups:
         return {}
     words = [word for sentence in sentences for word in sentence.words]
     classes = [name for sentence in sentences for name in sentence.classes]
-    opening = set(filter(None, classes[:_OPENING]))
-    yields = {name for name in opening if lexicon().families.get(name) == "reply"}
+    yields = {name for name in classes[:_OPENING] if lexicon().families.get(name) == "reply"}
     return {
         "reply_opening": {"replied"} | _starts("word", words, 3) | _starts("class", classes, 1),
-        "reply_classes": opening,
         "reply_yields": {f"{name} {asked}" for name in yields} | {f"{bool(yields)} {length > 2 * _SHORT}"},
     }
 

@@ -3,17 +3,14 @@
 import re
 import unicodedata
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from functools import cache, lru_cache
 from pathlib import Path
 
-from sminerd.language.scripts import may_be_unspaced
-from sminerd.language.tokens import tokens
+from sminerd.language.tokens import may_be_unspaced, tokens
 
 _ACCENTS = re.compile("[\u0300-\u036f]")
 _SHORTEST_STEM = 3
-_SHORTEST_SWAPPED = 4  # a slip in a shorter word too often makes another word
-_SHORTEST_CLIPPED = 6
 
 
 def plain_words(text: str) -> list[str]:
@@ -23,37 +20,35 @@ def plain_words(text: str) -> list[str]:
 
 class Lexicon:
     def __init__(self, source: str) -> None:
-        self.digest = zlib.crc32(source.encode())
         self.families: dict[str, str] = {}  # by class
         self._phrases: dict[str, str] = {}  # the class of each phrase
         self._starts: set[str] = set()  # the first words of each, where more follow
-        self._unspaced: dict[str, str] = {}  # the class of each in Chinese and Japanese; "" for the mere start of one
+        self._unspaced: dict[str, str] = {}  # the same for scripts with no spaces; "" for the mere start of a phrase
         for family, name, phrase in entries(source):
             if family:
                 self.families[name] = family
             self._add(phrase, name)
+        # It is taken from what was parsed, so that comments, layout and order don't count.
+        tables = [sorted(table.items()) for table in (self.families, self._phrases, self._unspaced)]
+        self.digest = zlib.crc32(ascii(tables).encode())
         self._words = {word for phrase in self._phrases for word in phrase.split()}
         self._stems: dict[str, list[str]] = {}  # by their first letters, the longest first
         for stem in sorted((word for word in self._words if word.endswith("*")), key=len, reverse=True):
             self._stems.setdefault(stem[:_SHORTEST_STEM], []).append(stem)
-        self._typos = {typo: word for word in sorted(self._words) for typo in _typos(word)}
         self._spellings = lru_cache(4096)(self._find_spellings)
 
-    def classes(self, clause: str, words: list[str]) -> list[str]:
-        """The class of each phrase in a clause and its `plain_words`, in order, with "" for a word that has none."""
-        spellings = [*map(self._spellings, words), ("$",)]
-        found = []
-        after = 0
-        for at in range(len(words)):
-            if at >= after:
-                name, after = self._longest("", spellings, at) if spellings[at] else ("", at)
-                found.append(name)
-        if not may_be_unspaced(clause) or not any(map(_is_unspaced, clause)):
-            return found
-        return [*filter(None, found), *self._unspaced_classes(clause)]
+    def classes(self, clause: str, words: list[str], others: Mapping[str, str]) -> list[str]:
+        """The class of each phrase in a clause and its `plain_words`, in order, with "" for a word that has none.
+
+        `others` gives classes to words that are part of no phrase here.
+        """
+        if not may_be_unspaced(clause):
+            return list(self._spaced_classes(words, others))
+        spaced = self._spaced_classes([word for word in words if not may_be_unspaced(word)], others)
+        return list(filter(None, [*spaced, *self._unspaced_classes(clause, others)]))
 
     def _add(self, phrase: str, name: str) -> None:
-        if _is_unspaced(phrase[0]):
+        if may_be_unspaced(phrase):
             self._unspaced[phrase] = name
             while phrase := phrase[:-1]:
                 self._unspaced.setdefault(phrase, "")
@@ -62,6 +57,14 @@ class Lexicon:
         self._phrases[phrase] = name
         while phrase := phrase.rpartition(" ")[0]:
             self._starts.add(phrase)
+
+    def _spaced_classes(self, words: list[str], others: Mapping[str, str]) -> Iterator[str]:
+        spellings = [*map(self._spellings, words), ("$",)]
+        at = 0
+        while at < len(words):
+            name, after = self._longest("", spellings, at)
+            yield name or others.get(words[at], "")
+            at = after
 
     def _longest(self, start: str, words: list[tuple[str, ...]], at: int) -> tuple[str, int]:
         """The class of the longest phrase that goes on from `start` with `words[at]`, and where it ends."""
@@ -74,18 +77,13 @@ class Lexicon:
         return "", at + 1
 
     def _find_spellings(self, word: str) -> tuple[str, ...]:
-        """How the lexicon may have `word`: as it is, by its stem or ending, or spelt right."""
-        known: tuple[str, ...] = (word,) if word in self._words else ()
-        for stem in self._stems.get(word[:_SHORTEST_STEM], ()):
-            if word.startswith(stem[:-1]):
-                known += (stem,)
-        if not known and (meant := self._typos.get(word)):
-            known = (meant,)
-        if len(word) > 4 and word.endswith(("ing", "ed")):
-            return (*known, "*ing" if word.endswith("g") else "*ed")
-        return known
+        """How the lexicon may have `word`: as it is, by its stem, or by its ending."""
+        known = [word] if word in self._words else []
+        known += [stem for stem in self._stems.get(word[:_SHORTEST_STEM], ()) if word.startswith(stem[:-1])]
+        known += [f"*{ending}" for ending in ("ing", "ed") if len(word) > 4 and word.endswith(ending)]
+        return tuple(known)
 
-    def _unspaced_classes(self, clause: str) -> Iterator[str]:
+    def _unspaced_classes(self, clause: str, others: Mapping[str, str]) -> Iterator[str]:
         at = 0
         while at < len(clause):
             name, after, end = "", at + 1, at + 1
@@ -93,21 +91,23 @@ class Lexicon:
                 if known:
                     name, after = known, end
                 end += 1
-            if name:
-                yield name
+            if not name and may_be_unspaced(clause[at]):
+                name = others.get(clause[at : at + 2]) or others.get(clause[at], "")
+            yield name
             at = after
 
 
 def entries(source: str) -> Iterator[tuple[str, str, str]]:
     """The family, class and phrase of each entry."""
     family = name = ""
-    for line in source.splitlines():
+    for whole in source.splitlines():
+        line = whole.partition("//")[0].rstrip()
         if line.startswith("["):
             family = line[1 : line.index("]")]
-        elif line and not line.startswith("//"):
-            if not line.startswith(" "):
+        elif line:
+            if not line[0].isspace():
                 name, _, line = line.partition(":")
-            yield from ((family, name, phrase) for phrase in line.strip().split(", "))
+            yield from ((family, name, " ".join(phrase.split())) for phrase in line.split(",") if phrase.strip())
 
 
 @cache
@@ -115,21 +115,7 @@ def lexicon() -> Lexicon:
     return Lexicon(Path(__file__).with_name("lexicon.txt").read_text(encoding="utf-8"))
 
 
-def _is_unspaced(char: str) -> bool:
-    return "\u3041" <= char <= "\u30ff" or "\u3400" <= char <= "\u9fff"
-
-
 def _unaccented(text: str) -> str:
     if text.isascii():
         return text
     return unicodedata.normalize("NFC", _ACCENTS.sub("", unicodedata.normalize("NFD", text)))
-
-
-def _typos(word: str) -> Iterator[str]:
-    """A word with two letters swapped or one left out, past the first."""
-    if len(word) < _SHORTEST_SWAPPED or not (word.isascii() and word.isalpha()):
-        return
-    for at in range(1, len(word) - 1):
-        yield word[:at] + word[at + 1] + word[at] + word[at + 2 :]
-        if len(word) >= _SHORTEST_CLIPPED:
-            yield word[:at] + word[at + 1 :]

@@ -2,6 +2,7 @@ import json
 import os
 import subprocess
 import sys
+import zlib
 
 import numpy as np
 import pytest
@@ -39,6 +40,7 @@ def test_leaving_a_history_out_unlearns_it_and_is_reproducible(labels, tmp_path)
     assert sorted(path.name for path in (tmp_path / "each").iterdir()) == ["ada", "bo"]
     assert (tmp_path / "again").read_bytes() == (tmp_path / "each/ada").read_bytes()
     assert Judge.load(tmp_path / "each/bo").judge(Message(ODD_PHRASE)).is_pushback
+    assert b"snarf" not in zlib.decompress((tmp_path / "each/bo").read_bytes().partition(b"\n")[2])
     assert not Judge.load(tmp_path / "each/ada").judge(Message(ODD_PHRASE)).is_pushback
 
 

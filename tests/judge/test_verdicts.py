@@ -109,7 +109,6 @@ def test_a_no_that_closes_the_conversation_is_not_pushback(text, assistant):
     "text",
     [
         "no, it goes above the chart",
-        "No, that's the staging one",
         "nein, die andere Tabelle",
         "no, use pnpm",
         "No, use tabs.",

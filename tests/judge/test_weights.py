@@ -67,3 +67,14 @@ def test_only_weights_for_other_features_give_way_to_the_packaged_ones(tmp_path)
     assert Judge.load_or_packaged(PACKAGED).problem is None
     with pytest.raises(UsageError, match="damaged"):
         Judge.load_or_packaged(tmp_path / "broken")
+
+
+def test_after_an_upgrade_the_report_comes_and_says_how_to_mend_the_users_weights(sminer, history, tmp_path):
+    (tmp_path / "mine.bin").write_bytes(pack(replace(WEIGHTS, features="2.0")))
+    sminer.configure(f'judge.weights = "{tmp_path}/mine.bin"')
+    history.correct(3)
+    done = sminer.run("report")
+    said = " ".join((done.stdout + done.stderr).split())
+    assert "testify" in said
+    assert "The packaged weights are used instead" in said
+    assert "sminerd.judge.train" in said

@@ -2,7 +2,7 @@
 
 In a file of ../examples, `[pushback lasting] Title` gives the labels of the lines below it; either word or both may be
 missing. A line is `before | message | reply`, where only the message is required. `before` is a tool call, such as
-`Bash make`, or Claude's question.
+`Bash make`, or the agent's question.
 """
 
 import re
@@ -19,7 +19,7 @@ from sminerd.model.signals import Message
 FOLDER = Path(__file__).parent.parent / "examples"
 _CALL = re.compile("(?:Bash|Edit|Read|Write) ")
 _ANY_CALL = ("Edit", "Bash", "Edit", "Read", "Bash")  # so that having no action gives no label away
-# A plain correction is one whatever Claude answers, so half of the examples with no reply get one that tells nothing.
+# A plain correction is one whatever the reply, so half of the examples with no reply get one that tells nothing.
 _ANY_REPLY = (
     "I'll update it.",
     "Let me take a look.",

@@ -8,7 +8,6 @@ from sminerd.judge.training.dataset import EXAMPLES, Dataset
 from sminerd.judge.training.regression import Bools, Floats, Sparse, intercept, regress
 
 _SMOOTHING = 8.0  # imagined messages, of the usual mix, behind each feature's lean
-_PERSONAL = {"words": 0.7, "word_pairs": 0.7}  # the scales of the groups that also get weights of a history's own
 
 
 class Recipe(Struct, frozen=True):
@@ -21,27 +20,26 @@ class Recipe(Struct, frozen=True):
 
 PUSHBACK = Recipe(
     {
-        **dict.fromkeys(["words", "opening_words"], 0.3),
-        **dict.fromkeys(["classes", "short_classes", "class_pairs", "openers"], 0.3),
-        **dict.fromkeys(["class_steps", "form", "reply_classes"], 0.4),
+        **dict.fromkeys(["words", "opening_words", "classes", "short_classes", "class_pairs", "openers"], 0.3),
         **dict.fromkeys(["opening_classes", "texture", "reply_yields"], 0.5),
         **dict.fromkeys(["word_pairs", "opening", "reply_opening"], 0.6),
+        "terse": 0.5,
         "context": 0.8,
     },
     penalty=7.0,
     neutral=0.3,
     own_rate=0.0,
-    examples=1.0,
+    examples=1.5,
 )
 LASTING = Recipe(
     {
-        **dict.fromkeys(["opening", "opening_words", "reply_classes", "reply_yields"], 0.3),
+        **dict.fromkeys(["opening", "reply_yields"], 0.3),
         **dict.fromkeys(["class_steps", "texture", "form", "strongest_classes", "strongest_form"], 0.4),
-        **dict.fromkeys(["class_pairs", "short_classes", "opening_classes", "strongest_words"], 0.5),
+        **dict.fromkeys(["class_pairs", "short_classes", "opening_classes"], 0.5),
         **dict.fromkeys(["classes", "openers", "family_counts", "context", "reply_opening"], 0.6),
         **dict.fromkeys(["words", "word_pairs", "families"], 0.9),
     },
-    penalty=5.0,
+    penalty=4.0,
     neutral=0.5,
     own_rate=3.0,
     examples=0.7,
@@ -51,27 +49,24 @@ LASTING = Recipe(
 def fit_head(data: Dataset, truth: Bools, rows: Bools, recipe: Recipe) -> tuple[Floats, float]:
     """A weight for each slot, and the bias, from the chosen `rows`."""
     importance = data.importance * rows * np.where(data.history == EXAMPLES, recipe.examples, 1.0)
-    scales = _by_entry(data, recipe.scales)
+    scales = np.array([recipe.scales.get(name, 0.0) for name in data.group_names])[data.groups]
     kept = rows[data.matrix.rows] & (scales > 0)
     shared = data.matrix.where(kept)
     column_scales = _group_scales(shared, scales[kept]) * (recipe.neutral + _lean(shared, truth, importance))
-    personal = _personal(data, rows, recipe.own_rate)
+    at = np.flatnonzero(rows)
+    # Each history has an intercept of its own, dropped after the fit: some people state far more rules than others.
     both = Sparse(
-        np.append(shared.rows, personal.rows),
-        np.append(shared.columns, SLOTS + personal.columns),
-        np.append(shared.values * column_scales[shared.columns], personal.values),
+        np.append(shared.rows, at),
+        np.append(shared.columns, SLOTS + data.history[at] - EXAMPLES),
+        np.append(shared.values * column_scales[shared.columns], np.full(len(at), recipe.own_rate)),
         shared.height,
-        SLOTS + personal.width,
+        SLOTS + int(data.history.max()) - EXAMPLES + 1,
     )
     weights = regress(both, truth, importance, recipe.penalty)[:SLOTS] * column_scales
     # The examples are far richer in positives than real messages are, so only labels set the base rate.
     labelled = importance * (data.history != EXAMPLES)
     mixed = 0 < labelled @ truth < labelled.sum()
     return weights, intercept(data.matrix.times(weights), truth, labelled if mixed else importance)
-
-
-def _by_entry(data: Dataset, scales: dict[str, float]) -> Floats:
-    return np.array([scales.get(name, 0.0) for name in data.group_names])[data.groups]
 
 
 def _group_scales(matrix: Sparse, scales: Floats) -> Floats:
@@ -86,18 +81,3 @@ def _lean(matrix: Sparse, truth: Bools, importance: Floats) -> Floats:
     usual = positive.sum() / (positive.sum() + negative.sum())
     ratio = (positive / usual + _SMOOTHING) / (negative / (1 - usual) + _SMOOTHING)
     return np.asarray(np.abs(np.log(ratio)))
-
-
-def _personal(data: Dataset, rows: Bools, own_rate: float) -> Sparse:
-    """Columns of each history's own, dropped after the fit: they soak up what holds for one person only."""
-    scales = _by_entry(data, _PERSONAL)
-    kept = (rows & (data.history != EXAMPLES))[data.matrix.rows] & (scales > 0)
-    words, at = data.matrix.where(kept), np.flatnonzero(rows)
-    block = (data.history - EXAMPLES) * (SLOTS + 1)
-    return Sparse(
-        np.append(words.rows, at),
-        np.append(block[words.rows] + words.columns, block[at] + SLOTS),
-        np.append(words.values * scales[kept], np.full(len(at), own_rate)),
-        words.height,
-        int(block.max()) + SLOTS + 1,
-    )

@@ -11,7 +11,7 @@ Floats = NDArray[np.float64]
 Ints = NDArray[np.intp]
 Bools = NDArray[np.bool_]
 
-_STEPS = 50
+_STEPS = 30
 _MEMORY = 5
 
 

@@ -4,7 +4,9 @@ import numpy as np
 
 from sminerd.judge.training.regression import Bools, Floats
 
-_PRECISION = 0.86  # of confirmed pushback: the promise is 85%, and other people's messages differ
+# Of confirmed pushback. The aim is 85%, and a threshold does a little worse on new people. Precision levels off just
+# above this, so asking for more would only lose recall.
+_PRECISION = 0.87
 _CANDIDATE_SHARE = 0.465  # of all messages: the promise is half
 FEWEST = 20  # positives: a threshold chosen on fewer is noise
 _EVEN = 0.5
