@@ -10,7 +10,7 @@ from sminerd.language.terms import content_words, stem
 # Words that add no condition to a rule about a command, a branch or a file.
 _IDLE_WORDS = """always never ever directly straight please prefer instead rather use run pass git flag option branch
     pr file folder directory existing edit touch modify change hand manually install package dependency manager
-    project repo repository ask permission approval told first create open everything"""
+    project repo repository ask permission approval told first create open everything pull request pre"""
 
 
 def is_standing(remarks: Sequence[Remark]) -> bool:

@@ -64,7 +64,7 @@ def _stance(trial: Trial, alarms: int) -> tuple[str, str]:
     wanted = trial.candidate.guard.stance
     if trial.missed > 2 * trial.caught + trial.forestalled:
         return "", "No hook: it would have missed most of the actions that you objected to."
-    if trial.candidate.sign_off:
+    if trial.candidate.sign_off and (trial.caught > 1 or trial.is_called_for):  # one "not yet" is no standing wish
         return wanted, ""
     for stance in STANCES[STANCES.index(wanted) :]:
         # Advice comes too late for a command that does harm.

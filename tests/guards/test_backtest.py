@@ -132,6 +132,15 @@ def test_without_a_catch_only_a_standing_rule_gets_a_guard(words, stance):
     assert story.proof().guard is None
 
 
+@pytest.mark.parametrize(("words", "stance"), [("don't commit yet", None), ("never commit without asking", "ask")])
+def test_one_objection_earns_a_question_at_every_commit_only_as_a_standing_rule(words, stance):
+    story = Story().session().bash("git commit -m x").objects(words)
+    for _ in range(9):
+        story.session().bash("git commit -m x")
+    guard = story.proof().guard
+    assert (guard and guard.stance) == stance
+
+
 def added(rule, story=None, **fields):
     case = Case("f1", SignalKind.REPEATED_INSTRUCTION, rule, (), rule=rule, repo=REPO, **fields)
     proof = prove([case], story or Story()).get("f1")
@@ -149,6 +158,10 @@ def added(rule, story=None, **fields):
         ("never use --no-verify", "git commit --no-verify|-n"),
         ("never run terraform apply", "terraform apply"),
         ("never run `fly deploy`", "fly deploy"),
+        ("never run docker compose down", "docker compose down"),
+        ("never use npm", "npm"),
+        ("Never skip the pre-commit hooks", "git commit --no-verify|-n"),
+        ("Always open pull requests as drafts", "gh pr create"),
         ("never commit .env", "git add"),
         ("never edit db/migrations", "db/migrations"),
         ("ask me before you push", "git push"),
@@ -170,6 +183,7 @@ def test_a_rule_with_no_evidence_gets_its_guard(rule, watched):
         "never use `any`",
         "never use floats for money",
         "always add tests",
+        "skip the hooks",
     ],
 )
 def test_a_rule_that_no_guard_says_exactly_stays_a_line(rule):

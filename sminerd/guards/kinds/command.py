@@ -11,7 +11,7 @@ from msgspec import Struct
 from sminerd.guards.remarks import Candidate, Remark, agreed, listed, literal, mostly
 from sminerd.guards.script.patterns import is_any
 from sminerd.model.guards import Guard
-from sminerd.shell.catalogue import WITH_SUBCOMMANDS
+from sminerd.shell.catalogue import COMMAND_GROUPS, RIVALS, WITH_SUBCOMMANDS
 from sminerd.shell.names import name_of
 from sminerd.shell.scanner import SimpleCommand, arguments
 
@@ -129,7 +129,10 @@ def _is_surely_a_command(pattern: str, remark: Remark) -> bool:
     is_known, is_run = program in WITH_SUBCOMMANDS, remark.says(rf"\brun(?:ning)? `?{re.escape(pattern)}")
     if f"`{pattern}`" in remark.words:
         return is_known or is_run
-    return is_known and is_run and len(rest) < 2 and not re.search("[^p]ly$", pattern)  # "apply" is no adverb
+    if not rest:
+        return is_known and (is_run or any(program in family for family in RIVALS))
+    is_one_subcommand = len(rest) == 1 + (rest[0] in COMMAND_GROUPS)
+    return is_known and is_run and is_one_subcommand and not re.search("[^p]ly$", pattern)  # "apply" is no adverb
 
 
 def _spelled(pattern: str) -> _Habit:
@@ -161,7 +164,9 @@ def _habits(remark: Remark) -> Iterator[_Habit]:
         flags = (flag for command in remark.before if is_any(command, habit.commands) for flag in plain_flags(command))
         named = named or any(remark.bans_name(flag) for flag in flags if flag in " ".join(habit.commands))
         refused = not remark.words and _did(remark, habit.commands)
-        if refused or remark.bans(habit.words) or (dropped and (named or remark.opaque)):
+        # "Skip" is itself read as a negation, so `bans` can't tell "never skip the hooks" from "skip the hooks".
+        banned = remark.bans(habit.words) or remark.says(rf"\b(?:never|do ?n[o']?t) (?=skip)(?:{habit.words})")
+        if refused or banned or (dropped and (named or remark.opaque)):
             yield habit
 
 
