@@ -1,24 +1,27 @@
 """Embedders: what decides how alike two passages are."""
 
-from collections import Counter, defaultdict, deque
+import heapq
+from collections import defaultdict, deque
 from collections.abc import Iterator, Sequence
-from itertools import chain
 from typing import Protocol
 
-from sminerd.language.compare import SAME, Vector, cosine
+from sminerd.language.compare import SAME, Vector, add, dot
 from sminerd.model.errors import SminerError, UsageError
 
 NEIGHBOURS = 8
-_POSTINGS = 40  # of the passages with a term, only this many are looked at, which keeps the search linear
+_RECENT = 40  # of the passages with a term, only this many are looked at, which keeps the search linear
 
 
 class Space(Protocol):
-    """Passages, by their place in the sequence that was embedded."""
-
-    def similarity(self, a: int, b: int) -> float: ...
+    """Unit vectors, by their place in the sequence that was embedded."""
 
     def neighbours(self) -> Iterator[tuple[int, int]]:
-        """For each passage, the few that are likeliest to be close. Never all pairs."""
+        """For each vector, the few that are likeliest to be close. Never all pairs."""
+
+    def dot(self, a: int, b: int) -> float: ...
+
+    def add(self, a: int, b: int) -> None:
+        """Add vector `b` to `a`. The dot product of two sums, over their sizes, is their average similarity."""
 
 
 class Embedder(Protocol):
@@ -27,10 +30,10 @@ class Embedder(Protocol):
 
     @property
     def threshold(self) -> float:
-        """The similarity from which two passages state one rule."""
+        """The average similarity from which two sets of passages state one rule."""
 
     def embed(self, texts: Sequence[str], words: Sequence[Vector]) -> Space:
-        """`words` has each text's terms, weighted by rarity."""
+        """`words` has each text's terms, with their weights."""
 
 
 class WordSpace:
@@ -39,19 +42,21 @@ class WordSpace:
     def __init__(self, vectors: Sequence[Vector]) -> None:
         self._vectors = vectors
 
-    def similarity(self, a: int, b: int) -> float:
-        return cosine(self._vectors[a], self._vectors[b])
-
     def neighbours(self) -> Iterator[tuple[int, int]]:
-        postings: defaultdict[str, deque[int]] = defaultdict(lambda: deque(maxlen=_POSTINGS))
-        sizes = list(map(len, self._vectors))
+        holders: defaultdict[str, deque[tuple[int, float]]] = defaultdict(lambda: deque(maxlen=_RECENT))
         for place, vector in enumerate(self._vectors):
-            shared = Counter(chain.from_iterable(map(postings.__getitem__, vector)))
-            distance = {other: sizes[other] / (count * count) for other, count in shared.items()}
-            for other in sorted(distance, key=distance.__getitem__)[:NEIGHBOURS]:
-                yield other, place
-            for term in vector:
-                postings[term].appendleft(place)
+            scores: defaultdict[int, float] = defaultdict(float)
+            for term, weight in vector.items():
+                for other, theirs in holders[term]:
+                    scores[other] += weight * theirs
+                holders[term].append((place, weight))
+            yield from ((other, place) for other in heapq.nlargest(NEIGHBOURS, scores, key=scores.__getitem__))
+
+    def dot(self, a: int, b: int) -> float:
+        return dot(self._vectors[a], self._vectors[b])
+
+    def add(self, a: int, b: int) -> None:
+        add(self._vectors[a], self._vectors[b])
 
 
 class Builtin:

@@ -1,18 +1,11 @@
-"""Which messages can change a group. Light enough for the daemon to import."""
+"""Which messages can be in a group. The daemon asks this of live messages, so it loads no stemmer."""
 
-from sminerd.cluster.passages import SURE
-from sminerd.language.claims import claim
-from sminerd.language.own_words import own_words
-from sminerd.language.phrasing import is_standing, request_verb
-from sminerd.language.sentences import sentences, steps
-from sminerd.language.smells import smell
-from sminerd.language.terms import CHORES
+from sminerd.cluster.standing import is_said_to_last
+from sminerd.language.grammar import is_standing
 from sminerd.model.signals import Judgement
+
+LEAST_CHANCE = 0.05  # of lasting guidance; below it, a message is nearly always a task
 
 
 def worth_grouping(text: str, judgement: Judgement) -> bool:
-    """Whether a message could be a member of a group: it pushes back, is lasting, or asks for more than a chore."""
-    if judgement.is_pushback or judgement.is_lasting or judgement.lasting >= SURE or smell(text):
-        return True
-    asked = (step for sentence in sentences(own_words(text)) for step in steps(sentence) if request_verb(step))
-    return any(is_standing(step) or not CHORES.issuperset(claim(step).terms) for step in asked)
+    return judgement.is_pushback or judgement.lasting >= LEAST_CHANCE or is_standing(text) or is_said_to_last(text)

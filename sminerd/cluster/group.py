@@ -1,81 +1,93 @@
-"""Grouping lasting statements by the rule that they state. docs/clustering.md has the whole picture."""
+"""Grouping messages by the rule that they state. docs/clustering.md has the whole picture."""
 
-from collections.abc import Sequence
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from statistics import mean, median
 
-from msgspec.structs import replace
-
-from sminerd.cluster.borrowing import with_borrowed_rules
-from sminerd.cluster.embed import BUILTIN, Embedder
+from sminerd.cluster.embed import Embedder
+from sminerd.cluster.gate import worth_grouping
 from sminerd.cluster.link import link
-from sminerd.cluster.passages import SHORT, Passage, Reading
-from sminerd.cluster.rarity import Rarity
-from sminerd.cluster.routines import routines
-from sminerd.cluster.stated import lasting_part, stated
-from sminerd.cluster.swaps import join_by_swap
-from sminerd.cluster.templates import scripted, templates
-from sminerd.cluster.titles import quotes, template_title, title
-from sminerd.language.claims import claim
-from sminerd.language.compare import conflict, similarity
-from sminerd.language.sentences import sentences
+from sminerd.cluster.machine_text import machine_written
+from sminerd.cluster.passages import Passage, passages
+from sminerd.cluster.standing import standing_rules
+from sminerd.cluster.titles import title
+from sminerd.language.claims import Claim, claim
+from sminerd.language.grammar import is_standing
+from sminerd.language.rules import stands_alone
+from sminerd.language.terms import listed_terms
 from sminerd.model.signals import Group, Member, Statement
+
+_LEANING = 0.1  # the least median chance of lasting guidance, so that one sure message doesn't carry two tasks
 
 
 def group(statements: Sequence[Statement], embedder: Embedder, threshold: float | None = None) -> list[Group]:
     """The rules among all of a user's typed messages, the most often stated first. The input's order doesn't matter."""
-    ordered = sorted(statements, key=lambda said: (said.time, said.session, said.message.text))
-    if threshold is None:
-        threshold = embedder.threshold
-    if any(said.rule for said in ordered):
-        by_words = _groups([replace(said, rule="") for said in ordered], BUILTIN, BUILTIN.threshold)
-        ordered = with_borrowed_rules(ordered, by_words)
-    return _groups(ordered, embedder, threshold)
-
-
-def _groups(ordered: Sequence[Statement], embedder: Embedder, threshold: float) -> list[Group]:
-    by_script = scripted(ordered)
-    readings = {said.id: Reading(said) for said in ordered if said.id not in by_script}
-    rarity = Rarity(readings.values())
-    left = [reading for reading in readings.values() if reading.said.lasting is not False]
-
-    pasted = templates([reading for reading in left if not reading.said.rule], rarity)
-    groups = [_group(template_title(found.fixed), found.fixed) for found in pasted if found.is_guidance]
-    copies = {part.said.id for found in pasted for part in found.fixed if found.is_guidance or not part.said.lasting}
-    left = [reading for reading in left if reading.said.id not in copies]
-
-    for cluster in _rules(left, embedder, rarity, threshold):
-        members = quotes(cluster, readings)
-        groups.append(_group(title(members, rarity), members))
-    return sorted(groups, key=lambda found: (-len(found.members), found.title))
+    by_machine = machine_written(statements)
+    own = sorted(
+        (one for one in statements if (one.id not in by_machine if one.lasting is None else one.lasting)), key=_age
+    )
+    likely = [one for one in own if one.lasting or one.kind or worth_grouping(one.message.text, one.judgement)]
+    clusters = _clusters([*standing_rules(own), *passages(likely)], embedder, threshold)
+    groups = [_group(cluster) for cluster in clusters if _is_rule(cluster)]
+    return list(_without_twins(sorted(groups, key=lambda one: (-len(one.members), not one.standing, one.title))))
 
 
 def same_rule(a: str, b: str, embedder: Embedder, threshold: float | None = None) -> bool:
-    """Whether clustering's similarity and veto would join two rules, with no history to go by."""
-    first, second, rarity = claim(a), claim(b), Rarity()
-    score = embedder.embed([a, b], [rarity.vector(first), rarity.vector(second)]).similarity(0, 1)
-    return score >= (embedder.threshold if threshold is None else threshold) and not conflict(first, second)
+    """Whether clustering would join two rules, were they all that was ever said."""
+    return len(link([a, b], [claim(a), claim(b)], embedder, threshold)) == 1
 
 
-def _rules(readings: Sequence[Reading], embedder: Embedder, rarity: Rarity, threshold: float) -> list[list[Passage]]:
-    found = routines([reading for reading in readings if not reading.said.rule], rarity)
-    in_routine = {step.said.id for steps in found for step in steps}
-    # A correction is about one thing, so all of its passages speak for it. Other messages hold tasks as well.
-    wordings = {r.said.id: stated(r) for r in readings if r.said.judgement.is_pushback or r.said.id not in in_routine}
-    seeds = [[[step, *wordings.pop(step.said.id, ())] for step in steps] for steps in found]
-    seeds += [[passages] for passages in wordings.values() if passages]
-    clusters = map(lasting_part, join_by_swap(link(seeds, embedder, rarity, threshold)))
-    return [cluster for cluster in clusters if len(cluster) > 1 or (cluster and cluster[0].said.kind)]
+def _age(said: Statement) -> tuple[float, str, str]:
+    return said.time, said.session, said.message.text
 
 
-def _group(name: str, members: Sequence[Passage]) -> Group:
-    oldest_first = sorted(members, key=lambda passage: (passage.said.time, passage.said.session))
-    return Group(name, tuple(Member(passage.said.id, _quote(passage)) for passage in oldest_first))
+def _clusters(found: Iterable[Passage], embedder: Embedder, threshold: float | None) -> Iterator[list[Passage]]:
+    """Each has one passage of a message at most, and the oldest first."""
+    copies: defaultdict[Claim, list[Passage]] = defaultdict(list)
+    for passage in found:
+        copies[passage.claim].append(passage)
+    claims = sorted(copies, key=lambda one: sorted(one.terms))  # like next to like, where the index looks
+    for places in link([copies[one][0].swap or copies[one][0].text for one in claims], claims, embedder, threshold):
+        joined = [passage for place in places for passage in copies[claims[place]]]
+        one_each = {passage.said.id: passage for passage in sorted(joined, key=lambda passage: passage.standing)}
+        yield sorted(one_each.values(), key=lambda passage: _age(passage.said))
 
 
-def _quote(passage: Passage) -> str:
-    """A classifier's rule is not the person's words: the nearest of their sentences stands for it."""
-    if not passage.said.rule:
-        return passage.text
-    text = passage.said.message.text
-    if len(text) <= SHORT:
-        return text
-    return max(sentences(text), key=lambda sentence: similarity(sentence, passage.text), default=text)
+def _is_rule(cluster: Sequence[Passage]) -> bool:
+    """Corrections need only agree. Quiet requests are mostly tasks, so they need the judge and two words in common."""
+    if any(one.standing or one.said.lasting for one in cluster):
+        return True
+    if len(cluster) == 1:
+        return cluster[0].said.kind is not None and cluster[0].said.judgement.is_lasting
+    if _most(one.said.judgement.is_pushback or bool(one.swap) for one in cluster):
+        return True
+    if len({one.said.session for one in cluster}) == 1:
+        return False
+    counts = Counter(term for one in cluster for term in one.claim.terms)
+    if sum(2 * count > len(cluster) for count in counts.values()) < 2:  # one will do for "does it need tests?"
+        return _most(_is_terse(one.claim) and one.said.judgement.is_lasting for one in cluster)
+    return median(1.0 if is_standing(one.text) else one.said.judgement.lasting for one in cluster) >= _LEANING
+
+
+def _is_terse(said: Claim) -> bool:
+    return len(set(said.terms) - listed_terms("light")) == 1
+
+
+def _most(votes: Iterable[bool]) -> bool:
+    return mean(votes) > 1 / 2
+
+
+def _group(cluster: Sequence[Passage]) -> Group:
+    members = tuple(Member(one.said.id, one.text) for one in cluster)
+    return Group(title(cluster), members, standing=any(one.standing for one in cluster))
+
+
+def _without_twins(largest_first: Iterable[Group]) -> Iterator[Group]:
+    """What else the same messages go on to say is a second group only if it is a rule by itself."""
+    holders: defaultdict[int, list[int]] = defaultdict(list)
+    for number, found in enumerate(largest_first):
+        shared = Counter(other for member in found.members for other in holders[member.id])
+        if 2 * max(shared.values(), default=0) <= len(found.members) or found.standing or stands_alone(found.title):
+            for member in found.members:
+                holders[member.id].append(number)
+            yield found

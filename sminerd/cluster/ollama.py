@@ -1,7 +1,6 @@
 """Embeddings from an ollama server."""
 
 import http.client
-import ipaddress
 from collections.abc import Iterator, Sequence
 from contextlib import closing
 from urllib.parse import SplitResult, urlsplit
@@ -12,6 +11,7 @@ from numpy.typing import NDArray
 
 from sminerd.cluster.embed import NEIGHBOURS, Space
 from sminerd.language.compare import Vector
+from sminerd.model.classifier import is_loopback
 from sminerd.model.errors import SminerError, UsageError
 
 _BATCH = 128
@@ -28,8 +28,11 @@ class DenseSpace:
     def __init__(self, rows: NDArray[np.float32]) -> None:
         self._rows = rows
 
-    def similarity(self, a: int, b: int) -> float:
+    def dot(self, a: int, b: int) -> float:
         return float(self._rows[a] @ self._rows[b])
+
+    def add(self, a: int, b: int) -> None:
+        self._rows[a] += self._rows[b]
 
     def neighbours(self) -> Iterator[tuple[int, int]]:
         """Exact, a block at a time: memory is linear, and the arithmetic is far quicker than embedding was."""
@@ -88,7 +91,7 @@ class Ollama:
 def connect(model: str, url: str, offline: bool) -> Ollama:
     """An embedder that has just answered."""
     address = _parsed(url)
-    if offline and not _is_loopback(address.hostname or ""):
+    if offline and not is_loopback(url):
         raise UsageError(
             f"offline is set, and embeddings.url names another machine ({address.hostname}).",
             f"Use a loopback address, {_OR_BUILTIN}",
@@ -106,10 +109,3 @@ def _parsed(url: str) -> SplitResult:
     except ValueError:
         pass
     raise UsageError("embeddings.url is not an http or https address.", "Write it like http://127.0.0.1:11434.")
-
-
-def _is_loopback(host: str) -> bool:
-    try:
-        return ipaddress.ip_address(host).is_loopback
-    except ValueError:
-        return host == "localhost"

@@ -1,89 +1,100 @@
 """The parts of a message that could each state a rule."""
 
 import re
-from collections.abc import Iterable
-from functools import cached_property
-from itertools import filterfalse
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
 
 from msgspec import Struct
 
+from sminerd.cluster.swaps import swap_between
 from sminerd.language.claims import Claim, claim
-from sminerd.language.compare import conflict
+from sminerd.language.grammar import is_imperative, is_request, is_standing
 from sminerd.language.own_words import own_words
-from sminerd.language.phrasing import is_remark, request_verb
 from sminerd.language.sentences import sentences, steps
+from sminerd.language.terms import listed_terms
 from sminerd.model.signals import Statement
-from sminerd.model.turns import MESSAGE_LIMIT
 
-SURE = 0.5  # the chance of lasting guidance from which a short message counts whatever its grammar
-SHORT = 200  # characters: a message this short may state one rule in two or three sentences
-LONGEST = 400  # characters: a longer sentence is a paste or a description
-_ACKNOWLEDGEMENT = 7  # characters: "yes, " before a request doesn't make it a rider
-# The number of a release differs every time, and would part its requests as a different name does.
-_NEXT_VERSION = re.compile(r"(\b(?:bump|release|tag)\b.{0,30}?) v?\d+\.\d+\.\d+\b", re.IGNORECASE)
+_PASTED = 3  # requests, each word for word in as many sessions, that make a pasted prompt
+_PASTED_TERMS = 12  # in all of them; fewer are a habit, such as "lint, commit and push"
+_ANOTHER_RULE = re.compile(r"\W*(?:also|and|then)\b", re.IGNORECASE)
 
 
-class Passage(Struct, frozen=True, eq=False):
+class Passage(Struct, frozen=True):
     said: Statement
-    text: str  # verbatim, or a classifier's rule
+    text: str  # verbatim
     claim: Claim
-    gist: Claim | None = None  # of a short correction: all that it rejects, and what it says to use
-    rider: bool = False  # it follows something else in its message
-    means: bool = False  # the claim is only the part of the text that says how: "with uv", "on a new branch"
+    swap: str = ""  # for words that don't name it, the rule that the agent's commands show
+    standing: bool = False  # it was said as a rule for the future
 
 
-class Reading:
-    """A statement, taken apart. Most of what people type asks for nothing, and is never analysed further."""
-
-    def __init__(self, said: Statement) -> None:
-        self.said = said
-        self._text = said.rule or own_words(said.message.text)
-        self.sentences = [said.rule] if said.rule else [s for s in sentences(self._text) if len(s) <= LONGEST]
-        if len(said.message.text) >= MESSAGE_LIMIT and len(self.sentences) > 1:
-            self.sentences.pop()  # the message was stored cut short
-        self.steps = self.sentences if said.rule else [step for s in self.sentences for step in steps(s)]
-        self._gist = self._find_gist() if said.judgement.is_pushback and len(self._text) <= SHORT else None
-        is_sure = said.lasting or (said.judgement.lasting >= SURE and len(self._text) <= SHORT)
-        could_ask = filterfalse(is_remark, self.steps) if is_sure and not said.lasting else self.steps
-        asking = map(self._passage, could_ask if is_sure else filter(request_verb, self.steps))
-        self.requests = [passage for passage in asking if passage.claim.terms]
-
-    @cached_property
-    def passages(self) -> list[Passage]:
-        """Its steps, its sentences and, if it is short, the whole, leaving out any that adds no term."""
-        is_whole = len(self._text) <= SHORT and self._text in self.said.message.text
-        analysed = {request.text: request for request in self.requests}
-        distinct: dict[tuple[str, ...], Passage] = {}
-        for text in dict.fromkeys([*self.steps, *self.sentences, *[self._text] * is_whole]):
-            passage = analysed.get(text) or self._passage(text)
-            distinct.setdefault(passage.claim.terms, passage)
-        return [passage for terms, passage in distinct.items() if terms]
-
-    def _passage(self, text: str) -> Passage:
-        said = claim(_NEXT_VERSION.sub(r"\1", text) if text.count(".") > 1 else text)
-        return Passage(self.said, text, said, self._gist, rider=self._text.find(text) > _ACKNOWLEDGEMENT)
-
-    def _find_gist(self) -> Claim:
-        return claim("; ".join(step for step in self.steps if claim(step).rejected or request_verb(step) == "use"))
+def passages(statements: Sequence[Statement]) -> Iterator[Passage]:
+    parts = {said.id: _steps(own_words(said.message.text)) for said in statements}
+    sessions = defaultdict(set)
+    for said in statements:
+        for step in parts[said.id]:
+            sessions[step].add(said.session)
+    for said in statements:
+        yield from _pasted(said, [step for step in parts[said.id] if len(sessions[step]) >= _PASTED]) or _typed(said)
 
 
-def vetoed(a: Passage, b: Passage) -> bool:
-    """A sentence that two corrections share doesn't join them if the rest conflicts: "Don't edit X. Regenerate it"."""
-    return conflict(a.claim, b.claim) or (a.gist is not None and b.gist is not None and conflict(a.gist, b.gist))
+def rules_in(text: str) -> list[str]:
+    """The steps of a text, but a ban stays with what to do instead: "Don't use floats. Use integer cents"."""
+    found: list[str] = []
+    for step in _steps(text):
+        if found and _is_one_rule(found[-1], step, both := _span(text, found[-1], step)):
+            found[-1] = both
+        else:
+            found.append(step)
+    return found
 
 
-def sessions(found: Iterable[Passage]) -> int:
-    return len({passage.said.session for passage in found})
+def _steps(text: str) -> list[str]:
+    return [step for sentence in sentences(text) for step in steps(sentence)]
 
 
-def one_each(found: Iterable[Passage]) -> list[Passage]:
-    """The first passage of each statement."""
-    first: dict[int, Passage] = {}
-    for passage in found:
-        first.setdefault(passage.said.id, passage)
-    return list(first.values())
+def _span(text: str, first: str, last: str) -> str:
+    start = text.find(first)
+    end = text.find(last, start + len(first))
+    return text[start : end + len(last)] if 0 <= start < end else first
 
 
-def is_lasting(said: Statement) -> bool:
-    """The verdict on this statement alone, before any recurrence."""
-    return said.judgement.is_lasting if said.lasting is None else said.lasting
+def _is_one_rule(first: str, second: str, both: str) -> bool:
+    one, other = claim(first), claim(second)
+    ban, order = (one, other) if one.rejected else (other, one)
+    if not ban.rejected or ban.wanted or order.rejected or not (is_request(first) and is_request(second)):
+        return False
+    if not set(one.terms).isdisjoint(other.terms):
+        return True
+    if _ANOTHER_RULE.match(both, len(first)):
+        return False
+    # "Never push to main. Always write tests" are two rules.
+    return "use " in (second if one.rejected else first).lower() or (ban is one and not is_standing(second))
+
+
+def _pasted(said: Statement, recurring: Sequence[str]) -> list[Passage]:
+    """A prompt that the person keeps pasting is one passage, from its first recurring step to its last."""
+    if sum(map(is_request, recurring)) < _PASTED or len((whole := claim("\n".join(recurring))).terms) < _PASTED_TERMS:
+        return []
+    return [Passage(said, _span(said.message.text, recurring[0], recurring[-1]), whole)]
+
+
+def _typed(said: Statement) -> list[Passage]:
+    found = [Passage(said, text, claim(text)) for text in rules_in(own_words(said.message.text))]
+    rules = [passage for passage in found if _may_be_rule(passage)]
+    swap = said.kind and swap_between(said.message.action, said.message.next_action)
+    if swap and not any(swap.is_named_in(passage.text) for passage in rules):
+        return [Passage(said, said.message.text, claim(swap.gist), swap.rule)]
+    return rules or [passage for passage in found if said.lasting and passage.claim.terms]
+
+
+def _may_be_rule(passage: Passage) -> bool:
+    """It asks for more than the next step. In a correction or sure guidance, a fact will do: "tests live in spec"."""
+    text, terms, judgement = passage.text, passage.claim.terms, passage.said.judgement
+    if listed_terms("chores").issuperset(terms):  # "commit" is a chore, and "don't commit" a rule
+        return is_imperative(text) and bool(passage.claim.rejected or (terms[1:] and is_standing(text)))
+    is_fact = (
+        bool(passage.claim.wanted | passage.claim.rejected)
+        and not text.endswith("?")
+        and listed_terms("trouble").isdisjoint(terms)
+    )
+    return is_request(text) or (is_fact and (judgement.is_pushback or judgement.is_lasting))

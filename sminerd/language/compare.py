@@ -1,21 +1,19 @@
-"""Whether two texts state the same rule, going by their words and the shipped prior for rarity."""
+"""The one comparison of rules: how alike their terms are, and whether they differ however alike they look."""
 
 import math
-from collections.abc import Callable
+import re
 from enum import StrEnum
-from functools import lru_cache
 
 from sminerd.language.claims import Claim, claim
-from sminerd.language.terms import RARE, is_name, prior_share, prior_weight, term
+from sminerd.language.terms import is_name, listed_terms
 
-Vector = dict[str, float]  # of unit length
+Vector = dict[str, float]  # by term
 
 SAME = 0.5
 NEAR = 0.3
-# Wordings of one rule swap these freely.
-MAKING = frozenset(map(term, ["add", "create", "write"]))
-_LIGHT = MAKING | frozenset(map(term, ["change", "check", "code", "file", "project", "repo", "run"]))
-DEEDS = MAKING | frozenset(map(term, ["change", "run"]))
+_LIGHTER = 0.7  # the weight of an everyday word, or of a name that only says where; any other weighs 1
+_HEAVIER = 1.4  # times that for what is ruled out, which varies less between wordings than what to do instead
+_NUMBER = re.compile(r"\b\d+(?:\.\d+)*\b")
 
 
 class Relation(StrEnum):
@@ -26,34 +24,40 @@ class Relation(StrEnum):
 
 
 def relation(a: str, b: str) -> Relation:
-    score = similarity(a, b)
+    score, first, second = similarity(a, b), claim(a), claim(b)
     if score < NEAR:
         return Relation.UNRELATED
-    first, second = _analysed(a)[0], _analysed(b)[0]
+    if score < SAME:
+        return Relation.NEAR
     if opposed(first, second):
-        return Relation.OPPOSITE if score >= SAME else Relation.NEAR
-    return Relation.SAME if score >= SAME and not differ_in_object(first, second) else Relation.NEAR
+        return Relation.OPPOSITE
+    if differ_in_object(first, second):
+        return Relation.NEAR
+    return Relation.OPPOSITE if _differ_in_number(a, b) else Relation.SAME
 
 
 def similarity(a: str, b: str) -> float:
     """From 0 to 1. It is blind to negation: opposites score high."""
-    return cosine(_analysed(a)[1], _analysed(b)[1])
+    return dot(vector(claim(a)), vector(claim(b)))
 
 
-@lru_cache(maxsize=4096)
-def _analysed(text: str) -> tuple[Claim, Vector]:
-    said = claim(text)
-    return said, vector(said)
+def vector(said: Claim) -> Vector:
+    """Of unit length."""
+    everyday = listed_terms("common")
+    weights = {term: _LIGHTER if term in everyday or term in said.places else 1.0 for term in said.terms}
+    weights |= {term: weights[term] * _HEAVIER for term in said.rejected}
+    length = math.hypot(*weights.values())
+    return {term: weight / length for term, weight in weights.items()}
 
 
-def vector(said: Claim, weight: Callable[[str], float] = prior_weight) -> Vector:
-    weights = [weight(word) / (2 if word in said.places else 1) for word in said.terms]
-    length = math.hypot(*weights)
-    return {word: value / length for word, value in zip(said.terms, weights, strict=True)}
+def dot(a: Vector, b: Vector) -> float:
+    """Rounded, so that one shared term of two is exactly 0.5."""
+    return round(math.fsum([a[term] * b[term] for term in a.keys() & b.keys()]), 9)
 
 
-def cosine(a: Vector, b: Vector) -> float:
-    return min(1.0, math.fsum([a[word] * b[word] for word in a.keys() & b.keys()]))
+def add(total: Vector, other: Vector) -> None:
+    for term, weight in other.items():
+        total[term] = total.get(term, 0.0) + weight
 
 
 def conflict(a: Claim, b: Claim) -> bool:
@@ -65,45 +69,41 @@ def opposed(a: Claim, b: Claim) -> bool:
     """One wants what the other rules out, or they want two things done in opposite orders."""
     if a.wanted & b.wanted and (a.before & b.after or a.after & b.before):
         return True
-    if a.before & b.wanted - a.wanted and b.before & a.wanted - b.wanted:
+    if (a.before & b.wanted - a.wanted and b.before & a.wanted - b.wanted) or (
+        a.wanted & b.rejected and a.rejected & b.wanted
+    ):
         return True
     flipped = (a.wanted & b.rejected) | (a.rejected & b.wanted)
-    if not flipped:
-        return False
-    if a.wanted & b.rejected and a.rejected & b.wanted:
-        return True
-    # "No comments in French" narrows "write comments in English", and doesn't contradict it.
-    narrowing = (a if a.rejected & b.wanted else b).rejected - flipped - _LIGHT
     agreed = (a.wanted & b.wanted) | (a.rejected & b.rejected)
-    if not narrowing or not agreed:
-        return True
-    return math.fsum(map(prior_weight, flipped)) > math.fsum(map(prior_weight, agreed | narrowing))
+    # "No comments in French, use English" narrows "write comments in English", and doesn't contradict it.
+    narrowing = (a if a.rejected & b.wanted else b).rejected - flipped - listed_terms("light")
+    return bool(flipped) and not (narrowing and agreed)
 
 
 def differ_in_object(a: Claim, b: Claim) -> bool:
-    """Each names a thing that the other doesn't, or they are one sentence with one word exchanged."""
-    only_a = set(a.terms).difference(b.terms, _LIGHT)
-    only_b = set(b.terms).difference(a.terms, _LIGHT)
-    if not _LIGHT.issuperset(set(a.terms).intersection(b.terms)):
-        only_a, only_b = only_a - a.places, only_b - b.places
+    """Each names a file or a flag that the other doesn't, or they are one sentence with one word exchanged."""
+    light = listed_terms("light")
+    only_a = set(a.terms).difference(b.terms, light, a.places)
+    only_b = set(b.terms).difference(a.terms, light, b.places)
     if any(map(is_name, only_a)) and any(map(is_name, only_b)):
         return True
-    if not only_a and not only_b:  # "add tests" is "write tests", and not "run the tests"
-        deeds = DEEDS.intersection(a.terms), DEEDS.intersection(b.terms)
-        return all(deeds) and deeds[0].isdisjoint(deeds[1]) and not deeds[0] | deeds[1] <= MAKING
+    if not only_a and not only_b:  # "add tests" is not "run the tests"
+        deeds = [{"add", "run"}.intersection(one.terms) for one in (a, b)]
+        return all(deeds) and deeds[0].isdisjoint(deeds[1])
     if len(only_a) != 1 or len(only_b) != 1:
         return False
     (first,), (second,) = only_a, only_b
-    if (first in a.rejected) != (second in b.rejected) or _misspelt(first, second):
+    if (first in a.rejected) != (second in b.rejected):
         return False
-    return prior_share(first) == prior_share(second) == RARE or _slot(a, first, b) == _slot(b, second, a)
+    return listed_terms("common").isdisjoint({first, second}) or _position(a, first, b) == _position(b, second, a)
 
 
-def _slot(said: Claim, word: str, other: Claim) -> int:
-    """How many of the terms that it shares with `other` come before a word."""
-    return len(set(said.terms[: said.terms.index(word)]).intersection(other.terms))
+def _position(said: Claim, term: str, other: Claim) -> int:
+    """How many of the terms that it shares with `other` come before this one."""
+    return len(set(said.terms[: said.terms.index(term)]).intersection(other.terms))
 
 
-def _misspelt(a: str, b: str) -> bool:
-    """Whether two long terms are likely one word. Short ones can't tell: `npm` is not `pnpm`."""
-    return min(len(a), len(b)) >= 5 and (a[:5] == b[:5] or (a[0] == b[0] and len(set(a) ^ set(b)) <= 1))
+def _differ_in_number(a: str, b: str) -> bool:
+    """Terms leave numbers out, yet "wrap at 80" and "wrap at 120" can't both hold."""
+    first, second = set(_NUMBER.findall(a)), set(_NUMBER.findall(b))
+    return bool(first and second) and first.isdisjoint(second)

@@ -1,4 +1,4 @@
-"""The little English grammar that remedies need. Text in another language passes through whole."""
+"""The little grammar that sminer knows: what leads up to an order, what an order is, and what makes one lasting."""
 
 import re
 
@@ -6,36 +6,73 @@ from sminerd.language.conditions import after_condition
 from sminerd.language.conditions import condition_of as condition_of
 from sminerd.language.sentences import VERBS
 
-OPENERS = re.compile(r"(?:when(?:ever)?|before|after|if|once|while|unless|in|on|at|for|during|every|each)\b", re.I)
-_MODAL = re.compile(
-    r"\b(?:must|should|shall|don'?t|do not|instead|forbidden|mandatory|prefer(?:s|red)?|we (?:use|need)|you need)\b"
-    r"|(?<! is )(?<! are )\b(?:always|never) (?!\w+[^s\W]s\b)|^\W*no |, not |\b(?:project|repo|user) (?:uses|wants)\b",
-    re.I,
+_PREAMBLE = re.compile(
+    r"""(?:(?:
+        (?: no+ | wait | stop | wrong | again | good | great | nice | perfect | right | sure | well | sorry | thanks
+          | remember | reminder | note | important | rule | looks\ good | that'?s\ (?:wrong|not\ right)
+          | (?:así\ )?no | não | non | nein | нет | 아니야? )\s*(?:[,.!:;–—]+|-\s|$)
+      | (?: nope | nah | ok(?:ay)? | yes | yeah | yep | hm+ | oh | ugh | actually | btw | also | and | but | then | now
+          | so | just | please | pls | from\ now\ on | going\ forward | in\ (?:the\ )?future | next\ time
+          | (?:remember|don'?t\ forget)\ (?:to|that) | no(?=\ (?:don'?t|do\ not|never|use|we|please|always)\b)
+          | (?:as\ |like\ )?i(?:'ve|\ have)?\ (?:already\ |just\ )?(?:told\ you|said)
+            (?:\ (?:before|already|twice|that|to))*
+          | por\ favor | bitte )(?![\w'-]|\.\w)[,.!:;]*(?:\s[-–—])?
+      | (?:不对|不是|不行|错了|我说过了?|違う|違います|いや|だから)[，、。！,!：]
+    )\s*)+""",
+    re.IGNORECASE | re.VERBOSE,
 )
-_FILLER = re.compile(r"^(?:(?:and|then|also|please|first|next|finally|now|afterwards|after that)\b,?\s*)+", re.I)
-# A word that is followed by its object is a verb, though no list has it.
-_OTHER_VERB = re.compile(
-    r"(?!(?:For|From|With|Within|Under|Over|After|Before|When|While|Once|Both|Here)\b)"
-    r"[A-Z][a-z]{3,}(?<!s)(?<!ed)(?<!ing) (?:the|all|every|your|with) "
+_ASKS = re.compile(
+    r"(?:(?:can|could|would|will|should|did|do|have) (?:you|we|u)|let'?s|(?:you|we) (?:should|must|need|have to|forgot)"
+    r"|i(?: want|'d like| would like| need| prefer)|why (?:not|did you|didn'?t|don'?t)|do(?:es)? .* need)\b",
+    re.IGNORECASE,
+)
+_OBLIGES = re.compile(
+    r"\b(?:must|should|shall|don'?t|do not|instead|forbidden|mandatory|prefer(?:s|red)?|we (?:use|need)|you need"
+    r"|(?:project|repo|user) (?:uses|wants)|not allowed)\b|^\W*no |, not ",
+    re.IGNORECASE,
+)
+# Not after "is", nor before a verb such as "fails": "it is always slow" and "it never passes" are reports.
+_STANDING = re.compile(
+    r"(?<! is )(?<! are )(?<!'s )(?<!\bi )\b(?:always|never(?! mind))\b(?! \w+(?:[^s\W]s|sses|[^e]ed)\b)"
+    r"|\b(?:from now on|going forward|in (?:the )?future,|whenever|every time|(?:before|after) (?:each|every)"
+    r"|siempre|sempre|nunca|toujours|jamais|immer(?! noch)|niemals"
+    r"|всегда|никогда)(?!\w)|每次|永[远遠]|以[后後]|一律|必ず|常に|今後|항상|절대|앞으로",
+    re.IGNORECASE,
 )
 _LABEL = re.compile(r"^[^:]{1,40}:\s+")
 
 
+def without_preamble(sentence: str) -> str:
+    """The rest, verbatim, after any pushback and politeness: "use uv", of "No, I told you: please use uv"."""
+    found = _PREAMBLE.match(sentence.replace("’", "'"))
+    return sentence[found.end() :] if found else sentence
+
+
 def first_verb(sentence: str) -> str:
-    """The verb that an order opens with, after any condition; empty if it is no order."""
-    words = _FILLER.sub("", after_condition(sentence.lstrip("*_ "))).lower().replace("’", "'").split()
-    first = next((word.strip("*_,.") for word in words if word != "only"), "")
-    return first if first in VERBS or first in ("always", "never", "don't") else ""
+    """The verb that an order opens with, after any preamble or condition; empty if it is no order."""
+    order = without_preamble(after_condition(without_preamble(sentence.lstrip("*_ "))))
+    words = (word.strip("*_,.:") for word in order.lower().replace("’", "'").split())
+    first = next((word for word in words if word != "only"), "")
+    return first if first in VERBS or first in ("always", "never", "don't", "dont") else ""
 
 
 def is_imperative(sentence: str) -> bool:
     return bool(first_verb(sentence))
 
 
+def is_request(sentence: str) -> bool:
+    """Whether a sentence of a message asks for something, however politely: "does it need tests?" does."""
+    return is_directive(sentence) or bool(_ASKS.match(without_preamble(sentence)))
+
+
 def is_directive(sentence: str) -> bool:
-    """Whether a sentence of an instruction file tells Claude to do something, rather than describing the project."""
+    """Whether a sentence tells the agent what to do, and doesn't just describe. In another script, it is taken to."""
     if is_imperative(sentence) or is_imperative(_LABEL.sub("", sentence)):
         return True
-    if _MODAL.search(sentence) or _OTHER_VERB.match(sentence):
-        return True
-    return not sentence.isascii() and any(char.isalpha() and not char.isascii() for char in sentence)
+    is_foreign = not sentence.isascii() and any(char.isalpha() and not char.isascii() for char in sentence)
+    return is_foreign or is_standing(sentence) or bool(_OBLIGES.search(sentence))
+
+
+def is_standing(text: str) -> bool:
+    """Whether the words themselves say that they hold from now on."""
+    return bool(_STANDING.search(text))

@@ -32,8 +32,8 @@ class Stretch(NamedTuple):
 _MARKERS = {
     # It sounds negative, and asks for the thing.
     "wanted": (
-        r"(?:do ?n'?t|not|never|stop) forget\w*|why (?:not|(?:do|did|are) ?n'?t)|shouldn'?t (?:we|you|this)"
-        r"|no(?= (?:use|run|we|i|you|it|the|just|please|let'?s|always)\b)"
+        r"(?:do ?n'?t|not|never|stop) forget\w*|why (?:not|(?:do|did|are)(?: ?n'?t| (?:you|we) not))"
+        r"|shouldn'?t (?:we|you|this)|no(?= (?:use|run|we|i|you|it|the|just|please|let'?s|always)\b)"
         r"|no olvides|oublie pas|não esqueça|vergiss nicht|не забу?ы?\w+",
         "[别別]忘|不要忘|忘れ[ずな]|잊지",
     ),
@@ -55,8 +55,8 @@ _MARKERS = {
     "before": (conditions.BEFORE, ""),
     "after": (conditions.AFTER, ""),
     "neither": (
-        rf"{conditions.WHEN}|because|since|which|why|(?:does|is|are|was|ca|wo) ?n(?:'|o)?t|can ?not"
-        r"|(?:still|it's|that's) not",
+        rf"{conditions.WHEN}|because|since|which|that(?= \w+s\b)|why|(?:does|is|are|was|ca|wo) ?n(?:'|o)?t|can ?not"
+        r"|(?:still|it's|that's) not|(?:(?<=remove )|(?<=delete ))(?:the|all|any)",
         "",
     ),
     # It starts a new order where a comma was left out: "don't print use the logger".

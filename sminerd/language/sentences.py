@@ -3,6 +3,7 @@
 import re
 
 from sminerd.language import lexicon
+from sminerd.language.conditions import opens_with_condition
 
 VERBS = lexicon.words("verbs")
 
@@ -12,11 +13,10 @@ _BREAK_OUTSIDE_QUOTES = re.compile(rf'(?P<quotation>(?<![^\s(])"[^"\s][^"\n]{{0,
 _BULLET = re.compile(r"(?:[-*•]|\d{1,2}[.)])(?:\s+|$)")
 _HAS_WORD = re.compile(r"[^\W_]")
 _JOINT = re.compile(
-    r"(?:; | [-–—] |,(?P<comma> )| (?=(?P<word>and|then|but) ))(?:(?:and|then|but|also|finally) )*"
+    r"(?:; | [-–—] |,(?P<comma> )| (?=(?P<word>and|then) ))(?:(?:and|then|also|finally) )*"
     r"(?=(?:(?:please|just|always|never|let'?s|can you|can we|we) )*(?P<next>[\w']*))",
     re.IGNORECASE,
 )
-_CONDITION = re.compile(r"(?:before|after|when|whenever|if|once|every time)\b[^,]*$", re.IGNORECASE)
 
 
 def sentences(text: str) -> list[str]:
@@ -34,13 +34,15 @@ def sentences(text: str) -> list[str]:
 
 def steps(sentence: str) -> list[str]:
     """The verbatim parts of a sentence that each ask for one thing: "commit, and update the docs" has two."""
+    if opens_with_condition(sentence):  # it holds for all of them
+        return [sentence]
     found, start = [], 0
     for joint in _JOINT.finditer(sentence):
         step = sentence[start : joint.start()]
         if step.count('"') % 2 or step.count("`") % 2 or step.count("(") > step.count(")"):
             continue
         is_soft = joint["comma"] or joint["word"]
-        if is_soft and (joint["next"].lower() not in VERBS or _CONDITION.match(step)):
+        if is_soft and (joint["next"].lower() not in VERBS or opens_with_condition(step)):
             continue
         found.append(step)
         start = joint.end()

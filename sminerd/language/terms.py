@@ -1,17 +1,46 @@
-"""Words reduced to terms, so that two wordings of one rule share them."""
+"""Words reduced to terms, so that two wordings of one rule share them: "the docs" and "documentation" are `doc`."""
 
-import math
 import re
 from functools import cache, lru_cache
 
 from sminerd.language import lexicon
-from sminerd.language.tokens import tokens
+from sminerd.language.tokens import may_be_unspaced, tokens
 
-_IS_NAME = re.compile(r"^[-%.]|\w[._/]\w")
-RARE = 0.001  # the share of sentences that a word outside words/common.txt is taken to occur in
+_EMPTY = lexicon.words("empty")
+_ADDRESS = re.compile(r"https?://\S+")
+_NAME = re.compile(r"^[-.]|\w[._]\w")
 
 
-@lru_cache(maxsize=1 << 14)
+def content_words(text: str) -> list[str]:
+    """The tokens that say something about which rule is meant. It needs no stemmer, so it is cheap."""
+    text = _unspaced_grammar().sub(" ", text) if may_be_unspaced(text) else text
+    parts = (part for word in tokens(_ADDRESS.sub(" ", text)) for part in _parts(word))
+    return [word for word in parts if word not in _EMPTY and not word.isdigit() and (word[1:] or may_be_unspaced(word))]
+
+
+def terms(text: str) -> list[str]:
+    """The terms of a text, in order. Two words that the synonyms list as a phrase give one term."""
+    found: list[str] = []
+    for word in content_words(text):
+        if found and (phrase := _synonyms().get(f"{found[-1]}_{stem(word)}")):
+            found[-1] = phrase
+        else:
+            found.append(_synonyms().get(stem(word), stem(word)))
+    return found
+
+
+@cache
+def listed_terms(name: str) -> frozenset[str]:
+    """The terms of a word list."""
+    return frozenset(term for word in lexicon.words(name) for term in terms(word))
+
+
+def is_name(word: str) -> bool:
+    """Whether a word is spelt like a file, a flag or an identifier."""
+    return bool(_NAME.search(word))
+
+
+@lru_cache(maxsize=1 << 15)
 def stem(word: str) -> str:
     """Snowball's stem: Russian for a Cyrillic word, and English for any other."""
     import snowballstemmer  # it loads thirty languages, 3 MB, which an idle daemon does without
@@ -20,64 +49,20 @@ def stem(word: str) -> str:
     return str(snowballstemmer.stemmer(language).stemWord(word)) if word.isalpha() else word
 
 
-def _is_unspaced(char: str) -> bool:
-    """Katakana or Han. Hiragana is mostly grammar."""
-    return "\u30a1" <= char <= "\u30fa" or char == "\u30fc" or "\u3400" <= char <= "\u9fff"
-
-
-_EMPTY = lexicon.words("empty")
-_SYNONYMS = {stem(word): stem(line[0]) for line in lexicon.lines("synonyms") for word in line}
-PHRASES = frozenset(word for word in _SYNONYMS if "_" in word)
-UNSPACED_WORDS = frozenset(word for word in (*_EMPTY, *_SYNONYMS) if _is_unspaced(word[0]))
-
-
-@lru_cache(maxsize=1 << 13)
-def term(word: str) -> str:
-    """The term for a word in lower case; empty if it says nothing about which rule is meant."""
-    word = word.removesuffix("'s") if word not in _EMPTY else ""
-    if not word or word in _EMPTY or word.isdigit() or (len(word) == 1 and not _is_unspaced(word)):
-        return ""
-    stemmed = stem(word)
-    return _SYNONYMS.get(stemmed, stemmed)
-
-
-def content_words(text: str) -> list[str]:
-    """The tokens that say something about which rule is meant."""
-    return [word for word in tokens(text) if word not in _EMPTY_TOKENS]
-
-
-_EMPTY_TOKENS = frozenset(word.replace("'", "") for word in _EMPTY)
-
-
-def terms_in(name: str) -> frozenset[str]:
-    """The terms of a word list."""
-    return frozenset(map(term, lexicon.words(name))) - {""}
-
-
-CHORES = terms_in("chores")
-
-
-def is_name(text: str) -> bool:
-    """Whether a term is spelt like a file, flag or identifier."""
-    return not text.isalpha() and bool(_IS_NAME.search(text))
+def _parts(word: str) -> list[str]:
+    """`hand-edit` is two words. `docs/setup.md` is its last part, or its folders would outweigh the sentence."""
+    last = word.rpartition("/")[2]
+    return [last] if word.isalpha() or is_name(last) else word.replace("/", " ").replace("-", " ").split()
 
 
 @cache
-def _shares() -> dict[str, float]:
-    shares: dict[str, float] = {}
-    share = RARE
-    for line in lexicon.lines("common"):
-        if line[0][0].isdigit():
-            share = float(line[0])
-        else:
-            shares |= {term(word): share for word in line if term(word) not in shares}
-    return shares
+def _unspaced_grammar() -> re.Pattern[str]:
+    """Hiragana and the empty words, which must go before characters are paired. A Korean particle ends its word."""
+    words = sorted(filter(may_be_unspaced, _EMPTY), key=lambda word: (-len(word), word))
+    return re.compile("|".join([*(word + r"\b" * (word >= "가") for word in words), "[\u3041-\u309f]"]))
 
 
-def prior_share(text: str) -> float:
-    """The share of sentences expected to hold a term, before anything is known of the user."""
-    return _shares().get(text, RARE)
-
-
-def prior_weight(text: str) -> float:
-    return -math.log(prior_share(text))
+@cache
+def _synonyms() -> dict[str, str]:
+    lines = lexicon.lines("synonyms")
+    return {"_".join(map(stem, word.split("_"))): stem(line[0]) for line in lines for word in line}

@@ -12,7 +12,7 @@ from msgspec import Struct
 from sminerd.instructions.defuse import plain, short
 from sminerd.language.compare import NEAR, SAME, similarity
 from sminerd.language.grammar import is_imperative
-from sminerd.language.phrasing import as_instruction
+from sminerd.language.rules import as_rule, capitalised, orders_what_is_hard_to_undo
 from sminerd.language.sentences import sentences, steps
 from sminerd.model.cases import Case
 from sminerd.model.turns import MESSAGE_LIMIT
@@ -38,6 +38,11 @@ class Procedure(Struct, frozen=True):
     is_partial: bool = False  # its message was stored cut short, or with a secret taken out
 
     @property
+    def ready(self) -> bool:
+        """Only a prompt that was pasted whole says all that its owner means. Steps picked from messages are a draft."""
+        return not (self.numbered or self.is_partial or orders_what_is_hard_to_undo("\n".join(self.steps)))
+
+    @property
     def summary(self) -> str:
         parts = [_briefly(step) for step in self.steps]
         if self.numbered:
@@ -49,7 +54,7 @@ class Procedure(Struct, frozen=True):
 def _briefly(step: str) -> str:
     """A step as a summary has it: without its arguments, and without a file that is only mentioned before it."""
     text = _ARGUMENT.sub("", _PREAMBLE.sub("", step)).rstrip(" .")
-    return _capitalised(as_instruction(text)) if text else "…"
+    return plain(as_rule(text)) if text else "…"
 
 
 def procedure(case: Case, *, insist: bool = False) -> Procedure | None:
@@ -70,7 +75,7 @@ def procedure(case: Case, *, insist: bool = False) -> Procedure | None:
         return None
     if not insist and not _states(kept, case.title):
         return None
-    kept = [_capitalised(step) for step in kept]
+    kept = [capitalised(plain(step)) for step in kept]
     used = [value for n, value in enumerate(examples) if any(f"{_SLOT}{n}" in step for step in kept)]
     is_partial = len(model) >= 0.98 * MESSAGE_LIMIT or any("[REDACTED]" in step for step in kept)
     return Procedure(tuple(kept), tuple(used), numbered, is_partial) if kept else None
@@ -83,7 +88,7 @@ def _states(kept: Sequence[str], title: str) -> bool:
 
 @lru_cache(maxsize=4 * SAMPLE)
 def _orders(text: str) -> list[str]:
-    return [step for sentence in sentences(text) for step in steps(as_instruction(sentence)) if is_imperative(step)]
+    return [step for sentence in sentences(text) for step in steps(as_rule(sentence)) if is_imperative(step)]
 
 
 def _recurring(parts: Sequence[str], others: Sequence[str]) -> list[str]:
@@ -135,11 +140,6 @@ def _runs(numbers: Sequence[int]) -> list[tuple[int, int]]:
         else:
             runs.append((number, number))
     return runs
-
-
-def _capitalised(step: str) -> str:
-    step = plain(step)
-    return step[0].upper() + step[1:] if is_imperative(step) or step.startswith(("we ", "the ")) else step
 
 
 def _words(text: str) -> list[str]:

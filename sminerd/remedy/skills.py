@@ -6,7 +6,7 @@ import unicodedata
 
 from sminerd.instructions.defuse import defuse_for_skill, short
 from sminerd.language.sentences import sentences
-from sminerd.language.terms import term
+from sminerd.language.terms import content_words
 from sminerd.remedy.procedures import SLOT, Procedure
 from sminerd.remedy.wording import finished
 
@@ -50,7 +50,11 @@ def skill_file(name: str, summary: str, condition: str, procedure: Procedure) ->
 def _name_words(step: str) -> list[str]:
     ascii_text = unicodedata.normalize("NFKD", step.lower()).encode("ascii", "ignore").decode()
     words = (word.strip(".,:;!?()`") for word in ascii_text.split())
-    return [word for word in words if len(word) <= 24 and re.fullmatch(r"[a-z]+(?:-[a-z0-9]+)*", word) and term(word)]
+    return [
+        word
+        for word in words
+        if len(word) <= 24 and re.fullmatch(r"[a-z]+(?:-[a-z0-9]+)*", word) and content_words(word)
+    ]
 
 
 def _hints(procedure: Procedure) -> list[str]:

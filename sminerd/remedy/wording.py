@@ -1,20 +1,21 @@
-"""One imperative rule, and the condition under which it applies."""
+"""A finding's rule, and whether it is ready to be written down or only a draft."""
 
 import re
+from collections import Counter
 
 from msgspec import Struct
 
+from sminerd.cluster.swaps import swap_between
 from sminerd.instructions.defuse import defuse, plain, short
+from sminerd.language.claims import claim
 from sminerd.language.compare import similarity
-from sminerd.language.grammar import OPENERS, condition_of, is_directive
-from sminerd.language.phrasing import as_instruction, dangling
-from sminerd.language.sentences import sentences
+from sminerd.language.conditions import condition_of, opens_with_condition
+from sminerd.language.rules import as_rule, stands_alone
+from sminerd.language.terms import is_name
 from sminerd.model.cases import Case
-from sminerd.remedy.moments import moment
 
-MAX_RULE = 300
-_COMPLAINT = re.compile(r"You(?:'ve|'re)? (?:\w+ed|\w+ing|forgot|broke|didn't|did|keep|never|still)\b", re.I)
-_OMISSION = re.compile(r"^You(?:'ve| have)? (?:missed|forgot(?:ten)?|skipped|left out) ", re.I)
+MAX_RULE = 300  # characters
+_RECENT = 20  # quotes, of which one is shown
 
 
 class Rule(Struct, frozen=True):
@@ -34,31 +35,36 @@ class Rule(Struct, frozen=True):
         """The rule with its condition, safe to write into an instruction file."""
         text = self.text
         if self.condition and self.condition.lower() not in text.lower():
-            lead = self.condition if OPENERS.match(self.condition) else f"{self.condition}:"
-            text = f"{lead[0].upper()}{lead[1:]}{'' if lead.endswith(':') else ','} {lower_first(text)}"
+            joint = "," if opens_with_condition(self.condition) else ":"
+            text = f"{self.condition[0].upper()}{self.condition[1:].rstrip(':')}{joint} {lower_first(text)}"
         return finished(defuse(text))
 
 
 def spoken_rule(case: Case) -> Rule:
-    """The rule of a finding that the user put into words."""
-    text = plain(case.rule) or short(_imperative(as_instruction(case.title)), MAX_RULE)
-    said = [evidence.sentence for evidence in case.evidence[-20:] if evidence.sentence]
+    """The rule of a finding that is made of words: the user's or a model's wording, or else its most telling quote."""
+    text = plain(case.rule) or short(as_rule(case.title), MAX_RULE)
+    said = [evidence.sentence for evidence in case.evidence[-_RECENT:] if evidence.sentence]
     quote = max(reversed(said), key=lambda sentence: similarity(text, sentence), default="")
     condition = plain(case.condition).rstrip(".") or condition_of(text)
-    if not condition and not case.rule:
-        condition = moment(text, [evidence for evidence in case.evidence[-20:] if evidence.sentence])
-    pronoun = "" if case.rule else dangling(text)
-    note = f'In a file, "{pronoun}" refers to nothing: name it with `accept --rule`.' if pronoun else ""
-    return Rule(text, lower_first(condition), short(quote, 200), note)
+    return Rule(text, lower_first(condition), short(quote, MAX_RULE), ready=bool(case.rule) or _is_ready(text, case))
 
 
-def _imperative(text: str) -> str:
-    """Without the complaint that led up to it. A complaint that stands alone is turned into an order."""
-    parts = sentences(text)
-    orders = [part for part in parts if not _COMPLAINT.match(part)]
-    if len(orders) < len(parts) and any(map(is_directive, orders)):
-        return " ".join(orders).rstrip(".")
-    return _OMISSION.sub("Don't forget ", text)
+def _is_ready(text: str, case: Case) -> bool:
+    """A plain order such as "use the logger" is meant to last if the person said so, or keeps correcting with it."""
+    corrections = sum(evidence.confirmed for evidence in case.evidence)
+    is_meant_to_last = case.standing or 2 * corrections > len(case.evidence)
+    return stands_alone(text, is_meant_to_last=is_meant_to_last) and (case.standing or _is_borne_out(text, case))
+
+
+def _is_borne_out(text: str, case: Case) -> bool:
+    """Whether the rule says no more than was said again: no file of that one day, and few words of its own."""
+    swaps = (swap_between(evidence.action, evidence.next_action) for evidence in case.evidence)
+    if sum(swap is not None and swap.rule == text for swap in swaps) > 1:
+        return True
+    counts = Counter(term for evidence in case.evidence for term in claim(evidence.sentence).terms)
+    terms = claim(text).terms
+    once = [term for term in terms if counts[term] < 2]
+    return 2 * len(once) <= len(terms) and not any(map(is_name, once))
 
 
 def finished(sentence: str) -> str:

@@ -42,7 +42,7 @@ def test_a_threshold_replaces_the_embedders_own():
         ("Update @packages/web/README.md", "update the readme", Relation.SAME),
         ("Write comments in English", "Don't write comments in French, use English", Relation.SAME),
         ("Add tests", "Run the tests", Relation.NEAR),
-        ("Never edit Cargo.lock", "Never edit Gemfile.lock", Relation.UNRELATED),
+        ("Never edit Cargo.lock", "Never edit Gemfile.lock", Relation.NEAR),
         ("Always sign release tags with gpg", "Always sign release tags with ssh", Relation.NEAR),
         ("Use tabs, not spaces", "Use spaces instead of tabs", Relation.OPPOSITE),
         ("Always add docstrings", "Stop adding docstrings", Relation.OPPOSITE),

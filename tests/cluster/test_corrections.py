@@ -2,8 +2,6 @@
 
 import pytest
 
-from sminerd.cluster.embed import BUILTIN
-from sminerd.cluster.group import group
 from tests.support.statements import corrected, grouped, titles, typed
 
 ONE_RULE = [
@@ -107,42 +105,6 @@ def test_a_label_overrides_the_judge_both_ways():
     denied = [corrected("No, use yarn, not npm", chance=0.9, lasting=False) for _ in range(3)]
     granted = [typed("amounts are whole cents", chance=0.01, lasting=True) for _ in range(2)]
     assert grouped(denied + granted) == [[3, 4]]
-
-
-def test_a_classifiers_rule_stands_for_the_words_and_gives_the_title():
-    rule = "Use yarn instead of npm."
-    statements = [
-        corrected("wrong tool again!!", lasting=True, rule=rule),
-        corrected("look at which lockfile we have", lasting=True, rule=rule),
-        corrected("no, yarn, not npm"),
-    ]
-    (found,) = group(statements, BUILTIN)
-    assert found.title == "Use yarn instead of npm"
-    assert [member.sentence for member in found.members][:2] == [said.message.text for said in statements[:2]]
-    assert len(found.members) == 3
-
-
-GO_RULE = "Avoid third-party assertion libraries in Go code."
-
-
-@pytest.mark.parametrize("ruled", [range(3), range(3, 6), [5]])
-def test_messages_with_and_without_a_classifiers_rule_meet_by_their_words(ruled):
-    verdict = {"lasting": True, "rule": GO_RULE}
-    statements = [corrected("No, don't use testify", **(verdict if n in ruled else {})) for n in range(6)]
-    statements.append(corrected("No, don't use gomock", chance=0.9))
-    assert grouped(statements) == [list(range(6)), [6]]
-    assert titles(statements)[0] == GO_RULE.rstrip(".")
-
-
-def test_copies_of_a_message_stay_together_when_a_classifier_rewords_its_rule():
-    rules = [GO_RULE, GO_RULE, "Write table-driven tests."]
-    assert grouped([corrected("No testify, use tables", lasting=True, rule=rule) for rule in rules]) == [[0, 1, 2]]
-
-
-def test_two_rules_that_a_classifier_keeps_apart_stay_apart():
-    rules = ["Keep log messages on one line", "Write log messages in lower case"]
-    statements = [corrected("no", lasting=True, rule=rule) for rule in rules for _ in range(3)]
-    assert grouped(statements) == [[0, 1, 2], [3, 4, 5]]
 
 
 def test_two_settled_wordings_of_one_correction_are_one_group():

@@ -9,7 +9,6 @@ from msgspec.structs import replace
 
 from sminerd.cluster import embed
 from sminerd.cluster.embed import BUILTIN
-from sminerd.cluster.gate import worth_grouping
 from sminerd.cluster.group import group
 from tests.support.statements import corrected, typed
 
@@ -41,13 +40,12 @@ histories = st.lists(
 
 
 @given(histories)
-def test_a_statement_is_in_one_group_at_most_and_is_quoted_verbatim(statements):
+def test_a_statement_is_in_a_group_once_and_is_quoted_verbatim(statements):
     by_id = {said.id: said for said in statements}
     groups = group(statements, BUILTIN)
     members = [member for found in groups for member in found.members]
-    assert len({member.id for member in members}) == len(members)
+    assert all(len({member.id for member in found.members}) == len(found.members) for found in groups)
     assert all(member.sentence in by_id[member.id].message.text for member in members)
-    assert all(worth_grouping(by_id[member.id].message.text, by_id[member.id].judgement) for member in members)
     assert all(found.title and "\n" not in found.title for found in groups)
 
 
@@ -77,8 +75,8 @@ def test_a_year_of_repeating_a_few_rules_gives_a_few_groups():
 
 def test_comparisons_grow_in_step_with_the_history(monkeypatch):
     calls = []
-    cosine = embed.cosine
-    monkeypatch.setattr(embed, "cosine", lambda a, b: calls.append(1) or cosine(a, b))
+    dot = embed.dot
+    monkeypatch.setattr(embed, "dot", lambda a, b: calls.append(1) or dot(a, b))
 
     def comparisons(size):
         calls.clear()

@@ -76,7 +76,7 @@ def test_many_texts_go_in_batches_and_none_makes_no_request(server):
     assert len(server.requests) == 1
     space = ollama.embed(["yarn"] * 299 + ["other"], [])
     assert [len(request["input"]) for _, request in server.requests[1:]] == [128, 128, 44]
-    assert (space.similarity(0, 298), space.similarity(0, 299)) == (1, 0)
+    assert (space.dot(0, 298), space.dot(0, 299)) == (1, 0)
     assert len(list(space.neighbours())) <= 300 * 9
 
 

@@ -25,7 +25,7 @@ def judged(text, after_tool=True):
         ["不对，用 uv，别用 pip"] * 3,
         ["así no, aquí usamos pnpm"] * 3,
         ["no, use yarn", "I told you we use yarn, not npm", "don't use npm, this repo uses yarn"],
-        ["don't commit without asking", "I didn't ask you to commit", "never commit unless I tell you to"],
+        ["don't commit without asking", "no commits without my approval", "never commit unless I ask"],
         ["no emojis", "stop using emojis in the docs", "remove the emojis, I never want them"],
         ["mets à jour le changelog", "n'oublie pas de mettre à jour le changelog", "mets toujours le changelog à jour"],
         ["does it need tests?"] * 3,

@@ -68,21 +68,6 @@ def test_a_skill_must_hold_the_rule_that_was_found(world):
     assert world.proposal(case).kind == RemedyKind.CLAUDE_MD
 
 
-@pytest.mark.parametrize(
-    ("description", "condition"),
-    [
-        ("Audits code. Use this agent when a change touches login.", "When a change touches login"),
-        ("", "When a task is in its field"),
-    ],
-)
-def test_asking_for_an_agent_makes_it_the_default(world, description, condition):
-    repo = world.repo({".claude/agents/security.md": f"---\ndescription: {description}\n---\nAudit.\n"})
-    case = world.says("Ask the security agent", repos=[repo])
-    world.accept(world.proposal(case))
-    assert (repo / "CLAUDE.md").read_text() == f"- {condition}, consult the `security` agent without being asked.\n"
-    assert "CLAUDE.md:1" in world.proposal(case).ignored
-
-
 def test_the_users_choice_decides_between_a_skill_and_a_line(world):
     repo = world.repo()
     assert world.proposal(world.says(PROMPT, repos=[repo], chosen=RemedyKind.CLAUDE_MD)).kind == RemedyKind.CLAUDE_MD
@@ -122,20 +107,3 @@ def test_corrections_that_follow_a_command_become_a_step_in_it(world, name, file
 def test_a_command_that_is_not_the_users_gets_no_step(world):
     repo = world.repo()
     assert world.proposal(world.says("Keep it short", repos=[repo], command="review")).target == str(repo / "CLAUDE.md")
-
-
-@pytest.mark.parametrize("said", ["use /plain-prose for this", "apply the plain prose skill"])
-def test_asking_for_a_skill_that_exists_makes_it_the_default(world, said):
-    text = "---\nname: plain-prose\ndescription: >\n  Cuts jargon. Use when writing for customers.\n---\nCut it.\n"
-    repo = world.repo({".claude/skills/plain-prose/SKILL.md": text})
-    world.accept(world.proposal(world.says(said, repos=[repo])))
-    line = "- When writing for customers, use the `plain-prose` skill without being asked.\n"
-    assert (repo / "CLAUDE.md").read_text() == line
-
-    again = world.proposal(world.says(said, repos=[repo]))
-    assert "CLAUDE.md:1" in again.ignored
-
-
-def test_forbidding_a_skill_does_not_make_it_the_default(world):
-    repo = world.repo({".claude/skills/plain-prose/SKILL.md": "Cut it.\n"})
-    assert world.proposal(world.says("Don't use /plain-prose", repos=[repo])).rule == "Don't use /plain-prose"

@@ -1,0 +1,61 @@
+"""Rules that count from the first time, because the person said that they are rules.
+
+Always use UK English.
+Didn't we go through this? You have no docker here.
+Keep functions short. Add that to CLAUDE.md.
+"""
+
+import re
+from collections.abc import Iterator, Sequence
+
+from sminerd.cluster.passages import Passage, rules_in
+from sminerd.language.claims import claim
+from sminerd.language.grammar import is_standing
+from sminerd.language.own_words import own_words
+from sminerd.language.rules import as_rule, stands_alone
+from sminerd.model.signals import Statement
+
+_LONGEST = 400  # characters; a longer message is the brief for one task, and its "never" holds for that task
+_SAID_BEFORE = re.compile(
+    r"\b(?:did ?n[o']?t we (?:already )?(?:go (?:through|over)|discuss|agree|talk)|how many times"
+    r"|(?:i|we)(?:'ve| have)? (?:already|keep) (?:told|telling|said|saying|discussed|agreed)|i(?:'ve| have)? told you"
+    r"|remember[:,]|remember that \w)",
+    re.IGNORECASE,
+)
+_WRITE_IT_DOWN = re.compile(
+    r"\b(?:(?:add|put|write|save|note|record)(?: (?:that|this|it)(?: rule)?)?(?: down)? (?:to|in|into) "
+    r"(?:the |your |my )?@?(?:(?:claude|agents|gemini)\.md|memory)\b(?::| that\b)?"
+    r"|remember (?:that|this)(?=[.!:]|$):?)",
+    re.IGNORECASE,
+)
+
+
+def is_said_to_last(text: str) -> bool:
+    return len(text) <= _LONGEST and bool(is_standing(text) or _SAID_BEFORE.search(text) or _WRITE_IT_DOWN.search(text))
+
+
+def standing_rules(statements: Sequence[Statement]) -> Iterator[Passage]:
+    """Only those that stand alone, since one quote is all that there is to go by. `statements` are oldest first."""
+    previous: dict[str, Statement] = {}
+    for said in statements:
+        if is_said_to_last(said.message.text):
+            text = own_words(said.message.text)
+            request = _WRITE_IT_DOWN.search(text)
+            yield from _to_write_down(said, request, previous.get(said.session)) if request else _declared(said, text)
+        previous[said.session] = said
+
+
+def _declared(said: Statement, text: str) -> list[Passage]:
+    is_reminder = bool(_SAID_BEFORE.search(text))
+    stated = (rule for rule in rules_in(text) if is_reminder or is_standing(rule))
+    return [Passage(said, rule, claim(rule), standing=True) for rule in stated if stands_alone(as_rule(rule))]
+
+
+def _to_write_down(said: Statement, request: re.Match[str], before: Statement | None) -> list[Passage]:
+    """The rule comes after the request, or just before it, or is the whole of the message before."""
+    after, ahead = rules_in(request.string[request.end() :]), rules_in(request.string[: request.start()])
+    nearest = [(said, rule) for rule in (*after[:1], *ahead[-1:]) if claim(rule).terms]
+    if not nearest and before and len(before.message.text) <= _LONGEST:
+        nearest = [(before, rule) for rule in rules_in(own_words(before.message.text))[-1:]]
+    rules = (Passage(owner, rule, claim(rule), standing=True) for owner, rule in nearest)
+    return [rule for rule in rules if stands_alone(as_rule(rule.text), is_meant_to_last=True)][:1]
