@@ -71,7 +71,7 @@ def distill(
         check_offline(taken.name, options.settings, client)
         tally = Tally()
         waiting = client.next_tasks(1, try_again=try_again)
-        if waiting.pending or yes:
+        if waiting.pending or (yes and not consent.is_on_record(taken.name, taken.recipient)):
             _get_consent(options, client, taken, waiting, yes=yes)
             _run(options, taken, choice, tally)
         else:
@@ -139,6 +139,7 @@ def _run(options: Options, way: Way, choice: DistillSettings, tally: Tally) -> N
         if tally.rejected and not tally.accepted and tally.given_up:
             raise unusable_answers(tally)
         consent.remember_finished(_identity(choice))
+        consent.remember_first_choice(choice)
     except WayError as error:
         raise WayError(error.message, f"{error.hint} {_kept(tally)}".strip()) from None
     except KeyboardInterrupt:
@@ -146,7 +147,7 @@ def _run(options: Options, way: Way, choice: DistillSettings, tally: Tally) -> N
             output.note("\nStopped. The answers so far are kept, and `sminerctl distill` goes on from there.")
         raise
     finally:
-        if tally.accepted:  # so that a mistyped model or command doesn't become the default
+        if tally.accepted:  # a way that fails at once, as with a mistyped model, doesn't become the default
             consent.remember_first_choice(choice)
 
 

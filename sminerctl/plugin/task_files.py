@@ -31,12 +31,13 @@ class Round(Struct, frozen=True):
 
 def next_round(client: Client) -> Round:
     """A task with no answer file comes again, and loses none of its tries."""
+    written = sorted(_folder().glob(f"*{_ANSWER}"))
     answers = [
-        task_answer(path.name.removesuffix(_ANSWER), decode_saved(path.read_bytes(), "replace"))
-        for path in sorted(_folder().glob(f"*{_ANSWER}"))
+        task_answer(one.name.removesuffix(_ANSWER), decode_saved(one.read_bytes(), "replace")) for one in written
     ]
     rejected = client.answer_tasks(answers).rejected if answers else ()
-    clear()
+    for path in (*written, *_folder().glob("*.txt")):  # an answer that has come meanwhile stays
+        path.unlink(missing_ok=True)
     waiting = client.next_tasks(_AT_ONCE)
     return Round(len(answers), rejected, waiting.pending, tuple(map(_assign, waiting.tasks)))
 

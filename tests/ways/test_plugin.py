@@ -67,7 +67,7 @@ def test_tasks_and_answers_go_through_files(plugin, history, sminer):
             subagent(task["brief"])
     [fix] = sminer.json("plugin", "fixes")["fixes"]
     assert (fix["rule"], fix["count"], f"+- {TESTIFY}" in fix["lines"]) == (TESTIFY, 200, True)
-    assert not sminer.data.tasks.exists()
+    assert list(sminer.data.tasks.iterdir()) == []
 
 
 def test_the_hook_tells_an_attended_user_once_a_day_and_the_model_nothing(plugin, history, sminer):
