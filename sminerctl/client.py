@@ -83,7 +83,10 @@ class Client:
         return self._connection is not None
 
     def _call(self, method: str, result: type[_Result], **params: Any) -> _Result:
-        *_, last = self._frames(method, params)
+        try:
+            *_, last = self._frames(method, params)
+        finally:
+            self._progress(None)
         return msgspec.convert(last["result"], result, builtin_types=(bytes,), str_keys=True)
 
     def status(self, timeout: float = 15) -> DaemonStatus:

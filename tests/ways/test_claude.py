@@ -3,11 +3,12 @@
 import os
 import signal
 import subprocess
+from functools import partial
 
 import pytest
 
 from tests.support.answerer import TESTIFY
-from tests.support.product import until
+from tests.support.product import PATIENCE, until
 from tests.ways.stand_ins import correct_differently
 
 
@@ -91,10 +92,11 @@ def test_a_task_with_no_answer_is_asked_again(claude, history, sminer, act):
 def test_an_interrupt_leaves_no_process_and_keeps_the_work(claude, history, sminer, blow):
     history.correct(3)
     claude.script(None, "hang")
-    run = sminer.spawn("sminerctl", "distill", "--yes", stderr=subprocess.PIPE, text=True)
+    heed = partial(signal.signal, blow, signal.SIG_DFL)  # tests that run in the background or under nohup ignore it
+    run = sminer.spawn("sminerctl", "distill", "--yes", stderr=subprocess.PIPE, text=True, preexec_fn=heed)
     until(lambda: len(claude.calls) == 2)
     os.kill(run.pid, blow)
-    assert "are kept" in run.communicate()[1]
+    assert "are kept" in run.communicate(timeout=PATIENCE)[1]
     assert run.returncode == 130
     until(lambda: not any(map(is_running, claude.calls[1]["pids"])), "the client and its child to end")
     assert sminer.json("distill", "next")["tasks"][0]["step"] != "read"
