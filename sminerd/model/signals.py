@@ -67,7 +67,6 @@ class Statement(Struct, frozen=True):
     judgement: Judgement
     kind: SignalKind | None = None  # correction, interrupt or rewind, if the message is such a signal
     lasting: bool | None = None  # the user's label or a classifier's verdict, which overrides the judgement
-    rule: str = ""  # no longer set
     command: str = ""  # the slash command in force
     hosted: bool = False  # another maker's program runs the agent, and may send prompts of its own
 
