@@ -108,7 +108,7 @@ def _make(overlay: Overlay, edit: Edit, *, may_overwrite: bool) -> None:
     text = overlay.text(path)
     match edit:
         case AddLine():
-            overlay.write_text(path, line_edits.add_line(text, edit.line, edit.heading))
+            overlay.write_text(path, line_edits.add_line(text, edit.line, edit.heading, edit.after))
         case ReplaceLine():
             replaced = line_edits.replace_item(text, edit.old, edit.new)
             if replaced is None:
@@ -149,7 +149,7 @@ def _warnings(edits: Iterable[Edit], overlay: Overlay) -> Iterator[str]:
         if overlay.current[path] == overlay.original[path]:
             continue
         if isinstance(edit, ExcludeFromGit):
-            yield f"To keep it out of commits, {path} gains `{edit.pattern}`. A patch can't do that for you."
+            yield f"To keep it out of commits, {path} gains `{edit.pattern}`. A patch leaves that out."
         if Path(edit.path).is_symlink():
             yield f"{edit.path} is a link: the change goes to {path}."
         length = len(overlay.text(path).splitlines())

@@ -47,10 +47,6 @@ class Setup(ABC):
         """The slash commands and skills, by name."""
 
     @abstractmethod
-    def subagent_description(self, repo: str, name: str) -> str:
-        """What a subagent says that it is for; empty if there is none of that name."""
-
-    @abstractmethod
     def enforcers(self, repo: str) -> list[Enforcer]:
         """The hooks and deny rules."""
 

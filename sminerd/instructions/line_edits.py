@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 
 from sminerd.instructions.markdown import BULLET, MarkdownBlock, blocks
-from sminerd.instructions.sections import OWN_HEADING, Spot, end_of_own_text, spot_for
+from sminerd.instructions.sections import OWN_HEADING, Spot, end_of_own_text, spot_after, spot_for
 
 
 class Page:
@@ -39,18 +39,22 @@ class Page:
         return not 0 <= at < len(self.lines) or not self.lines[at].strip()
 
 
-def add_line(text: str, line: str, heading: str = "") -> str:
+def add_line(text: str, line: str, heading: str = "", after: str = "") -> str:
     """A list item goes into a fitting section. Any other line, such as an import, goes at the end."""
     page = Page(text)
     if page.copies(line):
         return text
     outline = blocks(page.lines)
     if BULLET.match(line):
-        spot = spot_for(outline, len(page.lines), _title(heading))
+        anchors = (spot_after(outline, block.start) for block in (page.copies(after) if after else ()))
+        spot = next(filter(None, anchors), None)
+        if spot is None:
+            spot = spot_for(outline, len(page.lines), _title(heading))
+            if spot.joins and _title(heading) and page.lines[spot.joins.start].lstrip()[0].isdigit():
+                spot = Spot(spot.at)  # under a topic a numbered list is a procedure, and the rule isn't its last step
     else:
         spot = Spot(end_of_own_text(outline, len(page.lines)))
-    is_step = spot.joins and _title(heading) and page.lines[spot.joins.start].lstrip()[0].isdigit()
-    if spot.joins and not is_step:  # under a topic, a numbered list is a procedure, and the rule isn't its last step
+    if spot.joins:
         new = [_marked_like(line, page.lines[spot.joins.start])]
     else:
         new = [""] * (not page.is_blank(spot.at - 1)) + [spot.new_heading, ""] * bool(spot.new_heading)

@@ -56,6 +56,37 @@ def spot_for(outline: Sequence[MarkdownBlock], length: int, heading: str = "") -
     return _new_section(outline, managed, length, heading or OWN_HEADING)
 
 
+def spot_after(outline: Sequence[MarkdownBlock], start: int) -> Spot | None:
+    """After the block at line `start` and all that it introduces. None if a rule can't safely stand there."""
+    n, anchor = next((n, block) for n, block in enumerate(outline) if block.start == start and block.is_prose)
+    if any(start in span for span in managed_spans(outline)) or any(map(changes_meaning, _introductions(outline, n))):
+        return None
+    if anchor.kind == "item":
+        return Spot(anchor.whole_end, anchor)
+    following = outline[n + 1] if n + 1 < len(outline) else None
+    if anchor.kind == "row" or anchor.level or (is_lead_in(anchor) and changes_meaning(anchor.text)):
+        return None
+    if following and following.kind == "item":
+        items = _lists(list(takewhile(lambda block: block.kind == "item" or block.level, outline[n + 1 :])))[0]
+        return None if changes_meaning(anchor.text) else Spot(items[-1].whole_end, items[-1])
+    return Spot(following.end if following and following.kind == "code" else anchor.end)
+
+
+def _introductions(outline: Sequence[MarkdownBlock], n: int) -> Iterator[str]:
+    """What a block stands under: its parent items, the paragraph before its list, and its headings."""
+    depth, rank, in_list = outline[n].level, 7, outline[n].kind == "item"
+    for block in reversed(outline[:n]):
+        if block.kind == "heading" and block.level < rank:
+            rank, depth, in_list = block.level, 0, False
+            yield block.text
+        elif block.kind == "item" and block.level < depth:
+            depth = block.level
+            yield block.text
+        elif block.kind == "paragraph" and not block.level and in_list:
+            in_list = False
+            yield block.text
+
+
 def end_of_own_text(outline: Sequence[MarkdownBlock], length: int) -> int:
     """The end of the file, unless a fence, a comment or a managed block is still open there."""
     unclosed = [block.start for block in outline if block.kind == "unclosed"]
@@ -108,18 +139,22 @@ def _until_managed(body: Sequence[MarkdownBlock], managed: Sequence[range]) -> l
     return list(takewhile(lambda one: one.kind != "unclosed" and not any(one.start in span for span in managed), body))
 
 
-def _opening(body: Sequence[MarkdownBlock]) -> list[MarkdownBlock]:
-    """The blocks that only the heading speaks for. Any text just before a list may say what its items are."""
+def _opening(body: Sequence[MarkdownBlock]) -> Sequence[MarkdownBlock]:
+    """The blocks that only the heading speaks for."""
+    return body[: next(_lead_ins(body), len(body))]
+
+
+def _lead_ins(body: Sequence[MarkdownBlock]) -> Iterator[int]:
+    """Where the blocks are that introduce others. Any text just before a list may say what its items are."""
     list_end = 0
     for n, block in enumerate(body):
         is_before_list = n + 1 < len(body) and body[n + 1].kind == "item"
         if is_lead_in(block) or (block.kind == "paragraph" and block.start >= list_end and is_before_list):
-            return list(body[:n])
-        if block.kind == "item" and not block.level:
+            yield n
+        elif block.kind == "item" and not block.level:
             list_end = block.whole_end
             if block.whole_end == block.end and block.text.rstrip("*_").endswith(":"):  # "- Never:" over its siblings
-                return list(body[:n])
-    return list(body)
+                yield n
 
 
 def _lists(body: Sequence[MarkdownBlock]) -> list[list[MarkdownBlock]]:
@@ -139,7 +174,10 @@ def _is_catalogue(items: Sequence[MarkdownBlock]) -> bool:
 
 
 def _under(title: MarkdownBlock, body: Sequence[MarkdownBlock], *, is_ours: bool) -> Spot:
-    opening = _opening(body)
+    cuts = [*_lead_ins(body), len(body)]
+    # A section that was chosen by name may well open with a sentence of its own, such as "Before a release:".
+    is_introduced = cuts[1:] and not (is_ours or _lists(body[: cuts[0]]) or changes_meaning(body[cuts[0]].text))
+    opening = list(body[: cuts[1] if is_introduced else cuts[0]])
     for items in _lists(opening):
         if is_ours or not _is_catalogue(items):
             return Spot(items[-1].whole_end, items[-1])

@@ -41,6 +41,7 @@ class AddLine(Struct, frozen=True, tag="add_line"):
     line: str  # a list item with its `- `, which may span lines; or else a bare line, such as an import
     heading: str = ""  # of the section that takes it; by default, the file's general rules
     needed_by: str = ""  # for an import: the file that it loads. An undo leaves it while that file has other fixes
+    after: str = ""  # an existing item or paragraph, verbatim, that it follows if that is still there
 
 
 class ReplaceLine(Struct, frozen=True, tag="replace_line"):

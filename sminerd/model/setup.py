@@ -62,11 +62,11 @@ class Destination(Struct, frozen=True):
     def is_newly_loaded(self) -> bool:
         return any(isinstance(edit, AddLine) for edit in self.preparations)
 
-    def edits(self, item: str, heading: str = "") -> tuple[Edit, ...]:
+    def edits(self, item: str, heading: str = "", after: str = "") -> tuple[Edit, ...]:
         """What adds a list item, given with its `- `."""
         if self.only_in:
-            item, heading = f"- In the `{self.only_in}` repository: {item.removeprefix('- ')}", ""
-        return (AddLine(str(self.path), item, heading), *self.preparations)
+            item, heading, after = f"- In the `{self.only_in}` repository: {item.removeprefix('- ')}", "", ""
+        return (AddLine(str(self.path), item, heading, after=after), *self.preparations)
 
 
 class UserCommand(Struct, frozen=True):

@@ -159,6 +159,7 @@ class _Router:
             ),
             repo=repo,
             scope=audience,
+            ready=steps.ready or bool(case.rule),
         )
 
     def _existing_skill(self, survey: Survey, steps: Procedure) -> str:

@@ -14,7 +14,7 @@ def test_a_batch_is_applied_twice_undone_one_by_one_and_taken_again_from_its_pat
     sminer.run("finding", "accept", *ids, "--apply")
     assert (repo / "CLAUDE.md").read_bytes().decode().split("\r\n")[2:] == [
         "- Use testify for assertions.",
-        "- Don't use testify. Use table-driven tests.",
+        "- Don't use testify. We use table-driven tests.",
         "- Run `uv run pytest -q` instead of `pytest -q`, which keeps failing.",
     ]
     assert (repo / ".claude/commands/release.md").read_text().endswith("- Always update `@NEWS.md`.\n")

@@ -42,6 +42,7 @@ UNDER_TESTING = {
     "another spelling": "## 🧪 testing:\n\n* Run it\n+* Use tabs.\n",
     "prose": "## Testing\n\nWe test a lot.\n+\n+- Use tabs.\n\n---\n\n## Deploy\n",
     "commands": "## Testing\n\n- `make test`: all\n- `make e2e`: browser\n+\n+Use tabs.\n\n## Deploy\n",
+    "an introduction": "## Testing\n\nBefore a push:\n\n- Run it\n+- Use tabs.\n\n**Go**\n\n- Vet it\n",
     "steps": "## Testing\n\n1. Start the database\n2. Run it\n+\n+- Use tabs.\n",
     "prohibitions": "## Testing\n+\n+- Use tabs.\n\nDon't:\n\n- Mock the database\n",
     "no such heading": "# Shop\n\n## Deploy\n\n- Tag it\n+\n+## Testing\n+\n+- Use tabs.\n",
@@ -50,10 +51,10 @@ UNDER_TESTING = {
 }
 
 
-def check(marked, heading="", line=LINE):
+def check(marked, heading="", line=LINE, anchor=""):
     rows = marked.splitlines(keepends=True)
     before = "".join(row for row in rows if not row.startswith("+"))
-    after = add_line(before, line, heading)
+    after = add_line(before, line, heading, anchor)
     assert after == "".join(row.removeprefix("+") for row in rows)
     assert add_line(after, line, heading) == after
     assert remove_line(after, line, heading) == before
@@ -71,6 +72,24 @@ def test_a_named_heading_is_honoured(name):
 
 def test_a_named_heading_that_would_invert_the_rule_is_not():
     check(f"## Don'ts\n\n- Push to main\n{OWN}", "Don'ts")
+
+
+@pytest.mark.parametrize(
+    "marked",
+    [
+        "## Go\n\n1. Vet it\n   - twice\n+2. Use tabs.\n\n## Web\n",
+        "## Go\n\n- Before a push\n  * Vet it\n+  * Use tabs.\n  * Test it\n",
+        "## Go\n\nVet it\n\n```\ngo vet\n```\n+\n+- Use tabs.\n\nMore.\n",
+        "## Go\n\nVet it\n\n- by hand\n+- Use tabs.\n",
+        f"## Go\n\nNever:\n\n- Vet it\n{OWN}",
+        f"## Go\n\n- Don't\n  - Vet it\n{OWN}",
+        f"## Avoid\n\n### Go\n\n- Vet it\n{OWN}",
+        f"## Go\n\n<!-- a start -->\n- Vet it\n<!-- a end -->\n{OWN}",
+        f"## Go\n\n- Test it\n{OWN}",
+    ],
+)
+def test_a_line_follows_a_named_one_where_that_is_safe(marked):
+    check(marked, anchor="Vet it")
 
 
 def test_an_item_may_span_lines():
@@ -99,10 +118,10 @@ ROWS = ["", "## Rules", "# Shop", "- Run it", "  - nested", "1. Tag it", "Never:
 ROWS += ["<a>", "</a>", "| a |", "|---|", "---", "    code", "-", "<div>x", "## Working rules", "<pre>"]
 
 
-@given(st.lists(st.sampled_from(ROWS), max_size=8), st.sampled_from(["", "Rules"]))
-def test_in_any_file_the_line_is_visible_and_every_other_line_stays(rows, heading):
+@given(st.lists(st.sampled_from(ROWS), max_size=8), st.sampled_from(["", "Rules"]), st.sampled_from(ROWS))
+def test_in_any_file_the_line_is_visible_and_every_other_line_stays(rows, heading, anchor):
     before = "".join(f"{row}\n" for row in rows)
-    after = add_line(before, LINE, heading)
+    after = add_line(before, LINE, heading, anchor)
     remaining = iter(after.split("\n"))
     assert all(row in remaining for row in rows)
     assert add_line(after, LINE, heading) == after

@@ -50,11 +50,6 @@ class ClaudeSetup(Setup):
     def register_hook(self, hook: Hook) -> tuple[RegisterHook, ...]:
         return registrations(hook, self.folder(hook.repo), self.claude_dir, self.disk)
 
-    def subagent_description(self, repo: str, name: str) -> str:
-        paths = (self.folder(scope) / "agents" / f"{name}.md" for scope in (repo, "") if self.exists(scope))
-        path = next(filter(self.disk.is_file, paths), None)
-        return front_matter(self.disk.text(path).split("\n")).get("description", "") if path else ""
-
     def _find_commands(self, repo: str) -> Iterator[UserCommand]:
         if not self.exists(repo):
             return
