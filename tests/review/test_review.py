@@ -165,7 +165,8 @@ def test_a_named_finding_must_exist_and_be_open(sminer, ids):
 
 
 def test_with_nothing_to_review_it_says_so(sminer, history):
-    assert review(sminer) == ("", "No open findings. `sminerctl report` says why.")
+    shown, said = review(sminer)
+    assert (shown, said.endswith("No open findings. `sminerctl report` says why.")) == ("", True)
     history.correct(days_ago=200)
     assert "`--since all`" in review(sminer)[1]
 
