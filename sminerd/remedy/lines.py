@@ -103,15 +103,15 @@ def _with_rivals(
 ) -> Proposal:
     """Names the lines that may conflict, and replaces the first if the user has chosen that."""
     cited = tuple(CitedLine(str(one.document.path), one.line.number, one.line.text) for one in rivals)
-    notes = [f"It may conflict with {_cite(one)}, which stays." if not _is_same(one) else "" for one in rivals]
+    note = ""
     if rivals and survey.case.replace:
         if obstacle := _why_kept(rivals[0], destination):
-            notes[0] = f"{_cite(rivals[0])} is left for you to change: {obstacle}."
+            note = f"{_cite(rivals[0])} is left for you to change: {obstacle}."
         else:
-            notes[0] = f"It replaces {_cite(rivals[0])}, as you chose."
+            note = f"It replaces {_cite(rivals[0])}, as you chose."
             edits = _replacing(rivals[0], sentence, destination, proposal.edits)
             proposal = replace(proposal, action=Operation.SUPERSEDE, edits=edits)
-    return replace(proposal, may_conflict=cited, notes=(*notes, *proposal.notes))
+    return replace(proposal, may_conflict=cited, notes=(note, *proposal.notes))
 
 
 def _replacing(rival: Match, sentence: str, destination: Destination, edits: Sequence[Edit]) -> tuple[Edit, ...]:
