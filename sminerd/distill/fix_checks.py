@@ -72,6 +72,7 @@ class FixChecker:
             path=str(path),
             heading=self._redact(self._shown.check_sentence(entry.heading)).lstrip("# "),
             old=old,
+            after=self._line_to_follow(entry, path),
             text=text,
             skill=self._skill(entry.skill) if entry.fix is FixForm.SKILL else None,
             guard=self._guard(entry.guard) if entry.fix is FixForm.GUARD else None,
@@ -133,6 +134,12 @@ class FixChecker:
             raise UnusableError("that line is closed, or another fix edits it: add a line instead")
         self._edited.add(line.digest)
         return line
+
+    def _line_to_follow(self, entry: FixEntry, path: Path) -> str:
+        """The last one that starts at or above the given number, if it is under the given heading."""
+        above = [line for line in self._targets.lines(path) if line.number <= entry.line]
+        fits = above and entry.fix is not FixForm.EDIT and letters(entry.heading) in ("", letters(above[-1].heading))
+        return above[-1].source if fits and self._redact(above[-1].source) == above[-1].source else ""
 
     def _may_edit(self, document: Document, line: InstructionLine) -> bool:
         """A line that imports a file or runs a command would stop doing so, and a secret would be lost."""

@@ -16,7 +16,7 @@ from sminerd.model.signals import Statement
 from sminerd.model.tasks import Step
 
 _MOST_MESSAGES = 220  # in one task
-_KNOWN_RULES_SHARE = 0.2  # of a prompt
+_KNOWN_RULES_SHARE = 0.12  # of a prompt is kept for them; they also get what the messages leave
 _SHORT = 300  # characters: a message up to this is sent whole, and with more of its context
 _HEAD, _TAIL = 700, 400  # what is kept of a long one; a routine is often tacked on at the end
 _BARE = 12  # bytes, in a single word: "commit", "yes", "继续"

@@ -69,6 +69,7 @@ class ModelFix(Struct, frozen=True, omit_defaults=True):
     path: str = ""  # the file that changes, or that holds the rule already
     heading: str = ""
     old: str = ""  # the existing line: the one to edit, or the one that says it already
+    after: str = ""  # the existing line that a new one follows
     text: str = ""  # the Markdown to write; for a guard, the line to write if it fails its backtest
     skill: ModelSkill | None = None
     guard: Guard | None = None

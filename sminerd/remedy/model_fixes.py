@@ -125,21 +125,21 @@ def _addition(case: Case, fix: ModelFix, targets: Targets, bare: Proposal) -> Pr
     path, is_step = Path(fix.path), fix.form is FixForm.STEP
     item = defuse_item(case.rule or fix.text, for_skill=is_step)
     document, destination = targets.document(path), targets.destinations.get(path)
-    heading = plain(fix.heading)
+    heading, after = plain(fix.heading), fix.after
     current = destination or document
     assert current
     if case.scope not in (None, current.audience):
         folders = {evidence.scene.cwd for evidence in case.evidence}
-        destination, heading = targets.setup.destination(fix.repo, case.scope, folders), ""
+        destination, heading, after = targets.setup.destination(fix.repo, case.scope, folders), "", ""
     others = tuple(str(other) for other in targets.destinations if other != (destination or current).path)
     bare = replace(bare, kind=_KINDS[fix.form] if is_step else RemedyKind.CLAUDE_MD, other_targets=others)
     if destination is None:
-        edits = (AddLine(fix.path, item, heading),)
+        edits = (AddLine(fix.path, item, heading, after=after),)
         return replace(bare, target=fix.path, edits=edits, repo=current.repo, scope=current.audience)
     return replace(
         bare,
         target=str(destination.path),
-        edits=destination.edits(item, heading),
+        edits=destination.edits(item, heading, after),
         notes=(*bare.notes, *destination.notes),
         repo=destination.repo,
         scope=destination.audience,

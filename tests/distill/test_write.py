@@ -118,9 +118,9 @@ def test_a_named_line_is_split_and_the_split_is_undone(sminer, client, history, 
 def test_a_step_goes_into_its_command(client, history, repo):
     command = repo / ".claude/commands/ship.md"
     command.parent.mkdir(parents=True)
-    command.write_text("# Ship\n\n## Checks\n\n- Build.\n")
-    finding = distilled(client, history, "step", file=".claude/commands/ship.md", heading="Checks")
-    assert after(client, finding) == {str(command): f"# Ship\n\n## Checks\n\n- Build.\n- {TESTIFY}\n"}
+    command.write_text("# Ship\n\n## Checks\n\n- Build.\n- Ship.\n")
+    finding = distilled(client, history, "step", file=".claude/commands/ship.md", heading="Checks", line=5)
+    assert after(client, finding) == {str(command): f"# Ship\n\n## Checks\n\n- Build.\n- {TESTIFY}\n- Ship.\n"}
 
 
 def test_a_skill_takes_arguments_and_runs_nothing_by_itself(client, history, repo):
