@@ -13,7 +13,7 @@ _RECENT = 40  # of the passages with a term, only this many are looked at, which
 
 
 class Space(Protocol):
-    """Unit vectors, by their place in the sequence that was embedded."""
+    """Vectors, by their place in the sequence that was embedded."""
 
     def neighbours(self) -> Iterator[tuple[int, int]]:
         """For each vector, the few that are likeliest to be close. Never all pairs."""

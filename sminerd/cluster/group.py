@@ -12,11 +12,13 @@ from sminerd.cluster.passages import Passage, passages
 from sminerd.cluster.standing import standing_rules
 from sminerd.cluster.titles import title
 from sminerd.language.claims import Claim, claim
+from sminerd.language.compare import vector
 from sminerd.language.grammar import is_standing
 from sminerd.language.rules import stands_alone
 from sminerd.language.terms import listed_terms
 from sminerd.model.signals import Group, Member, Statement
 
+_QUIET = 0.95  # the length of a quiet request's vector: most are tasks, so they must be closer than corrections
 _LEANING = 0.1  # the least median chance of lasting guidance, so that one sure message doesn't carry two tasks
 
 
@@ -34,7 +36,9 @@ def group(statements: Sequence[Statement], embedder: Embedder, threshold: float 
 
 def same_rule(a: str, b: str, embedder: Embedder, threshold: float | None = None) -> bool:
     """Whether clustering would join two rules, were they all that was ever said."""
-    return len(link([a, b], [claim(a), claim(b)], embedder, threshold)) == 1
+    claims = [claim(a), claim(b)]
+    space = embedder.embed([a, b], [vector(one) for one in claims])
+    return len(link(claims, space, embedder.threshold if threshold is None else threshold)) == 1
 
 
 def _age(said: Statement) -> tuple[float, str, str]:
@@ -47,30 +51,41 @@ def _clusters(found: Iterable[Passage], embedder: Embedder, threshold: float | N
     for passage in found:
         copies[passage.claim].append(passage)
     claims = sorted(copies, key=lambda one: sorted(one.terms))  # like next to like, where the index looks
-    for places in link([copies[one][0].swap or copies[one][0].text for one in claims], claims, embedder, threshold):
+    texts = [copies[one][0].swap or copies[one][0].text for one in claims]
+    space = embedder.embed(texts, [vector(one, 1.0 if any(map(_is_firm, copies[one])) else _QUIET) for one in claims])
+    for places in link(claims, space, embedder.threshold if threshold is None else threshold):
         joined = [passage for place in places for passage in copies[claims[place]]]
         one_each = {passage.said.id: passage for passage in sorted(joined, key=lambda passage: passage.standing)}
         yield sorted(one_each.values(), key=lambda passage: _age(passage.said))
 
 
+def _is_firm(passage: Passage) -> bool:
+    """Whether it is known to be more than a task: it corrects the agent, or the person has said that it lasts."""
+    return passage.said.judgement.is_pushback or bool(passage.swap or passage.standing or passage.said.lasting)
+
+
 def _is_rule(cluster: Sequence[Passage]) -> bool:
-    """Corrections need only agree. Quiet requests are mostly tasks, so they need the judge and two words in common."""
     if any(one.standing or one.said.lasting for one in cluster):
         return True
     if len(cluster) == 1:
         return cluster[0].said.kind is not None and cluster[0].said.judgement.is_lasting
-    if _most(one.said.judgement.is_pushback or bool(one.swap) for one in cluster):
-        return True
-    if len({one.said.session for one in cluster}) == 1:
-        return False
     counts = Counter(term for one in cluster for term in one.claim.terms)
-    if sum(2 * count > len(cluster) for count in counts.values()) < 2:  # one will do for "does it need tests?"
-        return _most(_is_terse(one.claim) and one.said.judgement.is_lasting for one in cluster)
-    return median(1.0 if is_standing(one.text) else one.said.judgement.lasting for one in cluster) >= _LEANING
+    shared = {term for term, count in counts.items() if 2 * count > len(cluster)}
+    is_corrected = _most(map(_is_firm, cluster))
+    if len(shared) == 1 and (not is_corrected or shared <= listed_terms("common")):
+        return _is_about_one_word(cluster, shared)
+    if is_corrected:
+        return True
+    chance = median(1.0 if is_standing(one.text) else one.said.judgement.lasting for one in cluster)
+    return chance >= _LEANING and len({one.said.session for one in cluster}) > 1
 
 
-def _is_terse(said: Claim) -> bool:
-    return len(set(said.terms) - listed_terms("light")) == 1
+def _is_about_one_word(cluster: Sequence[Passage], shared: set[str]) -> bool:
+    """One shared word is chance, unless it is all that they say ("does it need tests?") or what they all ban."""
+    if all(shared <= one.claim.rejected for one in cluster):
+        return True
+    is_all = all(set(one.claim.terms) <= shared | listed_terms("light") for one in cluster)
+    return is_all and _most(one.said.judgement.is_lasting or _is_firm(one) for one in cluster)
 
 
 def _most(votes: Iterable[bool]) -> bool:

@@ -4,18 +4,16 @@ import heapq
 from collections.abc import Sequence
 from itertools import product
 
-from sminerd.cluster.embed import Embedder
+from sminerd.cluster.embed import Space
 from sminerd.language.claims import Claim
-from sminerd.language.compare import conflict, vector
+from sminerd.language.compare import conflict
 
 _SAMPLE = 5  # wordings that stand for a cluster, which bounds the cost of the veto
 _VETO_SHARE = 0.25  # of the pairs between two clusters, so that one misread sentence can't keep them apart
 
 
-def link(texts: Sequence[str], claims: Sequence[Claim], embedder: Embedder, threshold: float | None) -> list[list[int]]:
+def link(claims: Sequence[Claim], space: Space, threshold: float) -> list[list[int]]:
     """Clusters, as places in `claims`. The closest two join first, for as long as they are close on average."""
-    space = embedder.embed(texts, [vector(one) for one in claims])
-    threshold = embedder.threshold if threshold is None else threshold
     clusters = {place: [place] for place in range(len(claims))}
     home = list(clusters)
     queue = [(-score, a, b) for a, b in space.neighbours() if (score := space.dot(a, b)) >= threshold]

@@ -10,12 +10,15 @@ from collections.abc import Iterator, Sequence
 
 from sminerd.cluster.passages import Passage, rules_in
 from sminerd.language.claims import claim
+from sminerd.language.conditions import FROM_NOW_ON, after_condition
 from sminerd.language.grammar import is_standing
 from sminerd.language.own_words import own_words
 from sminerd.language.rules import as_rule, stands_alone
 from sminerd.model.signals import Statement
 
 _LONGEST = 400  # characters; a longer message is the brief for one task, and its "never" holds for that task
+_OPENING = 3  # words, as in "you must always"
+_FROM_NOW_ON = re.compile(rf"^(?:{FROM_NOW_ON}|whenever|every time)|(?:from now on|going forward)\W*$", re.IGNORECASE)
 _SAID_BEFORE = re.compile(
     r"\b(?:did ?n[o']?t we (?:already )?(?:go (?:through|over)|discuss|agree|talk)|how many times"
     r"|(?:i|we)(?:'ve| have)? (?:already|keep) (?:told|telling|said|saying|discussed|agreed)|i(?:'ve| have)? told you"
@@ -31,7 +34,9 @@ _WRITE_IT_DOWN = re.compile(
 
 
 def is_said_to_last(text: str) -> bool:
-    return len(text) <= _LONGEST and bool(is_standing(text) or _SAID_BEFORE.search(text) or _WRITE_IT_DOWN.search(text))
+    return len(text) <= _LONGEST and (
+        is_standing(text) or any(pattern.search(text) for pattern in (_SAID_BEFORE, _WRITE_IT_DOWN))
+    )
 
 
 def standing_rules(statements: Sequence[Statement]) -> Iterator[Passage]:
@@ -47,8 +52,18 @@ def standing_rules(statements: Sequence[Statement]) -> Iterator[Passage]:
 
 def _declared(said: Statement, text: str) -> list[Passage]:
     is_reminder = bool(_SAID_BEFORE.search(text))
-    stated = (rule for rule in rules_in(text) if is_reminder or is_standing(rule))
-    return [Passage(said, rule, claim(rule), standing=True) for rule in stated if stands_alone(as_rule(rule))]
+    stated = (rule for rule in rules_in(text) if is_reminder or _is_declared(rule))
+    return [
+        Passage(said, rule, claim(rule), standing=True)
+        for rule in stated
+        if stands_alone(as_rule(rule), is_meant_to_last=bool(_FROM_NOW_ON.search(rule)))
+    ]
+
+
+def _is_declared(rule: str) -> bool:
+    """The "always" must govern the order: "make the link always visible" is a task."""
+    opening = " ".join(after_condition(as_rule(rule)).split()[:_OPENING])
+    return is_standing(opening) or bool(_FROM_NOW_ON.search(rule))
 
 
 def _to_write_down(said: Statement, request: re.Match[str], before: Statement | None) -> list[Passage]:

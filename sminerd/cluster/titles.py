@@ -6,17 +6,19 @@ from sminerd.cluster.passages import Passage
 from sminerd.instructions.defuse import short
 from sminerd.language.compare import Vector, add, dot, vector
 from sminerd.language.grammar import is_request
-from sminerd.language.rules import LONGEST_RULE, as_rule, stands_alone
+from sminerd.language.rules import LONGEST_RULE, as_rule, is_self_contained, stands_alone
 
 
 def title(cluster: Sequence[Passage]) -> str:
-    """The quote that is most like the others. One that is a rule by itself comes first, and then any request."""
+    """The quote that is most like the others. If many are rules by themselves, it is one of those."""
     total: Vector = {}
     for passage in cluster:
         add(total, vector(passage.claim))
-    quotes = {passage.swap or as_rule(passage.text): passage for passage in cluster}
+    worded = [(passage.swap or as_rule(passage.text), passage) for passage in cluster]
+    rules = [(text, passage) for text, passage in worded if passage.standing or stands_alone(text)]
 
-    def merit(text: str) -> tuple[bool, bool, float]:
-        return quotes[text].standing or stands_alone(text), is_request(text), dot(vector(quotes[text].claim), total)
+    def merit(quote: tuple[str, Passage]) -> tuple[bool, bool, float]:
+        text, passage = quote
+        return is_request(text), is_self_contained(text), dot(vector(passage.claim), total)
 
-    return short(max(quotes, key=merit), LONGEST_RULE)
+    return short(max(rules if 2 * len(rules) >= len(worded) else worded, key=merit)[0], LONGEST_RULE)

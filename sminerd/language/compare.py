@@ -41,13 +41,12 @@ def similarity(a: str, b: str) -> float:
     return dot(vector(claim(a)), vector(claim(b)))
 
 
-def vector(said: Claim) -> Vector:
-    """Of unit length."""
+def vector(said: Claim, length: float = 1.0) -> Vector:
     everyday = listed_terms("common")
     weights = {term: _LIGHTER if term in everyday or term in said.places else 1.0 for term in said.terms}
     weights |= {term: weights[term] * _HEAVIER for term in said.rejected}
-    length = math.hypot(*weights.values())
-    return {term: weight / length for term, weight in weights.items()}
+    norm = math.hypot(*weights.values())
+    return {term: weight * length / norm for term, weight in weights.items()}
 
 
 def dot(a: Vector, b: Vector) -> float:

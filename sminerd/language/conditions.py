@@ -5,9 +5,10 @@ import re
 WHEN = r"when(?:ever)?|if|once|while|every time|each time"
 BEFORE = r"before|prior to|antes|avant|bevor|vor|перед"
 AFTER = r"after|después|depois|après|nach|после"
+FROM_NOW_ON = r"from now on|going forward|in (?:the )?future(?=,|$)"
 
 _OPENER = rf"(?:{WHEN}|{BEFORE}|{AFTER}|unless|until)\b"
-_OPENS = re.compile(_OPENER, re.IGNORECASE)
+_OPENS = re.compile(f"{_OPENER}|{FROM_NOW_ON}", re.IGNORECASE)
 _CLAUSE = re.compile(
     rf"""^(?P<leading>{_OPENER}\ [^,;:]+)[,:]\s
        | (?<!check)(?<!see)(?<!verify)(?<!know)(?<!ask)(?<!even)\ \(?(?P<trailing>{_OPENER}\ [^,;:.!?()]+)\)?[.!?]*$""",

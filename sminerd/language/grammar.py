@@ -2,8 +2,7 @@
 
 import re
 
-from sminerd.language.conditions import after_condition
-from sminerd.language.conditions import condition_of as condition_of
+from sminerd.language.conditions import FROM_NOW_ON, after_condition
 from sminerd.language.sentences import VERBS
 
 _PREAMBLE = re.compile(
@@ -33,8 +32,8 @@ _OBLIGES = re.compile(
 )
 # Not after "is", nor before a verb such as "fails": "it is always slow" and "it never passes" are reports.
 _STANDING = re.compile(
-    r"(?<! is )(?<! are )(?<!'s )(?<!\bi )\b(?:always|never(?! mind))\b(?! \w+(?:[^s\W]s|sses|[^e]ed)\b)"
-    r"|\b(?:from now on|going forward|in (?:the )?future,|whenever|every time|(?:before|after) (?:each|every)"
+    r"(?<! is )(?<! are )(?<!'s )(?<!\bi )(?<![\"“「])\b(?:always|never(?! mind))\b(?! \w+(?:[^s\W]s|sses|[^e]ed)\b)"
+    rf"|\b(?:{FROM_NOW_ON}|whenever|every time|(?:before|after) (?:each|every)"
     r"|siempre|sempre|nunca|toujours|jamais|immer(?! noch)|niemals"
     r"|всегда|никогда)(?!\w)|每次|永[远遠]|以[后後]|一律|必ず|常に|今後|항상|절대|앞으로",
     re.IGNORECASE,

@@ -6,28 +6,31 @@ When in doubt it doesn't: the finding is then a draft, which costs its owner a m
 import re
 
 from sminerd.language.claims import claim
-from sminerd.language.conditions import condition_of
+from sminerd.language.conditions import after_condition, condition_of
 from sminerd.language.grammar import is_directive, is_imperative, is_standing, without_preamble
+from sminerd.language.negation import stretches
 from sminerd.language.sentences import sentences
 from sminerd.language.terms import listed_terms, terms
+from sminerd.language.tokens import tokens
 
 LONGEST_RULE = 200  # characters
-_CLOSING = re.compile(r"(?:,? (?:please|pls|thanks|again|remember|ok))*[\s.,:;!。！]*$", re.IGNORECASE)
-# A rule's form, with no "always" or "never": a ban, a habit of the project, or something that it lacks.
+_CLOSING = re.compile(r"(?:,? (?:please|pls|thanks|again|i said)|, (?:remember|ok))*[\s.,:;!。！]*$", re.IGNORECASE)
+# A rule's form that has no verb of command: a ban, a habit of the project, or something that it lacks.
 _GENERAL = re.compile(
-    r"(?:do ?n[o']?t|avoid|stop \w+ing|no \w|prefer|we (?:use|don'?t use|do not use|prefer|only use)"
-    r"|(?:you|we) (?:have no|don'?t have)|there(?:'s| is) no .* here$|.*\b(?:must|(?:is|are) not allowed))",
+    r"do not |stop \w+ing |no \w|we (?:always |never |only |do ?n[o']?t )?(?:use|prefer) |we (?:always|never) "
+    r"|(?:you|we) (?:have no|don'?t have) |there(?:'s| is) no .* here$|\w.* (?:must|(?:is|are) not allowed)\b",
     re.IGNORECASE,
 )
-# It points at something that was on the screen, or at that one day.
+# It points at something that was on the screen, at that one day or at that one machine.
 _OF_THE_MOMENT = re.compile(
-    r"""\b(?: th(?:is|at)(?!\ (?:repo|repository|project|codebase|machine)\b) | these | those | them | above | below
-            | it | its | i | now | yet | today | anything | for\ now | this\ time | the\ same | the\ other | else
-            | esto | eso | isso | ça | cela | das\ hier | это )\b
-      | [这這那它]|[こそあ][れの]|[이그저][거것]|[?？…]|\.\.|\#\d|https?://|\[REDACTED|\[Image
-      | (?:/home/|/users/|/root/|/tmp/\w|~/|\$home\b|[a-z]:\\)""",
+    r"""\b(?: this(?!\ (?:repo|repository|project|codebase|machine)\b) | that(?!\ (?:is|are|has|have|you)\b) | these
+            | those | above | below | now | yet | today | let'?s | the\ same | the\ other | everything | something
+            | esto | eso | isso | ça | cela | это )\b | ^(?:should|i)\b
+      | [这這那它] | [こそあ][れの] | [이그저][거것] | [?？…] | \.\. | \#\d | https?:// | \[REDACTED
+      | /home/ | /users/ | /root/ | ~/ | \$home\b | \b[a-z]:\\""",
     re.IGNORECASE | re.VERBOSE,
 )
+_PRONOUNS = frozenset({"it", "its", "they", "them"})
 
 
 def as_rule(quote: str) -> str:
@@ -45,19 +48,28 @@ def capitalised(text: str) -> str:
 
 def stands_alone(rule: str, *, is_meant_to_last: bool = False) -> bool:
     """`rule` comes from `as_rule`. If it is known to be meant to last, any order will do: "Keep functions short"."""
-    if not is_self_contained(rule) or orders_what_is_hard_to_undo(rule):
-        return False
     said = claim(rule)
-    if not said.terms or (listed_terms("chores").issuperset(said.terms) and len(said.terms) < 2):
+    if not _says_enough(rule) or not is_self_contained(rule) or orders_what_is_hard_to_undo(rule):
         return False
     is_order = is_imperative(rule) or not rule.isascii()
     is_general = is_standing(rule) or bool(said.rejected) or bool(condition_of(rule))
     return (is_order and is_general) or bool(_GENERAL.match(rule)) or (is_meant_to_last and is_directive(rule))
 
 
+def _says_enough(rule: str) -> bool:
+    """One term is enough for "no emoji" and "use pnpm", but "don't commit" is for the moment."""
+    said = claim(rule)
+    is_choice = bool(said.rejected) or "use" in tokens(rule)
+    return len(said.terms) > 1 or (is_choice and not listed_terms("chores").issuperset(said.terms))
+
+
 def is_self_contained(text: str) -> bool:
+    """A pronoun needs a clause before it: "don't edit go.sum, regenerate it" has one, and "show it to Kim" hasn't."""
+    order = after_condition(text)
+    first_clause = next((order[: one.end] for one in stretches(order) if terms(order[one.start : one.end])), order)
     is_closed = not text.count('"') % 2 and not text.count("`") % 2 and text.count("(") == text.count(")")
-    return is_closed and len(text) <= LONGEST_RULE and not _OF_THE_MOMENT.search(text)
+    points = _OF_THE_MOMENT.search(text) or not _PRONOUNS.isdisjoint(tokens(first_clause))
+    return is_closed and len(text) <= LONGEST_RULE and not points
 
 
 def orders_what_is_hard_to_undo(text: str) -> bool:

@@ -24,7 +24,7 @@ def sentences(text: str) -> list[str]:
     found = []
     breaks = _BREAK_OUTSIDE_QUOTES if '"' in text else _BREAK
     for line in breaks.sub(lambda stop: stop[0] if stop.lastgroup else f"{stop[0]}\n", text).splitlines():
-        piece = line.strip()
+        piece = line.strip().removesuffix("\\")  # typed before Enter to make a new line
         if bullet := _BULLET.match(piece):
             piece = piece[bullet.end() :]
         if _HAS_WORD.search(piece):

@@ -11,7 +11,7 @@ from msgspec import Struct
 
 from sminerd.instructions.defuse import plain, short
 from sminerd.language.compare import NEAR, SAME, similarity
-from sminerd.language.grammar import is_imperative
+from sminerd.language.grammar import is_directive, is_imperative
 from sminerd.language.rules import as_rule, capitalised, orders_what_is_hard_to_undo
 from sminerd.language.sentences import sentences, steps
 from sminerd.model.cases import Case
@@ -40,7 +40,8 @@ class Procedure(Struct, frozen=True):
     @property
     def ready(self) -> bool:
         """Only a prompt that was pasted whole says all that its owner means. Steps picked from messages are a draft."""
-        return not (self.numbered or self.is_partial or orders_what_is_hard_to_undo("\n".join(self.steps)))
+        is_whole = not (self.numbered or self.is_partial) and sum(map(is_directive, self.steps)) >= MIN_STEPS
+        return is_whole and not orders_what_is_hard_to_undo("\n".join(self.steps))
 
     @property
     def summary(self) -> str:

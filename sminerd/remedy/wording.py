@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from collections.abc import Sequence
 
 from msgspec import Struct
 
@@ -10,12 +11,10 @@ from sminerd.instructions.defuse import defuse, plain, short
 from sminerd.language.claims import claim
 from sminerd.language.compare import similarity
 from sminerd.language.conditions import condition_of, opens_with_condition
-from sminerd.language.rules import as_rule, stands_alone
+from sminerd.language.grammar import is_standing
+from sminerd.language.rules import LONGEST_RULE, as_rule, stands_alone
 from sminerd.language.terms import is_name
-from sminerd.model.cases import Case
-
-MAX_RULE = 300  # characters
-_RECENT = 20  # quotes, of which one is shown
+from sminerd.model.cases import Case, Evidence
 
 
 class Rule(Struct, frozen=True):
@@ -42,29 +41,37 @@ class Rule(Struct, frozen=True):
 
 def spoken_rule(case: Case) -> Rule:
     """The rule of a finding that is made of words: the user's or a model's wording, or else its most telling quote."""
-    text = plain(case.rule) or short(as_rule(case.title), MAX_RULE)
-    said = [evidence.sentence for evidence in case.evidence[-_RECENT:] if evidence.sentence]
+    text = plain(case.rule) or short(as_rule(case.title), LONGEST_RULE)
+    said = [evidence.sentence for evidence in case.evidence if evidence.sentence]
     quote = max(reversed(said), key=lambda sentence: similarity(text, sentence), default="")
     condition = plain(case.condition).rstrip(".") or condition_of(text)
-    return Rule(text, lower_first(condition), short(quote, MAX_RULE), ready=bool(case.rule) or _is_ready(text, case))
+    return Rule(
+        text, lower_first(condition), short(quote, LONGEST_RULE), ready=bool(case.rule) or _is_ready(text, case)
+    )
 
 
 def _is_ready(text: str, case: Case) -> bool:
     """A plain order such as "use the logger" is meant to last if the person said so, or keeps correcting with it."""
-    corrections = sum(evidence.confirmed for evidence in case.evidence)
-    is_meant_to_last = case.standing or 2 * corrections > len(case.evidence)
-    return stands_alone(text, is_meant_to_last=is_meant_to_last) and (case.standing or _is_borne_out(text, case))
-
-
-def _is_borne_out(text: str, case: Case) -> bool:
-    """Whether the rule says no more than was said again: no file of that one day, and few words of its own."""
-    swaps = (swap_between(evidence.action, evidence.next_action) for evidence in case.evidence)
-    if sum(swap is not None and swap.rule == text for swap in swaps) > 1:
+    quotes = [one for one in case.evidence if one.sentence]
+    is_corrected = _most([one.confirmed for one in quotes]) and len({one.scene.session for one in quotes}) > 1
+    if not stands_alone(text, is_meant_to_last=case.standing or is_corrected):
+        return False
+    swaps = [swap.rule for one in case.evidence if (swap := swap_between(one.action, one.next_action))]
+    if swaps.count(text) > 1 or (case.standing and len(quotes) <= 2):
         return True
-    counts = Counter(term for evidence in case.evidence for term in claim(evidence.sentence).terms)
-    terms = claim(text).terms
-    once = [term for term in terms if counts[term] < 2]
-    return 2 * len(once) <= len(terms) and not any(map(is_name, once))
+    is_put_as_a_rule = is_corrected or _most([stands_alone(as_rule(one.sentence)) for one in quotes])
+    return (is_put_as_a_rule or is_standing(text)) and _is_borne_out(text, quotes)
+
+
+def _is_borne_out(text: str, quotes: Sequence[Evidence]) -> bool:
+    """Whether the rule says no more than was said again: no file of that one day, and few words of its own."""
+    counts = Counter(term for one in quotes for term in claim(one.sentence).terms)
+    once = [term for term in claim(text).terms if counts[term] < 2]
+    return 2 * len(once) < len(claim(text).terms) and not any(map(is_name, once))
+
+
+def _most(votes: Sequence[bool]) -> bool:
+    return 2 * sum(votes) > len(votes)
 
 
 def finished(sentence: str) -> str:

@@ -28,6 +28,9 @@ ONE_RULE = [
     ["non, n'utilise pas jQuery", "pas de jQuery ici", "je t'ai dit, jamais de jQuery"],
     ["não, use o ruff em vez do flake8", "não use flake8, usamos ruff", "já disse, ruff, não flake8"],
     ["нет, не трогай миграции", "я же говорил, не меняй миграции", "никогда не редактируй миграцию"],
+    ["不对，不要提交日志文件", "我说过不要提交日志文件", "别提交日志文件，先清理"],
+    ["아니, 테스트를 삭제하지 마", "테스트는 절대 삭제하지 마세요", "테스트 삭제하지 말라고 했잖아"],
+    ["違う、テストを削除しないで", "テストは削除しないでください", "だから、テストを勝手に削除しないで"],
 ]
 
 
@@ -137,3 +140,33 @@ def test_opposite_swaps_stay_apart():
 def test_whatever_claude_happened_to_run_next_joins_nothing(next_action):
     texts = ["no, the header should be blue", "don't rename that field", "wrong port"]
     assert grouped([swapped(text, "go test ./...", next_action) for text in texts]) == []
+
+
+@pytest.mark.parametrize("joint", [". ", ". Also, ", ", and "])
+def test_a_message_that_states_two_rules_is_in_both_groups(joint):
+    money, time = "never use floats for money", "always store timestamps in UTC"
+    texts = [money, money, f"No, {money}{joint}{time}", time, time]
+    assert grouped([corrected(text) for text in texts]) == [[0, 1, 2], [2, 3, 4]]
+    assert grouped([corrected(texts[2]) for _ in range(3)]) == [[0, 1, 2], [0, 1, 2]]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Never use floats for money. Always use integer cents",
+        "Don't edit go.sum by hand. Run go mod tidy",
+        "Always store timestamps in UTC. Never store local time",
+    ],
+)
+def test_a_ban_and_what_to_do_instead_are_one_rule(text):
+    assert titles([corrected(text) for _ in range(3)]) == [text]
+
+
+def test_what_else_the_same_messages_say_is_no_second_group():
+    statements = [corrected("Never mock the queue. Then rename the pager module") for _ in range(3)]
+    assert titles(statements) == ["Never mock the queue"]
+
+
+def test_the_title_is_the_quote_most_like_the_others():
+    texts = ["no, don't mock the billing queue", "no, don't mock the queue", "don't mock that queue", "no queue mocks!"]
+    assert titles([corrected(text) for text in texts]) == ["Don't mock the queue"]

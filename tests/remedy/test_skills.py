@@ -4,6 +4,7 @@ from pathlib import Path
 import pytest
 
 from sminerd.model.remedies import RemedyKind
+from sminerd.remedy.procedures import procedure
 from tests.remedy.world import snapshot
 
 PROMPT = (
@@ -28,6 +29,27 @@ def test_a_pasted_prompt_becomes_a_skill_with_its_varying_part_as_the_argument(w
     assert json.loads(front["argument-hint"]) == "[number]"
     assert body[:2] == ["- Triage ticket $ARGUMENTS.", "- Read the whole thread before you touch the code."]
     assert len(body) == 5
+
+
+@pytest.mark.parametrize(
+    ("message", "ready"),
+    [
+        (PROMPT, True),
+        (PROMPT + " Then merge the branch.", False),
+        (PROMPT + " Log in with [REDACTED].", False),
+        ("Bump the version to {}, update the changelog, then regenerate the manual", False),
+        (
+            "The ticket {} is open. "
+            + " ".join(
+                f"The {part} is slow on old phones." for part in ["cart", "pager", "menu", "list", "map", "form"]
+            ),
+            False,
+        ),
+    ],
+)
+def test_only_a_harmless_prompt_that_was_pasted_whole_is_ready(world, message, ready):
+    case = world.says(*(message.format(n) for n in ("1.1", "1.2", "1.3")), repos=[world.repo()])
+    assert procedure(case).ready is ready
 
 
 def test_a_preamble_is_no_argument(world):
