@@ -11,7 +11,8 @@ from collections.abc import Sequence
 
 from sminerd.detect.workspace import may_change_files
 from sminerd.model.turns import Turn, TurnKind
-from sminerd.shell.names import SCENERY, name_of
+from sminerd.shell.catalogue import SCENERY
+from sminerd.shell.names import name_of
 from sminerd.shell.scanner import SimpleCommand, arguments, scan, written_by
 
 _PATIENCE = 8  # calls; later ones belong to other work

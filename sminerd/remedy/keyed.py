@@ -1,6 +1,6 @@
 """Rules for findings without words: hook blocks, failure loops, fix-ups and silent interrupts.
 
-Such a rule is ready only if the history says what to do: a hook states its rule, or another command worked. The rest
+Such a rule is ready only if the history shows the command that worked instead. The rest
 are drafts, whose text is a fallback for someone who accepts one without wording it.
 """
 
@@ -12,9 +12,7 @@ from pathlib import PureWindowsPath
 from msgspec.structs import replace
 
 from sminerd.instructions.defuse import code, plain, short
-from sminerd.language.conditions import condition_of
 from sminerd.language.grammar import is_directive, is_imperative
-from sminerd.language.negation import rules_out_something
 from sminerd.language.sentences import sentences
 from sminerd.model.actions import Action, ActionKind
 from sminerd.model.cases import Case, Evidence
@@ -30,8 +28,6 @@ _NO_REASON = re.compile(r"(?:no stderr output|hook \S+ denied this tool|blocked 
 _MISSING = re.compile(r"command not found: (\S+)|(\S+): (?:command )?not found|'(\S+)' is not recognized")
 _FAILED = re.compile(r"(`[^`]{2,50}`|[^.:]{2,50}?) (?:failed|(?:is|are) failing)\b")
 _OFF_LIMITS = re.compile(r"\b(?:protected|generated|read-only|not allowed|forbidden|banned|prohibited)\b", re.I)
-# What makes sense only beside the blocked call, or only on one machine.
-_POINTS_AT_THE_CALL = re.compile(r"\b(?:this|that|these|it|again|retry|first|instead(?! of))\b", re.I)
 _OWN_MACHINE = re.compile(r"(?<![\w.])(?:~/|/(?:Users|home|tmp|private|var)/|[A-Z]:\\)")
 _BLOCKS_OF_A_LOOP = 3  # in a session, on average; a Stop hook that speaks this often is there to keep Claude going
 
@@ -49,7 +45,7 @@ def keyed_rule(case: Case) -> Rule:
 
 
 def _hook_block(case: Case) -> Rule:
-    """Tell Claude the rule that the hook enforces, so that it stops running into it."""
+    """Never ready: the rule is enforced already, and a hook's message leaves out when it applies."""
     event = case.key.split(" ")[0].partition(":")[0]
     if event == "UserPromptSubmit":
         return Rule("", note="This hook blocks your prompts, not the agent's actions, so no instruction would help.")
@@ -57,45 +53,21 @@ def _hook_block(case: Case) -> Rule:
         return Rule("", note="This hook keeps the agent going by design, so no instruction would help.")
     reason = _commonest(evidence.excerpt for evidence in case.evidence)
     told = _reason(reason)
-    rule = Rule(told, "", short(reason), "A hook enforces this already. The line saves the agent the detour.")
-    agreeing = [one for one in case.evidence if _reason(one.excerpt) == told]
-    is_steady = 2 * len(agreeing) > len(case.evidence) and not _OWN_MACHINE.search(told)
-    if event == "PreToolUse":
-        rule = _denied(rule, [evidence.action for evidence in case.evidence])
-        return replace(rule, ready=rule.ready and is_steady)
-    if not told:
-        return Rule("", note="The hook gives no reason.")
-    condition = "before you finish" if event.endswith("Stop") else ""
-    if not (failing := _FAILED.match(told)):
-        return replace(rule if is_directive(told) else _quoted(rule), condition=condition, ready=False)
-    check = lower_first(failing[1])
-    if condition and check.startswith("`"):
-        text = f"Run {check} and fix what it reports"
-        return replace(rule, text=text, condition=condition, subject=check.strip("`"), ready=is_steady)
-    return replace(rule, text=f"Keep {check} passing: a hook checks it", subject=check[1:], ready=False)
-
-
-def _denied(rule: Rule, calls: list[Action]) -> Rule:
-    """`rule` has the hook's reason as its text."""
-    told, call = rule.text, _call(calls)
-    subject = call.split("`")[1] if call else ""
-    is_order = any(map(is_directive, sentences(told)))
-    says_when = rules_out_something(told) or condition_of(told) or " must " in told
-    if is_order and says_when and not _POINTS_AT_THE_CALL.search(told):
+    note = "A hook enforces this already. A line would only save the agent the detour."
+    rule = Rule(told, "before you finish" if event.endswith("Stop") else "", short(reason), note, ready=False)
+    if failing := _FAILED.match(told):
+        return replace(rule, text=f"Keep {lower_first(failing[1])} passing: a hook checks it", subject=failing[1][1:])
+    if any(map(is_directive, sentences(told))):
         return rule
+    call = _call([evidence.action for evidence in case.evidence]) if event == "PreToolUse" else ""
+    subject = call.split("`")[1] if call else ""
     # Otherwise the hook may object to what the calls contain, and not to the calls themselves.
-    is_one_file = all(action.is_edit and _file_name(action.target) == subject for action in calls)
-    is_off_limits = _OFF_LIMITS.search(told) or (is_order and told.endswith(" instead"))
-    if call and (not told or is_off_limits or subject.lstrip("*") in told):
-        text = f"Don't {call}: a hook blocks it" + (f' ("{told}")' if told else "")
-        return replace(rule, text=text, subject=subject, ready=is_one_file and bool(is_off_limits))
-    if not told:
-        return Rule("", note="The hook gives no reason, and the calls that it blocked have nothing in common.")
-    return replace(rule if is_order else _quoted(rule), ready=False)
-
-
-def _quoted(rule: Rule) -> Rule:
-    return replace(rule, text=f'Do not set off the hook that says "{rule.text}"', gist=rule.text)
+    if call and (not told or subject.lstrip("*") in told or _OFF_LIMITS.search(told)):
+        why = f' ("{told}")' if told else ""
+        return replace(rule, text=f"Don't {call}: a hook blocks it{why}", subject=subject)
+    if told:
+        return replace(rule, text=f'Do not set off the hook that says "{told}"', gist=told)
+    return Rule("", note="The hook gives no reason, and the calls that it blocked have nothing in common.")
 
 
 def _reason(message: str) -> str:

@@ -131,7 +131,7 @@ def money_as_floats(story: Story) -> None:
 def assertion_library(story: Story) -> None:
     """It stops once the fix is adopted."""
     said = cycle(
-        ("No, don't use testify. We write table-driven tests.", "Don't use testify, write table-driven tests instead.")
+        ("No, don't use testify, write table-driven tests.", "Don't use testify, write table-driven tests instead.")
     )
     packages = ("refund", "invoice", "webhook", "export", "dunning", "plan", "provider", "ledger")
     for days_ago, package in zip((57, 53, 47, 43, 39, 35, 33, 29), packages, strict=True):
@@ -142,18 +142,20 @@ def assertion_library(story: Story) -> None:
 def release_routine(story: Story) -> None:
     for days_ago, version in ((46, "2.3.0"), (32, "2.4.0"), (18, "2.4.1"), (4, "2.5.0")):
         steps = (
-            f"Prepare release {version}. Update the changelog. Bump the version. Always tag the commit before you push."
+            f"Prepare release {version}.\n1. Update the changelog from the merged pull requests.\n"
+            "2. Bump the version in package.json.\n3. Run pnpm build and check the bundle size.\n"
+            "4. Write the release notes for the shop's staff, in plain words, with a screenshot of each change."
         )
         story.session("storefront", days_ago, steps).edit("CHANGELOG.md").bash("pnpm build").replies("It's ready.")
 
 
 def needless_comments(story: Story) -> None:
-    """The developer complains, and never says what the rule is."""
+    """The developer points at the comments, and never says what is wrong with them."""
     for days_ago, request, file, words in (
-        (41, "Retry failed webhooks", "webhook/retry.go", "No, why all these obvious comments again? Remove them."),
-        (23, "Cache the tax rates", "invoice/rates.go", "I told you, too many obvious comments. Take those out."),
-        (13, "Round the proration", "plan/round.go", "Stop adding these obvious comments, remove them."),
-        (1, "Archive old invoices", "invoice/archive.go", "No, not these obvious comments again. Remove them."),
+        (41, "Retry failed webhooks", "webhook/retry.go", "No, don't add comments like these."),
+        (23, "Cache the tax rates", "invoice/rates.go", "I told you, don't add comments like that."),
+        (13, "Round the proration", "plan/round.go", "Stop, never add comments like these."),
+        (1, "Archive old invoices", "invoice/archive.go", "Again: don't add comments like those."),
     ):
         story.session("billing", days_ago, request).edit(file).says(words).replies("Sorry, removing them.").edit(file)
 

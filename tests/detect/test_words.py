@@ -143,7 +143,7 @@ def test_a_repeated_instruction_needs_three_sessions_and_counts_once_in_each(his
     guidance = "Before committing, always run make lint and make test."
     history.session(opening=f"Fix the typo. {guidance}").replies("Done.").says(guidance)
     history.session(opening=f"Add a docstring. {guidance}")
-    assert sminer.signals() == []
+    assert sminer.findings() == []
     history.session(opening=f"Rename the module. {guidance}")
     signals = sminer.signals()
     assert [signal["kind"] for signal in signals] == ["repeated_instruction"] * 3

@@ -8,23 +8,15 @@ from sminerd.model.signals import SignalKind
 BLOCK, LOOP = SignalKind.HOOK_BLOCK, SignalKind.FAILURE_LOOP
 READY = [
     (
-        (BLOCK, "PreToolUse:Edit locks.sh", "🚫 BLOCKED: never edit lock files by hand", "Edit /shop/uv.lock"),
-        "Never edit lock files by hand.",
-    ),
-    (
-        (BLOCK, "PreToolUse:Edit locks.sh", "Run uv lock instead.", "Edit /shop/uv.lock"),
-        'Don\'t edit `uv.lock`: a hook blocks it ("Run uv lock instead").',
-    ),
-    (
-        (BLOCK, "Stop done.sh", "`just lint` failed. Fix it.", ""),
-        "Before you finish, run `just lint` and fix what it reports.",
-    ),
-    (
         (LOOP, "pytest", "No module named shop", "Bash pytest -q 2>&1 | tail -5", "Bash uv run pytest -q"),
         "Run `uv run pytest -q` instead of `pytest -q`, which keeps failing.",
     ),
 ]
 DRAFTS = [
+    (
+        (BLOCK, "PreToolUse:Edit locks.sh", "🚫 BLOCKED: never edit lock files by hand", "Edit /shop/uv.lock"),
+        "Never edit lock files by hand.",
+    ),
     (
         (BLOCK, "PreToolUse:Bash", "Hook PreToolUse:Bash denied this tool", "Bash terraform apply"),
         "Don't run `terraform apply`: a hook blocks it.",
@@ -33,7 +25,6 @@ DRAFTS = [
         (BLOCK, "PreToolUse:Write scan.py", "Looks like an API key", "Write /shop/a.py"),
         'Do not set off the hook that says "Looks like an API key".',
     ),
-    ((BLOCK, "PreToolUse:Bash ask.sh", "Never do this unasked.", "Bash make"), "Never do this unasked."),
     (
         (BLOCK, "PostToolUse:Edit", "`just lint` failed for a.py. Fix it.", "Edit /shop/a.py"),
         "Keep `just lint` passing: a hook checks it.",

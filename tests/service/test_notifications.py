@@ -185,3 +185,11 @@ def test_markup_in_a_rule_arrives_as_text(sminer, history, desktop):
     (shown,) = desktop.wait_for(1)
     assert '&lt;a href="x"&gt;links&lt;/a&gt; &amp;' in shown.body
     assert not set("<>\x1b\u202e") & set(shown.body)
+
+
+def test_a_rule_said_once_is_listed_and_never_announced(sminer, history, desktop):
+    history.correct(1, "From now on, always use British spelling in the docs.")
+    start(sminer)
+    repeat(history, "emoji")
+    assert [("emoji" in one.body, "British" in one.body) for one in desktop.wait_for(1)] == [(True, False)]
+    assert ["British" in one["rule"] for one in sminer.json("report")["once"]] == [True]
