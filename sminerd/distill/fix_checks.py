@@ -9,10 +9,11 @@ from msgspec.structs import replace
 
 from sminerd.distill.grounding import ShownText, letters
 from sminerd.distill.shapes import UnusableError
+from sminerd.guards.validate import fault
 from sminerd.instructions.defuse import defuse_body
 from sminerd.instructions.lines import InstructionLine
 from sminerd.model.cases import Case
-from sminerd.model.distilled import FixForm, ModelFix, ModelSkill, Needless
+from sminerd.model.distilled import FixForm, ModelConflict, ModelFix, ModelSkill, Needless
 from sminerd.model.guards import Guard
 from sminerd.model.remedies import Audience
 from sminerd.model.setup import Document, Loading
@@ -40,6 +41,16 @@ class FixEntry(Struct):
     text: str = ""
     skill: ModelSkill | None = None
     guard: Guard | None = None
+
+
+class ConflictEntry(Struct):
+    file: str
+    line: int
+    old: str
+    other_file: str
+    other_line: int
+    reason: str
+    text: str = ""
 
 
 class FixChecker:
@@ -78,6 +89,30 @@ class FixChecker:
             guard=self._guard(entry.guard) if entry.fix is FixForm.GUARD else None,
             similar=tuple(sorted(self._targets.similar(fix.rule))),
         )
+
+    def conflict(self, entry: ConflictEntry) -> ModelConflict:
+        """Raises UnusableError."""
+        as_edit = FixEntry("", FixForm.EDIT, file=entry.file, line=entry.line, old=entry.old, text=entry.text)
+        path, other_path = self._path(as_edit), self._path(replace(as_edit, file=entry.other_file))
+        self._check_file(FixForm.EDIT, path)
+        other = next(
+            (one for one in self._targets.lines(other_path) if one.number <= entry.other_line <= one.last), None
+        )
+        document = self._targets.document(other_path)
+        if other is None or other.digest in self._edited or not document or document.loading is not Loading.ALWAYS:
+            raise UnusableError("the line that is to stay isn't in force")
+        line = self._line_to_edit(as_edit, path)
+        if (
+            line.digest == other.digest
+            or self._redact(other.source) != other.source
+            or not (entry.text or line.is_whole)
+        ):
+            raise UnusableError("its lines can't be changed so")
+        text = entry.text and self._text(as_edit, path)
+        ShownText([line.source, other.source]).check_orders(text)
+        self._edited.add(other.digest)
+        reason = self._redact(self._shown.check_sentence(entry.reason))
+        return ModelConflict(self._targets.repo, str(path), line.source, str(other_path), other.source, reason, text)
 
     def _nothing(self, entry: FixEntry, fix: ModelFix) -> ModelFix:
         if entry.because is not Needless.WRITTEN:
@@ -168,10 +203,11 @@ class FixChecker:
         description, arguments = (self._shown.check_sentence(text) for text in (skill.description, skill.arguments))
         return ModelSkill(name, self._redact(description), self._redact(arguments))
 
-    def _guard(self, guard: Guard | None) -> Guard:
-        """It is only data, and has yet to pass validation and the backtest."""
+    def _guard(self, guard: Guard | None) -> Guard | None:
+        """It is only data, and has yet to pass the backtest. Without a sound one, the entry's line is the fix."""
         if guard is None:
             raise UnusableError("its `guard` was missing")
         reason = self._redact(self._shown.check_sentence(guard.reason))
         self._shown.check_markdown(reason)
-        return replace(guard, reason=reason)
+        guard = replace(guard, reason=reason)
+        return None if fault(guard) else guard

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from functools import cache, partial
 from pathlib import Path
 from typing import Any
@@ -9,7 +10,7 @@ from typing import Any
 from sminerd.agents.setup import Setup
 from sminerd.distill.files_shown import FilesShown
 from sminerd.distill.findings_shown import Doings, describe
-from sminerd.distill.fix_checks import FixChecker, FixEntry
+from sminerd.distill.fix_checks import ConflictEntry, FixChecker, FixEntry
 from sminerd.distill.grounding import ShownText
 from sminerd.distill.shapes import (
     FLAG,
@@ -25,7 +26,7 @@ from sminerd.distill.shapes import (
 )
 from sminerd.distill.work import Terms, Work, json_line
 from sminerd.model.cases import Case, History
-from sminerd.model.distilled import Checked, FixForm, Needless
+from sminerd.model.distilled import Checked, FixForm, ModelConflict, Needless
 from sminerd.model.guards import GUARD_KINDS, STANCES
 from sminerd.model.tasks import MAX_PROMPT, Step
 from sminerd.remedy.model_fixes import is_overtaken
@@ -51,11 +52,13 @@ _FIX = record(
     skill=optional(record(name=TEXT, description=TEXT, arguments=TEXT)),
     guard=optional(_GUARD),
 )
+_CONFLICT = record(file=TEXT, line=INTEGER, old=TEXT, other_file=TEXT, other_line=INTEGER, reason=TEXT, text=TEXT)
+_MOST_CONFLICTS = 3
 
 
 class WriteWork(Work):
     step = Step.WRITE
-    schema = record(fixes=list_of(_FIX))
+    schema = record(fixes=list_of(_FIX), conflicts=list_of(_CONFLICT))
 
     def __init__(
         self, terms: Terms, cases: Mapping[str, Case], shown: Sequence[str], history: History, setup: Setup
@@ -129,7 +132,8 @@ class WriteWork(Work):
         return Doings(self._history, repos, {one.turn for one in evidence}, skills)
 
     def check(self, subjects: Sequence[str], answer: Any) -> Checked:
-        entries = as_object(answer, "fixes")["fixes"]
+        given = as_object(answer, "fixes")
+        entries = given["fixes"]
         by_finding = {str(entry.get("finding")).strip().lower(): entry for entry in entries if isinstance(entry, dict)}
         cases = [self._cases[subject] for subject in subjects if subject in self._cases]
         if not cases:
@@ -148,7 +152,14 @@ class WriteWork(Work):
                 fixes[case.id] = checker.fix(entry, case, ShownText([lines[case.id]]))
             except UnusableError as error:
                 faults[case.id] = str(error)
-        return Checked(fixes=fixes, faults=faults)
+        return Checked(fixes=fixes, conflicts=tuple(_conflicts(checker, given.get("conflicts"))), faults=faults)
+
+
+def _conflicts(checker: FixChecker, entries: Any) -> Iterator[ModelConflict]:
+    """They are an extra, so one that is unsound is dropped, and not asked about again."""
+    for entry in entries[:_MOST_CONFLICTS] if isinstance(entries, list) else ():
+        with suppress(UnusableError):
+            yield checker.conflict(read_as(entry, ConflictEntry))
 
 
 def _rows(texts: Iterable[str]) -> Iterator[str]:

@@ -76,6 +76,18 @@ class ModelFix(Struct, frozen=True, omit_defaults=True):
     similar: tuple[int, ...] = ()  # the digests of the lines that resembled the rule then
 
 
+class ModelConflict(Struct, frozen=True):
+    """Two existing lines that disagree or repeat each other, as the write step noticed."""
+
+    repo: str  # the repository whose files the model saw; empty if it saw only the user's own
+    path: str
+    old: str  # the line that should give way
+    other_path: str
+    other: str  # the line that stays
+    reason: str
+    text: str = ""  # what takes the place of `old`; empty to take it out
+
+
 class Refusal(Struct, frozen=True):
     """How often a subject has had no usable answer, and what was wrong with the last."""
 
@@ -108,6 +120,7 @@ class Checked(Struct, frozen=True):
     merges: tuple[MergedRules, ...] = ()
     compared: tuple[int, ...] = ()  # the rules that the merge step has now seen
     fixes: dict[str, ModelFix] = {}  # by finding
+    conflicts: tuple[ModelConflict, ...] = ()
     faults: dict[str, str] = {}  # by subject, why it must be asked about again
 
 

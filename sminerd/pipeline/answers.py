@@ -7,7 +7,7 @@ from msgspec.structs import replace
 from sminerd.model.distilled import Checked, MessageReading, RuleState
 from sminerd.model.signals import SURE_ENOUGH, Source, Verdict
 from sminerd.pipeline.jobs import CheckedAnswer
-from sminerd.store import findings, rules, tasks, verdicts
+from sminerd.store import conflicts, findings, rules, tasks, verdicts
 from sminerd.store.database import Connection
 
 
@@ -28,6 +28,7 @@ def _store(db: Connection, checked: Checked) -> None:
         rules.mark_compared(db, checked.compared)
     for name, fix in checked.fixes.items():
         findings.save_fix(db, name, fix)
+    conflicts.save(db, checked.conflicts)
 
 
 def _store_readings(db: Connection, readings: Sequence[MessageReading]) -> None:

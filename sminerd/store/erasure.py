@@ -119,6 +119,7 @@ def forget(
     _delete_doomed(db, _BY_TURN)
     db.execute("DELETE FROM places WHERE covers(repo, cwd)")
     db.execute("DELETE FROM activity WHERE covers(repo, repo)")
+    db.execute("DELETE FROM conflicts WHERE covers(repo, repo)")
     artifacts = _forget_findings(db, touched)
     meta.bump(db, meta.REVISION, meta.DECISIONS, meta.PRECIOUS)
     return Erased(turns, touched, artifacts)

@@ -17,7 +17,7 @@ ChangedTurn = tuple[str, str, str, int, int]
 # Fields of the JSON records that must stay as they are for the record to be read, or for its files to be found.
 FIXED_FIELDS = frozenset(
     {"type", "kind", "action", "remedy", "scope", "stance", "form", "needless", "event", "entry"}
-    | {"path", "target", "other_targets", "repo", "needed_by"}
+    | {"path", "other_path", "target", "other_targets", "repo", "needed_by"}
 )
 # For the other kinds of turn, `name` and `detail` hold one of a few fixed words.
 _FREE_NAME = {TurnKind.COMMAND}
@@ -64,6 +64,7 @@ def _compact(value: Any) -> str:
 
 HOLDS_TEXT: dict[str, dict[str, Callable[[str, Clean], str]]] = {
     "blocks": {"hook": _plain, "workaround": _action},
+    "conflicts": {"conflict": _record},
     "files": {"unknown_types": _counts, "problem": _plain},
     "findings": {"key": _finding_key, "title": _plain, "reason": _plain}
     | dict.fromkeys(("choice", "proposal", "escalation", "draft", "fix"), _record),
@@ -82,6 +83,7 @@ HOLDS_NO_TEXT = {
     "activity": "repo",
     "artifacts": "finding path",
     "blocks": "guard",
+    "conflicts": "line repo",
     "files": "key path stream digest agent",
     "findings": "id status record merged_into added_for",
     "forgotten": "fingerprint",

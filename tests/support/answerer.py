@@ -27,9 +27,10 @@ def fix(finding, form="line", **fields):
 class Answerer:
     """`rules` has, by a word, the rule that any message with that word states. `write` answers for one finding."""
 
-    def __init__(self, rules=None, *, write=fix, same=(), standing=False, confidence=0.9):
+    def __init__(self, rules=None, *, write=fix, same=(), conflicts=(), standing=False, confidence=0.9):
         self.rules = {"testify": TESTIFY} if rules is None else rules
         self.write = write
+        self.conflicts = list(conflicts)
         self.same = same  # the wordings that the merge step takes for one rule
         self.mention = {"standing": standing, "confidence": confidence}
         self.prompts = []
@@ -63,7 +64,7 @@ class Answerer:
         return {"groups": [{"rules": ids, "text": self.same[0]}] if len(ids) > 1 else []}
 
     def _write(self, prompt):
-        return {"fixes": [self.write(finding) for finding in items(prompt, "Findings")]}
+        return {"fixes": [self.write(finding) for finding in items(prompt, "Findings")], "conflicts": self.conflicts}
 
     def run(self, client, until=None):
         """Answer all tasks, or those before a step. Gives the steps of the tasks that it answered."""

@@ -97,6 +97,9 @@ INSERT INTO rules (text, state) SELECT DISTINCT rule, 'imported' FROM verdicts W
 INSERT OR IGNORE INTO mentions SELECT turn, rules.id, '', 0, confidence FROM verdicts JOIN rules ON text = rule
     WHERE lasting AND (source = 'import' OR turn NOT IN (SELECT turn FROM verdicts WHERE source = 'import'));
 
+-- Lines of instruction files that a model found to disagree or to repeat each other, as JSON.
+CREATE TABLE conflicts (line BLOB PRIMARY KEY, repo TEXT NOT NULL, conflict TEXT NOT NULL) WITHOUT ROWID;
+
 -- What each task that was handed out asks about. Its prompt is made anew each time, so no text is kept here.
 CREATE TABLE tasks (id TEXT PRIMARY KEY, step TEXT NOT NULL, subjects TEXT NOT NULL, handed_out REAL NOT NULL);
 
