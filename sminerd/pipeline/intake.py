@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Mapping
+from pathlib import Path
 
 from msgspec.structs import replace
 
@@ -31,6 +32,7 @@ def store(
     checkouts = {cwd: project for cwd, project in projects.items() if project and project.is_versioned}
     excluded = {cwd for cwd, repo in repos.items() if exclusions.cover(repo, cwd)}
     excluded |= {cwd for cwd, one in checkouts.items() if any(exclusions.cover(alias, cwd) for alias in one.aliases)}
+    excluded |= {cwd for cwd in projects.keys() - checkouts.keys() if _is_forgotten_with_home(cwd, exclusions)}
     if read.origin in (*excluded, EXCLUDED_ORIGIN):
         excluded |= projects.keys() - checkouts.keys()
     scenes: dict[Scene, Scene] = {
@@ -58,6 +60,12 @@ def store(
         meta.bump(db, meta.REVISION)
     if news:
         log.warning("%s: %s; it is left alone until it changes", read.path, read.problem)
+
+
+def _is_forgotten_with_home(folder: str, exclusions: Exclusions) -> bool:
+    """To sminer 1.0, a plain folder in a home under git was part of that repository, and was forgotten with it."""
+    home = Path.home()
+    return Path(folder).is_relative_to(home) and exclusions.cover(str(home), folder) and (home / ".git").exists()
 
 
 def _keep_whole(db: Connection, projects: Mapping[str, Project], exclusions: Exclusions) -> None:

@@ -134,3 +134,13 @@ def test_a_later_exclusion_also_hides_a_call_that_was_another_messages_context(h
     sminer.configure("exclude_repos = ['client']\nclassifier.scope = 'all'\n")
     preview = sminer.run("classifier", "preview").stdout
     assert ("Fridays" in preview, "quokka" in preview) == (True, False)
+
+
+def test_a_plain_folder_stays_forgotten_with_the_home_that_is_under_git(history, home, sminer):
+    (home / ".git").mkdir()
+    (home / "notes").mkdir()
+    history.session(home)
+    sminer.signals()
+    sminer.run("forget", "--repo", home)
+    history.correct(3, cwd=home / "notes")
+    assert sminer.signals() == []
