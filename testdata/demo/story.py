@@ -142,9 +142,9 @@ def assertion_library(story: Story) -> None:
 def release_routine(story: Story) -> None:
     for days_ago, version in ((46, "2.3.0"), (32, "2.4.0"), (18, "2.4.1"), (4, "2.5.0")):
         steps = (
-            f"Prepare release {version}.\n1. Update the changelog from the merged pull requests.\n"
-            "2. Bump the version in package.json.\n3. Run pnpm build and check the bundle size.\n"
-            "4. Write the release notes for the shop's staff, in plain words, with a screenshot of each change."
+            f"Prepare release {version}.\n1. Update the changelog with all that is new this time.\n"
+            "2. Bump the version in package.json.\n3. Run the build and check the bundle size.\n"
+            "4. Write the announcement for the shop's staff, in plain words, with a screenshot of each change."
         )
         story.session("storefront", days_ago, steps).edit("CHANGELOG.md").bash("pnpm build").replies("It's ready.")
 

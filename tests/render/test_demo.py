@@ -42,7 +42,7 @@ def test_the_demo_shows_a_full_report(demo, tmp_path):
     assert all(part in text for part in ("You keep asking for this", "## Said once", "sminerctl distill"))
     assert about("pnpm")["remedy"]["backtest"]["caught"] == about("pnpm")["count"] == 6
     assert about("cents")["remedy"]["kind"] == "claude_md"
-    assert about("release")["remedy"]["kind"] == "skill"
+    assert about("changelog")["remedy"]["kind"] == "skill"
     assert about("testify", "accepted")["trend"]["verdict"] == "worked"
     assert about("default exports", "ignored")["ignored"].startswith("Covered by")
     assert "single session" in about("docker", "ignored")["ignored"]
