@@ -37,7 +37,7 @@ def detect(window: Window) -> Iterator[Signal]:
         if _is_an_answer(call, failure):
             continue
         key = _key(call, failure)
-        excerpt = f"{key} failed: {failure.text or f'exit code {failure.detail}'}"
+        excerpt = f"{key} failed: {failure.error_line or f'exit code {failure.detail}'}"
         yield Signal(failure.id, SignalKind.FAILURE_LOOP, key, excerpt, call.action, _what_worked(window, index, call))
 
 

@@ -7,6 +7,7 @@ from msgspec import Struct
 from sminerd.model.actions import NO_ACTION, Action, ActionKind
 
 MESSAGE_LIMIT = 2_000  # characters kept of a typed message
+ERROR_LIMIT = 800  # of a failed call's error
 TEXT_LIMIT = 400  # and of any other text
 _ACTION_KINDS = {kind.value: kind for kind in ActionKind}
 
@@ -17,15 +18,34 @@ class TurnKind(StrEnum):
     MESSAGE = "message"  # the person's words; their Channel; the end of Claude's last text
     REPLY = "reply"  # the opening of Claude's first text after a message
     CALL = "call"  # the command, path or other target; the tool; its ActionKind
-    FAILURE = "failure"  # the error's first line; ""; the exit code, where the transcript gives one
+    FAILURE = "failure"  # the lines that state the error, the best first; its Fault, if any; the exit code, if given
     REJECTION = "rejection"  # the person refused a call. Their feedback, if any, is the next turn
     INTERRUPT = "interrupt"  # the person pressed Esc: ""; what Claude was at, "call" or "text"
-    DENIAL = "denial"  # a call that never ran, with no person or hook involved: a deny rule, a cancelled sibling
+    DENIAL = "denial"  # a call that never ran, and no person or hook refused it. With a Fault it is like a FAILURE
     BLOCK = "block"  # a hook's reason; its event and tool, as in `PreToolUse:Bash`; its script's name
     RESENT = "resent"  # the call before it repeats, unchanged, one that a hook denied
+    MANNER = "manner"  # ""; the Manner in which the call before it was asked to run
     CONTENT = "content"  # the path of a file that Claude wrote and then saw again; its Sighting
     COMMAND = "command"  # ""; a slash command's name without the slash, or "!" for the person's own shell command
     INSTRUCTIONS = "instructions"  # the path of an instruction file that was loaded; "start" or "nested"
+
+
+class Fault(StrEnum):
+    """What the agent's client itself had against a call. Each client has its own words for these."""
+
+    NO_SUCH_PATH = "no_such_path"
+    IS_A_FOLDER = "is_a_folder"
+    NO_SUCH_SKILL = "no_such_skill"
+    BAD_INPUT = "bad_input"  # the tool doesn't take these arguments
+    LONG_WAIT = "long_wait"  # it refuses to sit through a `sleep`
+    TIMED_OUT = "timed_out"
+
+
+class Manner(StrEnum):
+    """How a command was asked to run, where that isn't the usual way."""
+
+    BACKGROUND = "background"
+    UNSANDBOXED = "unsandboxed"
 
 
 class Channel(StrEnum):
@@ -60,7 +80,7 @@ class Scene(Struct, frozen=True, array_like=True):
 
 
 class Turn(Struct, frozen=True, array_like=True, gc=False):
-    """One redacted, truncated thing that happened. A call with no later turn of the same `ref` went well."""
+    """One redacted, truncated thing that happened. A call went well unless a later turn of its `ref` says not."""
 
     id: int  # from the line's uuid, so that every copy of the line has the same
     kind: TurnKind
@@ -77,3 +97,8 @@ class Turn(Struct, frozen=True, array_like=True, gc=False):
     def action(self) -> Action:
         """The call that this turn is; the empty action for any other turn."""
         return Action(_ACTION_KINDS[self.detail], self.name, self.text) if self.kind is TurnKind.CALL else NO_ACTION
+
+    @property
+    def error_line(self) -> str:
+        """The line that best states a failure's error."""
+        return self.text.partition("\n")[0]

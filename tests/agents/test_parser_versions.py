@@ -7,12 +7,13 @@ import pytest
 ROOT = Path(__file__).parents[2]
 # The next parser keeps a command's output where this one keeps none, and knows "Beep." for a machine's words.
 NEXT_PARSER = """
-from sminerd.agents.claude_code import agent, typed, tools
+from sminerd.agents import errors
+from sminerd.agents.claude_code import agent, typed
 from sminerd.ingest import tail
 
 agent.ClaudeCode.parser_version += 1
 tail.SLICE_LINES = 3
-tools.error_line = lambda output: output.replace("\\n", " / ")
+errors.first_line = " / ".join
 words = typed.persons_words
 typed.persons_words = lambda text: "" if text.startswith("Beep") else words(text)
 """

@@ -24,7 +24,7 @@ class ClaudeCode(Agent):
     name = "claude-code"
     title = "Claude Code"
     tools = tools.KINDS
-    parser_version = 2
+    parser_version = 3
 
     def folders(self, roots: Sequence[str]) -> Sequence[str]:
         return roots

@@ -49,6 +49,8 @@ def _call(block: ContentBlock, out: TurnWriter) -> None:
     out.add(TurnKind.CALL, target, block.name, kind.value, block.id)
     if block.input is None:
         return
+    for manner in tools.manners_of(block.input):
+        out.add(TurnKind.MANNER, name=manner, ref=block.id)
     if isinstance(block.input.prompt, str) and block.name not in _PROMPTS_FOR_OTHERS:
         state.schedule(block.input.prompt)
     if state.blocked and (checksum := tools.checksum(block.name, block.input)) in state.blocked:

@@ -34,6 +34,8 @@ class ToolInput(Struct, gc=False):
     description: Any = None
     questions: Any = None
     prompt: Any = None
+    run_in_background: Any = None
+    unsandboxed: Any = msgspec.field(default=None, name="dangerouslyDisableSandbox")
     content: Raw = _EMPTY
     new_string: Raw = _EMPTY
     new_source: Raw = _EMPTY

@@ -1,13 +1,13 @@
-"""What is kept of a tool's call and its result: a target, and an error's first line. Never its output."""
+"""What is kept of a tool's call and its result: a target, and what kind of error it met. Never its output."""
 
 import re
 from zlib import crc32
 
 from sminerd.agents.claude_code.lines import ToolInput
 from sminerd.model.actions import ActionKind
+from sminerd.model.turns import Fault, Manner
 
 _EXIT_CODE = re.compile(r"Exit code:? (-?\d{1,10})\s*")
-_ESCAPE = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]")
 _NEVER_RAN = re.compile(
     r"(?:<tool_use_error>)?(?:Cancelled|Sibling tool call|Blocked:|InputValidationError|Permission (?:to|for)"
     r"|Claude requested permissions)|[^\n]{0,500}(?:(?:requires?|needs) approval|was blocked|temporarily unavailable"
@@ -15,10 +15,14 @@ _NEVER_RAN = re.compile(
 )
 _EXIT_CODES_SINCE = [2, 0, 37]
 _SENTENCES = re.compile(r"<tool_use_error>|[A-Z][a-z]*(?: \S+){7,}\.(?:\n|\Z)")
-_SOUNDS_LIKE_ERROR = re.compile(
-    r"(?i)error|fail|fatal|panic|exception|not found|no such|cannot|can't|denied|unknown|invalid|missing|undefined"
-)
-_WARNING = re.compile(r"(?i)\W*(?:\w+ )?warn(?:ing)?\b")
+_FAULTS = {
+    Fault.NO_SUCH_PATH: re.compile(r"(?:File|Path|Directory) does not exist"),
+    Fault.IS_A_FOLDER: re.compile(r"EISDIR"),
+    Fault.NO_SUCH_SKILL: re.compile(r"Unknown (?:skill|slash command)"),
+    Fault.BAD_INPUT: re.compile(r"InputValidationError|MCP error -32602"),
+    Fault.LONG_WAIT: re.compile(r"Blocked: (?:standalone )?(?:sleep|Start-Sleep)"),
+    Fault.TIMED_OUT: re.compile(r"Command timed out after"),
+}
 
 
 _TOOLS = {
@@ -77,10 +81,15 @@ def split_exit_code(error: str) -> tuple[str, str]:
     return (lead[1], error[lead.end() :]) if lead else ("", error)
 
 
-def error_line(output: str) -> str:
-    """The first line of the error itself: banners and progress often come before it."""
-    lines = [line for raw in _ESCAPE.sub("", output).splitlines() if (line := raw.strip())]
-    if lines and lines[0].startswith("Traceback"):
-        return lines[-1]
-    lines = [line for line in lines if not _WARNING.match(line)] or lines
-    return next((line for line in lines if _SOUNDS_LIKE_ERROR.search(line)), lines[0] if lines else "")
+def unwrapped(error: str) -> str:
+    return error.removeprefix("<tool_use_error>").removesuffix("</tool_use_error>")
+
+
+def fault_in(error: str) -> str:
+    """The Fault that an error opens with; empty if it has none."""
+    return next((fault for fault, opening in _FAULTS.items() if opening.match(error)), "")
+
+
+def manners_of(arguments: ToolInput) -> list[Manner]:
+    asked = {Manner.BACKGROUND: arguments.run_in_background, Manner.UNSANDBOXED: arguments.unsandboxed}
+    return [manner for manner, value in asked.items() if value is True and arguments.command]

@@ -94,12 +94,14 @@ def _error(error: str, call: str, awaited: AwaitedCall | None, line: Entry, out:
             out.add_message(words, Channel.REJECTION)
     elif typed.is_interrupt_marker(error) or (source != "config" and typed.is_refusal_in_an_app(error)):
         out.add(TurnKind.REJECTION, ref=call)
-    elif line.tool_denial_kind or tools.never_ran(error, awaited.tool if awaited else "", out.state.release):
-        out.add(TurnKind.DENIAL, ref=call)
     else:
-        code, output = tools.split_exit_code(error)
-        # Redact before picking a line: the lines of a private key don't look like one on their own.
-        out.add(TurnKind.FAILURE, tools.error_line(out.redactor.clean(output, 4_000)), detail=code, ref=call)
+        never_ran = line.tool_denial_kind or tools.never_ran(error, awaited.tool if awaited else "", out.state.release)
+        code, output = tools.split_exit_code(tools.unwrapped(error))
+        fault = tools.fault_in(output)
+        if never_ran and not fault:
+            out.add(TurnKind.DENIAL, ref=call)
+        else:
+            out.add_error(TurnKind.DENIAL if never_ran else TurnKind.FAILURE, output, fault, code, call)
 
 
 def _answers(block: ContentBlock, line: Entry, awaited: AwaitedCall, out: TurnWriter) -> None:

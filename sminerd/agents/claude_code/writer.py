@@ -8,6 +8,7 @@ from hashlib import blake2b
 from sminerd.agents.claude_code import state as states
 from sminerd.agents.claude_code.hooks import BlockNotice
 from sminerd.agents.claude_code.lines import Entry, decode_all
+from sminerd.agents.errors import kept_error
 from sminerd.ingest.redact import Redactor
 from sminerd.model.turns import MESSAGE_LIMIT, Channel, Scene, Turn, TurnKind
 from sminerd.paths import is_within
@@ -85,6 +86,9 @@ class TurnWriter:
             self.state.timestamp,
         )
 
+    def add_error(self, kind: TurnKind, output: str, fault: str, code: str, call: str) -> None:
+        self._append(kind, kept_error(output, self.redactor), str(fault), code, call, self.state.timestamp)
+
     def add_block(self, block: BlockNotice, call: str = "") -> None:
         """A Stop hook that hands Claude the person's own task again drives a loop, and objects to nothing."""
         if not (block.hook == "Stop" and self.state.task and self.clean(block.reason).startswith(self.state.task)):
@@ -122,7 +126,7 @@ class TurnWriter:
             identity = f"{source} {self._count}" if self._count else source
             self._count += 1
         else:
-            identity = f"{source} {kind!s} {ref or text}"
+            identity = f"{source} {kind!s} {ref or text}" + (name if kind is TurnKind.MANNER else "")
         turn = Turn(
             short_hash(identity),
             kind,
