@@ -9,6 +9,7 @@ from difflib import get_close_matches
 
 from msgspec.structs import replace
 
+from sminerd.cluster.repeats import MIN_SESSIONS
 from sminerd.language.sentences import sentences
 from sminerd.model.distilled import KnownRule, Mention, RuleState
 from sminerd.model.signals import SURE_ENOUGH, Group, Judgement, Member, Message, Statement
@@ -55,8 +56,12 @@ def _alike(rules: Sequence[KnownRule], by_words: Grouper) -> list[list[KnownRule
 def _group(rules: Sequence[KnownRule], statements: Mapping[int, Statement]) -> Group:
     title = max(rules, key=lambda rule: len(rule.mentions)).text
     mentions = {one.turn: one for rule in rules for one in rule.mentions if one.turn in statements}
+    sure = {turn: one for turn, one in mentions.items() if one.confidence >= SURE_ENOUGH}
+    # Unsure mentions can make a finding by recurring. Where the sure ones do that alone, they only blur its quotes.
+    if len({statements[turn].session for turn in sure}) >= MIN_SESSIONS:
+        mentions = sure
     members = tuple(Member(turn, _quote(one, statements[turn].message.text, title)) for turn, one in mentions.items())
-    standing = any(one.standing and one.confidence >= SURE_ENOUGH for one in mentions.values())
+    standing = any(one.standing for one in sure.values())
     return Group(title, members, standing)
 
 

@@ -48,6 +48,14 @@ def test_rules_are_merged_across_languages_and_a_message_counts_toward_both_of_i
     assert sorted(len(signal.findings) for signal in client.signals().signals) == [1, 1, 1, 1, 2]
 
 
+def test_unsure_mentions_are_left_out_of_a_rule_that_sure_ones_establish(client, history):
+    say(history, "Is the manual current?", "The manual lags behind", "Mind the manual")
+    Answerer({"manual": DOCS}).run(client, until="write")
+    say(history, "Where is the manual?")
+    Answerer({"manual": DOCS}, confidence=0.3).run(client, until="write")
+    assert counts(client) == {DOCS: 3}
+
+
 def test_a_models_groups_are_not_joined_by_their_words(client, history):
     say(
         history,
