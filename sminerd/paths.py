@@ -1,4 +1,4 @@
-"""Where sminer and Claude Code keep their files."""
+"""Where sminer and the agents keep their files."""
 
 import codecs
 import os
@@ -18,6 +18,18 @@ def _xdg(variable: str, default: str) -> Path:
 
 def claude_dir() -> Path:
     return Path(os.environ.get("CLAUDE_CONFIG_DIR") or "~/.claude").expanduser().absolute()
+
+
+def codex_dir() -> Path:
+    return Path(os.environ.get("CODEX_HOME") or "~/.codex").expanduser().absolute()
+
+
+def gemini_dir() -> Path:
+    return Path(os.environ.get("GEMINI_CLI_HOME") or "~").expanduser().absolute() / ".gemini"
+
+
+def opencode_config_dir() -> Path:
+    return _xdg("XDG_CONFIG_HOME", ".config") / "opencode"
 
 
 def config_file() -> Path:
