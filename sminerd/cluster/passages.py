@@ -92,9 +92,6 @@ def _may_be_rule(passage: Passage) -> bool:
     text, terms, judgement = passage.text, passage.claim.terms, passage.said.judgement
     if listed_terms("chores").issuperset(terms):  # "commit" is a chore, and "don't commit" a rule
         return is_imperative(text) and bool(passage.claim.rejected or (terms[1:] and is_standing(text)))
-    is_fact = (
-        bool(passage.claim.wanted | passage.claim.rejected)
-        and not text.endswith("?")
-        and listed_terms("trouble").isdisjoint(terms)
-    )
-    return is_request(text) or (is_fact and (judgement.is_pushback or judgement.is_lasting))
+    is_fact = bool(passage.claim.wanted | passage.claim.rejected) and not text.endswith("?")
+    is_telling = (is_fact or terms[1:]) if judgement.is_pushback else is_fact and judgement.is_lasting
+    return is_request(text) or bool(is_telling and listed_terms("trouble").isdisjoint(terms))

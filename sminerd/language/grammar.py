@@ -38,7 +38,7 @@ _STANDING = re.compile(
     r"|всегда|никогда)(?!\w)|每次|永[远遠]|以[后後]|一律|必ず|常に|今後|항상|절대|앞으로",
     re.IGNORECASE,
 )
-_LABEL = re.compile(r"^[^:]{1,40}:\s+")
+_LEAD_IN = re.compile(r"^(?:[^:]{1,40}:\s+|[Ww]e )")  # "Tests: run them with nox", "we write tests first"
 
 
 def without_preamble(sentence: str) -> str:
@@ -66,10 +66,14 @@ def is_request(sentence: str) -> bool:
 
 def is_directive(sentence: str) -> bool:
     """Whether a sentence tells the agent what to do, and doesn't just describe. In another script, it is taken to."""
-    if is_imperative(sentence) or is_imperative(_LABEL.sub("", sentence)):
+    if is_imperative(sentence) or is_imperative(_LEAD_IN.sub("", sentence)):
         return True
-    is_foreign = not sentence.isascii() and any(char.isalpha() and not char.isascii() for char in sentence)
-    return is_foreign or is_standing(sentence) or bool(_OBLIGES.search(sentence))
+    return is_foreign(sentence) or is_standing(sentence) or bool(_OBLIGES.search(sentence))
+
+
+def is_foreign(text: str) -> bool:
+    """Whether it has a letter that English lacks."""
+    return not text.isascii() and any(char.isalpha() and not char.isascii() for char in text)
 
 
 def is_standing(text: str) -> bool:

@@ -45,7 +45,7 @@ _MARKERS = {
     ),
     "instead": (r"instead of|rather than|en vez|en lugar|em vez|au lieu|plutôt que|(?:an)?statt|вместо", "而不是"),
     "ruled_out": (
-        r"no|not|never|do ?n'?t|(?:should|must)n'?t|does ?n(?:'|o)?t(?= use)|avoid|stop|quit|skip"
+        r"no|not|never|do ?n'?t|(?:should|must)n'?t|does ?n(?:'|o)?t(?= use)|avoid|stop|quit|skip|too m(?:any|uch)"
         r"|why (?:did|do|are|would) (?:you|u|we)|nunca|jamás|evit[ae]|não|nao|non|ne|n(?=')|pas|jamais|évite|arrête"
         r"|nicht|nie|niemals|kein\w*|niet|geen|не|никогда|нельзя|хватит",
         "不[要用是能准许許]|(?<![分特区區级級识識类類])[别別]|禁止",

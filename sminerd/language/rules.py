@@ -7,7 +7,7 @@ import re
 
 from sminerd.language.claims import claim
 from sminerd.language.conditions import after_condition, condition_of
-from sminerd.language.grammar import is_directive, is_imperative, is_standing, without_preamble
+from sminerd.language.grammar import is_directive, is_foreign, is_imperative, is_standing, without_preamble
 from sminerd.language.negation import stretches
 from sminerd.language.sentences import sentences
 from sminerd.language.terms import listed_terms, terms
@@ -30,6 +30,7 @@ _OF_THE_MOMENT = re.compile(
       | /home/ | /users/ | /root/ | ~/ | \$home\b | \b[a-z]:\\""",
     re.IGNORECASE | re.VERBOSE,
 )
+_BARE_VERB = re.compile(r"(?:do ?n[o']?t|never|stop) \w+", re.IGNORECASE)
 _PRONOUNS = frozenset({"it", "its", "they", "them"})
 
 
@@ -51,15 +52,17 @@ def stands_alone(rule: str, *, is_meant_to_last: bool = False) -> bool:
     said = claim(rule)
     if not _says_enough(rule) or not is_self_contained(rule) or orders_what_is_hard_to_undo(rule):
         return False
-    is_order = is_imperative(rule) or not rule.isascii()
-    is_general = is_standing(rule) or bool(said.rejected) or bool(condition_of(rule))
-    return (is_order and is_general) or bool(_GENERAL.match(rule)) or (is_meant_to_last and is_directive(rule))
+    is_general = is_standing(rule) or bool(said.rejected)
+    if is_foreign(rule):  # an order can't be told from a complaint
+        return is_general
+    is_order = is_imperative(rule) and (is_general or bool(condition_of(rule)))
+    return is_order or bool(_GENERAL.match(rule.replace("’", "'"))) or (is_meant_to_last and is_directive(rule))
 
 
 def _says_enough(rule: str) -> bool:
-    """One term is enough for "no emoji" and "use pnpm", but "don't commit" is for the moment."""
+    """One term is enough for "no emoji" and "use pnpm". A verb with no object is too vague: "don't guess"."""
     said = claim(rule)
-    is_choice = bool(said.rejected) or "use" in tokens(rule)
+    is_choice = (bool(said.rejected) or "use" in tokens(rule)) and not _BARE_VERB.fullmatch(rule)
     return len(said.terms) > 1 or (is_choice and not listed_terms("chores").issuperset(said.terms))
 
 

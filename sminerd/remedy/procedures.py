@@ -22,6 +22,7 @@ MIN_STEPS = 3
 MIN_COPIES = 3  # a prompt that was sent twice may just have been sent again
 LONG_PROMPT = 200  # characters
 SAMPLE = 9  # the latest messages; comparing them is quadratic
+_COPY = 0.6  # the share of their words that two copies of a prompt have in common
 _VALUE = re.compile(r"\d|\w[/\\.]\w|^[@#/`\"']")  # a number, path, address or quotation
 _LOCAL_PATH = re.compile(r"@?(?:/home/|/users/|/tmp/|[a-z]:\\users\\)")
 _SLOT = "\ue000"  # stands for an argument while the words around it are defused
@@ -36,11 +37,12 @@ class Procedure(Struct, frozen=True):
     examples: tuple[str, ...] = ()  # a value that each argument has had
     numbered: bool = True
     is_partial: bool = False  # its message was stored cut short, or with a secret taken out
+    is_pasted: bool = False  # the same words come back, and not just the same steps
 
     @property
     def ready(self) -> bool:
         """Only a prompt that was pasted whole says all that its owner means. Steps picked from messages are a draft."""
-        is_whole = not (self.numbered or self.is_partial) and sum(map(is_directive, self.steps)) >= MIN_STEPS
+        is_whole = self.is_pasted and not self.is_partial and sum(map(is_directive, self.steps)) >= MIN_STEPS
         return is_whole and not orders_what_is_hard_to_undo("\n".join(self.steps))
 
     @property
@@ -68,10 +70,12 @@ def procedure(case: Case, *, insist: bool = False) -> Procedure | None:
     others = list(messages)
     others.remove(model)
     template, examples = _with_arguments(model, others)
-    if len(model) >= LONG_PROMPT and _most(_overlap(model, other) >= 0.6 for other in others):
+    is_pasted = _most(_is_copy(model, other) for other in others)
+    if len(model) >= LONG_PROMPT and is_pasted:
         kept, numbered = _recurring(sentences(template), others), False
     else:
         kept, numbered = _recurring(_orders(template), others), True
+        is_pasted = is_pasted and len(kept) == sum(len(steps(sentence)) for sentence in sentences(template))
     if not insist and (len(kept) < MIN_STEPS if numbered else len(" ".join(kept)) < LONG_PROMPT / 2):
         return None
     if not insist and not _states(kept, case.title):
@@ -79,7 +83,7 @@ def procedure(case: Case, *, insist: bool = False) -> Procedure | None:
     kept = [capitalised(plain(step)) for step in kept]
     used = [value for n, value in enumerate(examples) if any(f"{_SLOT}{n}" in step for step in kept)]
     is_partial = len(model) >= 0.98 * MESSAGE_LIMIT or any("[REDACTED]" in step for step in kept)
-    return Procedure(tuple(kept), tuple(used), numbered, is_partial) if kept else None
+    return Procedure(tuple(kept), tuple(used), numbered, is_partial, is_pasted) if kept else None
 
 
 def _states(kept: Sequence[str], title: str) -> bool:
@@ -98,7 +102,7 @@ def _recurring(parts: Sequence[str], others: Sequence[str]) -> list[str]:
     return [
         part
         for part in parts
-        if _most(any(similarity(part, said) > NEAR or _overlap(part, said) >= 0.6 for said in o) for o in elsewhere)
+        if _most(any(similarity(part, said) > NEAR or _is_copy(part, said) for said in o) for o in elsewhere)
     ]
 
 
@@ -109,7 +113,7 @@ def _with_arguments(model: str, others: Sequence[str]) -> tuple[str, list[str]]:
     replaced: Counter[int] = Counter()
     dropped: Counter[int] = Counter()
     for other in others:
-        if _overlap(model, other) >= 0.6:
+        if _is_copy(model, other):
             for tag, start, end, *_ in SequenceMatcher(None, words, _words(other), autojunk=False).get_opcodes():
                 replaced.update(range(start, end) if tag == "replace" else ())
                 dropped.update(range(start, end) if tag == "delete" else ())
@@ -147,9 +151,9 @@ def _words(text: str) -> list[str]:
     return [word.strip(_EDGES) for word in text.lower().split()]
 
 
-def _overlap(a: str, b: str) -> float:
+def _is_copy(a: str, b: str) -> bool:
     first, second = set(_words(a)), set(_words(b))
-    return 2 * len(first & second) / (len(first) + len(second) or 1)
+    return 2 * len(first & second) / (len(first) + len(second) or 1) >= _COPY
 
 
 def _most(votes: Iterable[bool]) -> bool:

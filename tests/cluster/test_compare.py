@@ -60,3 +60,12 @@ def test_relations(a, b, expected):
 def test_any_two_texts_have_a_similarity(a, b):
     assert 0 <= similarity(a, b) <= 1
     assert similarity(a, b) == pytest.approx(similarity(b, a))
+
+
+def test_sharing_everyday_words_says_less_than_sharing_others():
+    assert similarity("update the mypy file", "update the ruff file") < 0.5
+    assert similarity("update the mypy stubs", "delete the mypy stubs") > 0.75
+
+
+def test_what_is_ruled_out_says_more_than_what_is_wanted():
+    assert similarity("use dayjs, not moment", "no moment") > 0.8 > similarity("use dayjs, not moment", "use dayjs")

@@ -20,6 +20,7 @@ ONE_RULE = [
     ["No, fixtures live in conftest", "no, the fixtures belong in conftest", "nope. conftest, for all fixtures"],
     ["don't commit", "no, don't commit yet", "Wait, do not commit"],
     ["No, never edit go.sum by hand", "don't hand-edit go.sum, run go mod tidy", "stop touching go.sum"],
+    ["why all the debug banners?", "too many debug banners", "stop adding debug banners"],
     ["不对，用 uv，别用 pip"] * 3,
     ["不对，注释用英文写", "注释必须用英文", "不要写中文注释，用英文"],
     ["違う、npmではなくpnpmを使って", "npmは使わないで、pnpmを使ってください", "だから、pnpmを使って"],
@@ -40,7 +41,7 @@ def test_three_corrections_in_three_sessions_are_one_group(texts):
 
 
 def test_many_rules_in_one_history_each_keep_their_group():
-    rules = [ONE_RULE[at] for at in (1, 2, 4, 5, 8, 10, 11, 12, 15, 16, 17, 18)]
+    rules = [ONE_RULE[at] for at in (1, 2, 4, 5, 8, 10, 11, 12, 13, 16, 17, 18, 19)]
     statements = [corrected(text) for texts in rules for text in texts]
     assert grouped(statements) == [[at, at + 1, at + 2] for at in range(0, len(statements), 3)]
 
@@ -155,6 +156,7 @@ def test_a_message_that_states_two_rules_is_in_both_groups(joint):
     [
         "Never use floats for money. Always use integer cents",
         "Don't edit go.sum by hand. Run go mod tidy",
+        "Don't use testify. We write table-driven tests",
         "Always store timestamps in UTC. Never store local time",
     ],
 )

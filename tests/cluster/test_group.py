@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from msgspec.structs import replace
 
-from sminerd.cluster import embed
+from sminerd.cluster import embed, link
 from sminerd.cluster.embed import BUILTIN
 from sminerd.cluster.group import group
 from tests.support.statements import corrected, typed
@@ -84,3 +84,23 @@ def test_comparisons_grow_in_step_with_the_history(monkeypatch):
         return len(calls)
 
     assert 0 < comparisons(800) < 5 * comparisons(200)
+
+
+def test_a_passage_is_compared_with_a_few_of_the_latest_that_share_a_term():
+    space = embed.WordSpace([{"queue": 1.0, nonsense(n): 0.0} for n in range(100)])
+    assert [other for other, place in space.neighbours() if place == 99] == list(range(59, 67))
+
+
+def test_the_veto_looks_at_a_few_wordings_of_a_large_group(monkeypatch):
+    calls = []
+    monkeypatch.setattr(link, "conflict", lambda a, b: bool(calls.append(1)))
+    texts = [f"don't mock the billing queue {nonsense(n)}" for n in range(60)]
+    assert len(group([corrected(text) for text in texts], BUILTIN)) == 1
+    assert len(calls) <= 5 * len(texts)
+
+
+def test_one_wording_in_a_few_that_conflicts_keeps_groups_apart():
+    texts = ["never hand-edit the lock file Cargo.lock", "never hand-edit the lock file", "don't hand-edit lock files"]
+    texts += ["never hand-edit the lock file of the project", "never hand-edit the big lock file Gemfile.lock"]
+    found = group([corrected(text, chance=0.9) for text in texts], BUILTIN)
+    assert [len(one.members) for one in found] == [4, 1]

@@ -49,6 +49,7 @@ def test_npm_is_ruled_out_and_bun_is_not(text):
         "why not npm?",
         "why didn't you use npm?",
         "you didn't run npm",
+        "why did you not run npm?",
         "it does not work with npm",
         "pass --no-audit to npm",
         "never publish without npm",

@@ -6,7 +6,7 @@ from msgspec.structs import replace
 from sminerd.cluster.embed import BUILTIN
 from sminerd.cluster.gate import worth_grouping
 from sminerd.cluster.group import group
-from tests.support.statements import grouped, titles, typed
+from tests.support.statements import corrected, grouped, titles, typed
 
 TASKS = ["Add a CSV export", "Speed up the search page", "Rename the billing module", "Support dark mode"]
 GUIDANCE = "Before pushing, always run the type checker and the linter, then write a one-line summary"
@@ -113,3 +113,15 @@ def test_requests_that_share_one_word_are_no_routine():
 def test_one_sure_message_does_not_carry_two_tasks(chances, groups):
     texts = ["refresh the page cache", "refresh the page cache overnight", "please refresh the page cache"]
     assert grouped([typed(text, chance=chance) for text, chance in zip(texts, chances, strict=True)]) == groups
+
+
+def test_quiet_requests_must_be_closer_than_corrections():
+    texts = ["regenerate the protobuf stubs and mocks", "regenerate the protobuf schema docstrings"]
+    assert grouped([corrected(text) for text in texts]) == [[0, 1]]
+    assert grouped([typed(text, chance=0.4) for text in texts]) == []
+
+
+def test_a_short_run_of_steps_is_no_pasted_prompt():
+    habit = "Run the type checker. Update the changelog. Regenerate the manual."
+    statements = [typed(text, chance=0.4) for text in [habit] * 3 + ["update the changelog"] * 2]
+    assert grouped(statements) == [[0, 1, 2, 3, 4]]

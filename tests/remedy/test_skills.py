@@ -37,7 +37,8 @@ def test_a_pasted_prompt_becomes_a_skill_with_its_varying_part_as_the_argument(w
         (PROMPT, True),
         (PROMPT + " Then merge the branch.", False),
         (PROMPT + " Log in with [REDACTED].", False),
-        ("Bump the version to {}, update the changelog, then regenerate the manual", False),
+        ("Bump the version to {}, update the changelog, then regenerate the manual", True),
+        ("Bump the version to {}, update the changelog, then regenerate the manual. It is late", False),
         (
             "The ticket {} is open. "
             + " ".join(

@@ -48,6 +48,7 @@ def test_a_sentence_that_is_a_rule_is_ready_in_its_own_words(quote, rule):
     [
         "does it need tests?",
         "don't commit",
+        "DO NOT GUESS",
         "don't touch that file",
         "Don't show it to the designer",
         "don't bump the version yet",
@@ -61,6 +62,8 @@ def test_a_sentence_that_is_a_rule_is_ready_in_its_own_words(quote, rule):
         'Never print "done',
         "Never log [REDACTED]",
         "不要改这个文件",
+        "登录页面太慢",
+        "the header — not the footer — looks pale",
         "Never rename the " + ", ".join(f"column{n}" for n in range(25)),
     ],
 )
