@@ -14,8 +14,7 @@ from sminerd.language.compare import Vector
 from sminerd.model.classifier import is_loopback
 from sminerd.model.errors import SminerError, UsageError
 
-_BATCH = 128
-_BLOCK = 256  # rows of the similarity matrix held at once
+_BATCH = 128  # texts in a request, and rows of the similarity matrix held at once
 _TIMEOUT = 60  # seconds; the first request waits for the model to load
 _OR_BUILTIN = 'or set embeddings.provider to "builtin".'
 
@@ -37,8 +36,8 @@ class DenseSpace:
     def neighbours(self) -> Iterator[tuple[int, int]]:
         """Exact, a block at a time: memory is linear, and the arithmetic is far quicker than embedding was."""
         keep = min(NEIGHBOURS + 1, len(self._rows))
-        for start in range(0, len(self._rows), _BLOCK):
-            scores = self._rows[start : start + _BLOCK] @ self._rows.T
+        for start in range(0, len(self._rows), _BATCH):
+            scores = self._rows[start : start + _BATCH] @ self._rows.T
             for place, others in enumerate(np.argpartition(scores, -keep)[:, -keep:].tolist(), start):
                 yield from ((min(place, other), max(place, other)) for other in others if other != place)
 

@@ -8,7 +8,7 @@ from msgspec import Struct
 
 from sminerd.cluster.swaps import swap_between
 from sminerd.language.claims import Claim, claim
-from sminerd.language.grammar import is_imperative, is_request, is_standing
+from sminerd.language.grammar import is_request, is_standing
 from sminerd.language.own_words import own_words
 from sminerd.language.sentences import sentences, steps
 from sminerd.language.terms import listed_terms
@@ -91,7 +91,7 @@ def _may_be_rule(passage: Passage) -> bool:
     """It asks for more than the next step. In a correction or sure guidance, a fact will do: "tests live in spec"."""
     text, terms, judgement = passage.text, passage.claim.terms, passage.said.judgement
     if listed_terms("chores").issuperset(terms):  # "commit" is a chore, and "don't commit" a rule
-        return is_imperative(text) and bool(passage.claim.rejected or (terms[1:] and is_standing(text)))
+        return is_request(text) and bool(passage.claim.rejected or (terms[1:] and is_standing(text)))
     is_fact = bool(passage.claim.wanted | passage.claim.rejected) and not text.endswith("?")
     is_telling = (is_fact or terms[1:]) if judgement.is_pushback else is_fact and judgement.is_lasting
     return is_request(text) or bool(is_telling and listed_terms("trouble").isdisjoint(terms))

@@ -68,9 +68,13 @@ def _is_declared(rule: str) -> bool:
 
 def _to_write_down(said: Statement, request: re.Match[str], before: Statement | None) -> list[Passage]:
     """The rule comes after the request, or just before it, or is the whole of the message before."""
-    after, ahead = rules_in(request.string[request.end() :]), rules_in(request.string[: request.start()])
-    nearest = [(said, rule) for rule in (*after[:1], *ahead[-1:]) if claim(rule).terms]
+    after, ahead = _worded(request.string[request.end() :]), _worded(request.string[: request.start()])
+    nearest = [(said, rule) for rule in (*after[:1], *ahead[-1:])]
     if not nearest and before and len(before.message.text) <= _LONGEST:
-        nearest = [(before, rule) for rule in rules_in(own_words(before.message.text))[-1:]]
+        nearest = [(before, rule) for rule in _worded(own_words(before.message.text))[-1:]]
     rules = (Passage(owner, rule, claim(rule), standing=True) for owner, rule in nearest)
     return [rule for rule in rules if stands_alone(as_rule(rule.text), is_meant_to_last=True)][:1]
+
+
+def _worded(text: str) -> list[str]:
+    return [rule for rule in rules_in(text) if claim(rule).terms]

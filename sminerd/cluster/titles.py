@@ -10,15 +10,16 @@ from sminerd.language.rules import LONGEST_RULE, as_rule, is_self_contained, sta
 
 
 def title(cluster: Sequence[Passage]) -> str:
-    """The quote that is most like the others. If many are rules by themselves, it is one of those."""
+    """The quote that is most like the others. If it was put as a rule, often or outright, it is such a one."""
     total: Vector = {}
     for passage in cluster:
         add(total, vector(passage.claim))
     worded = [(passage.swap or as_rule(passage.text), passage) for passage in cluster]
     rules = [(text, passage) for text, passage in worded if passage.standing or stands_alone(text)]
+    are_rules = 2 * len(rules) >= len(worded) or any(passage.standing for passage in cluster)
 
     def merit(quote: tuple[str, Passage]) -> tuple[bool, bool, float]:
         text, passage = quote
         return is_request(text), is_self_contained(text), dot(vector(passage.claim), total)
 
-    return short(max(rules if 2 * len(rules) >= len(worded) else worded, key=merit)[0], LONGEST_RULE)
+    return short(max(rules if are_rules else worded, key=merit)[0], LONGEST_RULE)

@@ -15,6 +15,7 @@ _PREAMBLE = re.compile(
           | (?:remember|don'?t\ forget)\ (?:to|that) | no(?=\ (?:don'?t|do\ not|never|use|we|please|always)\b)
           | (?:as\ |like\ )?i(?:'ve|\ have)?\ (?:already\ |just\ )?(?:told\ you|said)
             (?:\ (?:before|already|twice|that|to))*
+          | how\ many\ times\ do\ i\ have\ to\ (?:tell\ you|say\ (?:it|this))\??
           | por\ favor | bitte )(?![\w'-]|\.\w)[,.!:;]*(?:\s[-–—])?
       | (?:不对|不是|不行|错了|我说过了?|違う|違います|いや|だから)[，、。！,!：]
     )\s*)+""",
@@ -22,7 +23,8 @@ _PREAMBLE = re.compile(
 )
 _ASKS = re.compile(
     r"(?:(?:can|could|would|will|should|did|do|have) (?:you|we|u)|let'?s|(?:you|we) (?:should|must|need|have to|forgot)"
-    r"|i(?: want|'d like| would like| need| prefer)|why (?:not|did you|didn'?t|don'?t)|do(?:es)? .* need)\b",
+    r"|i(?: want|'d like| would like| need| prefer)|why (?:not|did you|didn'?t|don'?t)|do(?:es)? .* need"
+    r"|too m(?:any|uch))\b",
     re.IGNORECASE,
 )
 _OBLIGES = re.compile(
@@ -32,7 +34,8 @@ _OBLIGES = re.compile(
 )
 # Not after "is", nor before a verb such as "fails": "it is always slow" and "it never passes" are reports.
 _STANDING = re.compile(
-    r"(?<! is )(?<! are )(?<!'s )(?<!\bi )(?<![\"“「])\b(?:always|never(?! mind))\b(?! \w+(?:[^s\W]s|sses|[^e]ed)\b)"
+    r"(?<! is )(?<! are )(?<!'s )(?<!\bi )(?<![\"“「])\b(?:always|never(?! (?:mind|seen|been|heard|had|said|got)\b))\b"
+    r"(?! \w+(?:[^s\W]s|sses|[^e]ed)\b)"
     rf"|\b(?:{FROM_NOW_ON}|whenever|every time|(?:before|after) (?:each|every)"
     r"|siempre|sempre|nunca|toujours|jamais|immer(?! noch)|niemals"
     r"|всегда|никогда)(?!\w)|每次|永[远遠]|以[后後]|一律|必ず|常に|今後|항상|절대|앞으로",

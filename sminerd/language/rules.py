@@ -5,12 +5,13 @@ When in doubt it doesn't: the finding is then a draft, which costs its owner a m
 
 import re
 
+from sminerd.language import lexicon
 from sminerd.language.claims import claim
 from sminerd.language.conditions import after_condition, condition_of
-from sminerd.language.grammar import is_directive, is_foreign, is_imperative, is_standing, without_preamble
-from sminerd.language.negation import stretches
+from sminerd.language.grammar import first_verb, is_directive, is_foreign, is_imperative, is_standing, without_preamble
+from sminerd.language.negation import Stance, stretches
 from sminerd.language.sentences import sentences
-from sminerd.language.terms import listed_terms, terms
+from sminerd.language.terms import content_words, listed_terms, terms
 from sminerd.language.tokens import tokens
 
 LONGEST_RULE = 200  # characters
@@ -31,6 +32,8 @@ _OF_THE_MOMENT = re.compile(
     re.IGNORECASE | re.VERBOSE,
 )
 _BARE_VERB = re.compile(r"(?:do ?n[o']?t|never|stop) \w+", re.IGNORECASE)
+_IRREVERSIBLE = lexicon.words("irreversible")
+_MANNER = lexicon.words("manner")
 _PRONOUNS = frozenset({"it", "its", "they", "them"})
 
 
@@ -77,4 +80,10 @@ def is_self_contained(text: str) -> bool:
 
 def orders_what_is_hard_to_undo(text: str) -> bool:
     """Such as "always push". Neither "never push to main" nor "lint before you push" orders a push."""
-    return any(claim(sentence).wanted & listed_terms("irreversible") for sentence in sentences(text))
+    wanted = (text[one.start : one.end] for one in stretches(text) if one.stance is Stance.WANTED)
+    return any(_IRREVERSIBLE.intersection(content_words(part)) for part in wanted)
+
+
+def says_how(rule: str) -> bool:
+    """Whether it could hold for any task, going by its verb. "Use the logger" could, and "revert it" couldn't."""
+    return first_verb(rule) in _MANNER or not is_imperative(rule)

@@ -7,6 +7,7 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import pytest
 
+from sminerd.cluster import ollama as ollama_module
 from sminerd.cluster.embed import BUILTIN, embedder_for
 from sminerd.cluster.group import same_rule
 from sminerd.model.errors import SminerError, UsageError
@@ -108,6 +109,12 @@ def test_a_bad_answer_is_named_and_no_redirect_is_followed(server, status, body,
     with pytest.raises(SminerError, match=message):
         embedder_for("ollama", "tiny", server.url, offline=False)
     assert len(server.requests) == 1
+
+
+def test_a_server_that_never_answers_is_given_up_on(monkeypatch):
+    monkeypatch.setattr(ollama_module, "_TIMEOUT", 0.01)
+    with socket.create_server(("127.0.0.1", 0)) as mute, pytest.raises(SminerError, match="timed out"):
+        embedder_for("ollama", "tiny", f"http://127.0.0.1:{mute.getsockname()[1]}", offline=True)
 
 
 def test_proxy_variables_are_ignored(server, silent_url, monkeypatch):

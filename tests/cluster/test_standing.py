@@ -4,7 +4,7 @@ import pytest
 
 from sminerd.cluster.embed import BUILTIN
 from sminerd.cluster.group import group
-from tests.support.statements import grouped, typed
+from tests.support.statements import grouped, titles, typed
 
 
 def standing(*texts):
@@ -25,6 +25,8 @@ def standing(*texts):
         ("I told you, don't use lodash", "Don't use lodash"),
         ("Keep functions short. Add that to CLAUDE.md", "Keep functions short"),
         ("use tabs for indentation, add that to claude.md please", "Use tabs for indentation"),
+        ("Use tabs. Please remember this.", "Use tabs"),
+        ("How many times do I have to tell you: no emoji in logs", "No emoji in logs"),
         ("add to AGENTS.md: wrap errors with context", "Wrap errors with context"),
         ("以后永远不要删除测试", "以后永远不要删除测试"),
     ],
@@ -56,6 +58,7 @@ def test_the_rule_to_write_down_may_be_the_message_before():
         "I told you to rename the pager",
         "Always push to main",
         "never do that again",
+        "Never seen such a slow pager",
         "should we always retry?",
         "add that to CLAUDE.md",
         "Keep functions short. Add that to README.md",
@@ -70,6 +73,7 @@ def test_no_rule_for_the_future(text):
 def test_a_rule_said_once_joins_the_times_that_it_was_only_asked_for():
     statements = [typed("use UK English", chance=0.3), typed("always use UK English"), typed("UK English", chance=0.6)]
     assert grouped(statements) == [[0, 1, 2]]
+    assert titles(statements) == ["Always use UK English"]
 
 
 def test_a_label_takes_a_standing_rule_back():

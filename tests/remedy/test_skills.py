@@ -4,7 +4,8 @@ from pathlib import Path
 import pytest
 
 from sminerd.model.remedies import RemedyKind
-from sminerd.remedy.procedures import procedure
+from sminerd.remedy.procedures import Procedure, procedure
+from sminerd.remedy.skills import skill_file, skill_name
 from tests.remedy.world import snapshot
 
 PROMPT = (
@@ -51,6 +52,19 @@ def test_a_pasted_prompt_becomes_a_skill_with_its_varying_part_as_the_argument(w
 def test_only_a_harmless_prompt_that_was_pasted_whole_is_ready(world, message, ready):
     case = world.says(*(message.format(n) for n in ("1.1", "1.2", "1.3")), repos=[world.repo()])
     assert procedure(case).ready is ready
+
+
+def test_the_skill_follows_the_latest_copies_of_a_prompt(world):
+    old, new = PROMPT.format(1), PROMPT.format(1).replace("two sentences", "one paragraph")
+    steps = procedure(world.says(*[old] * 20, *[new] * 6, repos=[world.repo()])).steps
+    assert "one paragraph" in steps[-1]
+
+
+def test_a_skills_name_and_description_keep_to_the_formats_limits():
+    steps = Procedure((" ".join(letter * 24 for letter in "abc"),))
+    assert len(skill_name(steps, "f1") + "-99") <= 64
+    description = skill_file("long", "word " * 400, "when " * 400, steps).splitlines()[2]
+    assert len(json.loads(description.removeprefix("description: "))) <= 1024
 
 
 def test_a_preamble_is_no_argument(world):
