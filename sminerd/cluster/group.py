@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from statistics import mean, median
 
 from sminerd.cluster.embed import Embedder
-from sminerd.cluster.gate import worth_grouping
+from sminerd.cluster.gate import chance, worth_grouping
 from sminerd.cluster.link import link
 from sminerd.cluster.machine_text import machine_written
 from sminerd.cluster.passages import Passage, passages
@@ -13,7 +13,6 @@ from sminerd.cluster.standing import standing_rules
 from sminerd.cluster.titles import title
 from sminerd.language.claims import Claim, claim
 from sminerd.language.compare import vector
-from sminerd.language.grammar import is_standing
 from sminerd.language.rules import stands_alone
 from sminerd.language.terms import listed_terms
 from sminerd.model.signals import Group, Member, Statement
@@ -76,8 +75,8 @@ def _is_rule(cluster: Sequence[Passage]) -> bool:
         return _is_about_one_word(cluster, shared)
     if is_corrected:
         return True
-    chance = median(1.0 if is_standing(one.text) else one.said.judgement.lasting for one in cluster)
-    return chance >= _LEANING and len({one.said.session for one in cluster}) > 1
+    leaning = median(chance(one.text, one.said.judgement) for one in cluster)
+    return leaning >= _LEANING and len({one.said.session for one in cluster}) > 1
 
 
 def _is_about_one_word(cluster: Sequence[Passage], shared: set[str]) -> bool:

@@ -23,6 +23,7 @@ def judged(text, after_tool=True):
     [
         ["No, don't use testify. We use table-driven tests"] * 3,
         ["不对，用 uv，别用 pip"] * 3,
+        ["아니, 테스트를 삭제하지 마", "테스트는 삭제하지 마세요", "테스트 삭제하지 말라고 했잖아"],
         ["así no, aquí usamos pnpm"] * 3,
         ["no, use yarn", "I told you we use yarn, not npm", "don't use npm, this repo uses yarn"],
         ["don't commit without asking", "no commits without my approval", "never commit unless I ask"],
