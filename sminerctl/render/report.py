@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Iterator, Sequence
 
-from sminerctl.render import drafts, wording
+from sminerctl.render import drafts, stumbles, wording
 from sminerctl.render.clean import counted, day, one_line, repo_name, short_path, short_paths
 from sminerctl.render.document import Block, Bullets, Diff, Heading, Paragraph, Quotation, Table, Title
 from sminerd.model.findings import Status
@@ -37,6 +37,7 @@ def report(made: Report) -> Iterator[Block]:
         yield Bullets(
             [f"{_named(one)}. {one.trend.summary} {wording.with_paths(one.next_step)}" for one in made.accepted]
         )
+    yield from stumbles.section(made)
     yield from _guardrails(made)
     yield from _ignored(made)
     yield Heading(2, "Parser notes")

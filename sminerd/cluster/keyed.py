@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 
+from sminerd.cluster.stumbles import stumbles_of
 from sminerd.detect.hook_block import masked
 from sminerd.model.cases import Evidence, Occurrence
 from sminerd.model.signals import Group, Member, SignalKind
@@ -20,8 +21,11 @@ def group_by_key(occurrences: Iterable[Occurrence]) -> dict[str, Group]:
     for occurrence in occurrences:
         if occurrence.key:
             by_key.setdefault((occurrence.evidence.kind, occurrence.key), []).append(occurrence.evidence)
-    groups = {}
+    groups: dict[str, Group] = {}
     for (kind, key), found in by_key.items():
+        if kind is SignalKind.STUMBLE:
+            groups |= {f"{kind}:{own_key}": _group(title, own) for own_key, title, own in stumbles_of(key, found)}
+            continue
         title = _TITLES[kind].format(key.replace("`", ""))
         rules = _rules_of_a_hook(found) if kind is SignalKind.HOOK_BLOCK else {}
         if not rules:

@@ -41,6 +41,18 @@ def detect(window: Window) -> Iterator[Signal]:
         yield Signal(failure.id, SignalKind.FAILURE_LOOP, key, excerpt, call.action, _what_worked(window, index, call))
 
 
+def is_in_a_loop(window: Window, index: int) -> bool:
+    """Whether this failure repeats an earlier one, or a later one repeats it."""
+    call = window.call_of(index, _STEP)
+    if call is None or not call.action.is_shell or window.turns[index].kind is not TurnKind.FAILURE:
+        return False
+    for later, turn in enumerate(window.after(index, _STEP), index + 1):
+        again = window.call_of(later, _STEP) if turn.kind is TurnKind.FAILURE else None
+        if again and _same(again, call) and _previous_failure(window, later, call) == index:
+            return True
+    return _previous_failure(window, index, call) is not None
+
+
 def _is_an_answer(call: Turn, failure: Turn) -> bool:
     """Exit code 1 is how `grep` and its like say "no". Any output then comes from the commands before it."""
     if not failure.text and not may_change_files(call):

@@ -45,6 +45,13 @@ def blocks(window: Window) -> Iterator[HookBlock]:
         yield HookBlock(block.id, hook, guard, other_way.action if other_way else NO_ACTION, resent)
 
 
+def unexplained_denials(window: Window) -> Iterator[int]:
+    """The indexes of the blocks that stopped a call for good, and gave no reason."""
+    for index, block, call in _merged(window):
+        if block.name.startswith("PreToolUse") and not block.text and not _was_resent(window, index, call):
+            yield index
+
+
 def masked(reason: str) -> str:
     """What a hook says every time that it enforces one rule: `… is over … lines`."""
     return _VARIABLE.sub("…", reason.partition("\n")[0].strip())[:100]

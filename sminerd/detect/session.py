@@ -1,11 +1,12 @@
 """Runs the detectors that read one session."""
 
 from sminerd.detect import correction, failure_loop, hook_block, interrupt, manual_fixup, rewind
+from sminerd.detect.stumbles import causes
 from sminerd.detect.window import Window
 from sminerd.model.signals import Signal
 
 # Raise it with any change to what is detected: the stored turns are then gone over again.
-VERSION = 2
+VERSION = 3
 
 # Where two claim the same turn, the earlier has it.
 DETECTORS = (
@@ -14,6 +15,7 @@ DETECTORS = (
     correction.detect,
     hook_block.detect,
     failure_loop.detect,
+    causes.detect,
     manual_fixup.detect,
 )
 

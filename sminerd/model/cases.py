@@ -25,6 +25,7 @@ class Evidence(Struct, frozen=True):
     action: Action = NO_ACTION  # what Claude had just done: the call that was corrected, refused, blocked or failing
     next_action: Action = NO_ACTION  # what it did next; for a failure loop, the invocation that finally worked, if any
     confirmed: bool = False  # the words push back
+    context: str = ""  # the message that a rewind replaced, or what cured a stumble
 
 
 class Occurrence(Struct, frozen=True):
@@ -33,7 +34,6 @@ class Occurrence(Struct, frozen=True):
     evidence: Evidence
     timestamp: str
     key: str
-    context: str
     lasting: bool
     findings: tuple[str, ...]  # those that it counts toward
 

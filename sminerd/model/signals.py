@@ -9,6 +9,7 @@ from sminerd.model.remedies import RemedyKind
 from sminerd.model.turns import Channel
 
 FEEDBACK_SKILL = "sminer-feedback"  # sminer's own skill, whose runs are never friction
+STUMBLE_SESSIONS = 3  # that must share a cause before it is a stumble; the view `all_evidence` has this number too
 SURE_ENOUGH = 0.6  # a verdict with less confidence leaves the local judge's in force
 
 
@@ -20,6 +21,7 @@ class SignalKind(StrEnum):
     HOOK_BLOCK = "hook_block"
     FAILURE_LOOP = "failure_loop"
     MANUAL_FIXUP = "manual_fixup"
+    STUMBLE = "stumble"
 
 
 WEIGHTS = {
@@ -30,6 +32,7 @@ WEIGHTS = {
     SignalKind.HOOK_BLOCK: 2,
     SignalKind.FAILURE_LOOP: 2,
     SignalKind.MANUAL_FIXUP: 1,
+    SignalKind.STUMBLE: 2,
 }
 
 
@@ -114,7 +117,7 @@ class Signal(Struct, frozen=True):
     excerpt: str = ""  # of a signal with no words; otherwise the turn has them
     action: Action = NO_ACTION
     next_action: Action = NO_ACTION
-    context: str = ""  # the message that a rewind replaced
+    context: str = ""  # the message that a rewind replaced, or what cured a stumble
     confirmed: bool = True
     lasting: bool = True
 

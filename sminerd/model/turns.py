@@ -39,6 +39,8 @@ class Fault(StrEnum):
     BAD_INPUT = "bad_input"  # the tool doesn't take these arguments
     LONG_WAIT = "long_wait"  # it refuses to sit through a `sleep`
     TIMED_OUT = "timed_out"
+    FORBIDDEN = "forbidden"  # by one of the user's deny rules
+    REFUSED = "refused"  # for any other reason that lies in the call
 
 
 class Manner(StrEnum):

@@ -204,7 +204,7 @@ def signal_view(occurrence: Occurrence, listed: Collection[str]) -> SignalView:
         findings[0] if findings else None,
         evidence.scene.repo,
         str(evidence.action),
-        occurrence.context,
+        evidence.context,
         evidence.scene.agent,
         findings,
     )

@@ -54,9 +54,9 @@ def by_finding(db: Connection, roots: Sequence[str] = ()) -> dict[str, list[Occu
 def _occurrence(sentence: str, findings: str | None, turn: int, kind: str, time: float, *rest: Any) -> Occurrence:
     excerpt, action, then, confirmed, timestamp, key, context, lasting, *scene = rest
     where, before, after = as_scene(scene), unpacked(action), unpacked(then)
-    evidence = Evidence(turn, SignalKind(kind), where, time, excerpt, sentence, before, after, bool(confirmed))
+    evidence = Evidence(turn, SignalKind(kind), where, time, excerpt, sentence, before, after, bool(confirmed), context)
     counts_toward = tuple(sorted(findings.split(","))) if findings else ()
-    return Occurrence(evidence, timestamp, key, context, bool(lasting or findings), counts_toward)
+    return Occurrence(evidence, timestamp, key, bool(lasting or findings), counts_toward)
 
 
 def anticipated(db: Connection, repeats: Iterable[int]) -> dict[int, Evidence]:

@@ -129,7 +129,7 @@ def test_a_rewind_keeps_the_earlier_prompt_as_context(history, stages):
     stages.read()
     session.rewinds_to(fork).says("Change the greeting, but keep the signature.")
     [signal] = stages.occurrences()
-    assert (signal.evidence.kind, signal.context) == ("rewind", "Change the greeting.")
+    assert (signal.evidence.kind, signal.evidence.context) == ("rewind", "Change the greeting.")
 
 
 def test_a_prompt_that_was_cancelled_and_sent_again_is_no_rewind(history, stages):

@@ -21,6 +21,7 @@ _FAULTS = {
     Fault.NO_SUCH_SKILL: re.compile(r"Unknown (?:skill|slash command)"),
     Fault.BAD_INPUT: re.compile(r"InputValidationError|MCP error -32602"),
     Fault.LONG_WAIT: re.compile(r"Blocked: (?:standalone )?(?:sleep|Start-Sleep)"),
+    Fault.FORBIDDEN: re.compile(r"(?s)Permission to use \w+ with command .* has been denied\.?$"),
     Fault.TIMED_OUT: re.compile(r"Command timed out after"),
 }
 
@@ -85,9 +86,11 @@ def unwrapped(error: str) -> str:
     return error.removeprefix("<tool_use_error>").removesuffix("</tool_use_error>")
 
 
-def fault_in(error: str) -> str:
+def fault_in(error: str, *, is_refusal: bool) -> str:
     """The Fault that an error opens with; empty if it has none."""
-    return next((fault for fault, opening in _FAULTS.items() if opening.match(error)), "")
+    is_about_the_call = is_refusal and (error.startswith("Blocked:") or not _NEVER_RAN.match(error))
+    other = Fault.REFUSED if is_about_the_call else ""
+    return next((fault for fault, opening in _FAULTS.items() if opening.match(error)), other)
 
 
 def manners_of(arguments: ToolInput) -> list[Manner]:

@@ -97,7 +97,7 @@ def _error(error: str, call: str, awaited: AwaitedCall | None, line: Entry, out:
     else:
         never_ran = line.tool_denial_kind or tools.never_ran(error, awaited.tool if awaited else "", out.state.release)
         code, output = tools.split_exit_code(tools.unwrapped(error))
-        fault = tools.fault_in(output)
+        fault = tools.fault_in(output, is_refusal=bool(never_ran and not line.tool_denial_kind))
         if never_ran and not fault:
             out.add(TurnKind.DENIAL, ref=call)
         else:

@@ -58,9 +58,14 @@ CREATE TABLE repeats (turn INTEGER PRIMARY KEY, recurs INTEGER NOT NULL);
 INSERT INTO repeats SELECT turn, 1 FROM signals WHERE kind = 'repeated_instruction';
 DELETE FROM signals WHERE kind = 'repeated_instruction';
 
+-- A failed call with a known cause is kept in `signals`, but is a stumble only once three sessions share that cause.
+CREATE VIEW recurring_causes AS
+    SELECT key FROM signals CROSS JOIN shown ON shown.id = signals.turn WHERE signals.kind = 'stumble'
+    GROUP BY key HAVING count(DISTINCT session) >= 3;
+
 -- A reply can make a message a correction before the next grouping has run, and then that is what it counts as.
 CREATE VIEW all_evidence AS
-    SELECT *, 1 AS is_signal FROM signals
+    SELECT *, 1 AS is_signal FROM signals WHERE kind != 'stumble' OR key IN recurring_causes
     UNION ALL
     SELECT turn, 'repeated_instruction', '', '', action, next_action, '', 0, 1, recurs
     FROM repeats JOIN messages USING (turn) WHERE turn NOT IN (SELECT turn FROM signals);

@@ -1,0 +1,36 @@
+"""The client refuses to sit through a long `sleep`.
+
+sleep 90; gh pr checks 12                       (refused)
+until gh pr checks 12; do sleep 15; done        (in the background)
+"""
+
+import re
+
+from sminerd.detect.stumbles.cause import Advice, Cause, Holds, Lessons, Slip
+from sminerd.detect.stumbles.failed_call import FailedCall
+from sminerd.model.turns import Fault, Manner
+
+WAITS_FOR_SOMETHING = re.compile(r"(?s)\b(?:until|while|for)\b.*\bsleep\b|\s--watch\b|\brun watch\b")
+
+
+def spot(failed: FailedCall) -> Slip | None:
+    if failed.fault != Fault.LONG_WAIT:
+        return None
+    for call in failed.later:
+        if failed.ran(call, Manner.BACKGROUND) or WAITS_FOR_SOMETHING.search(call.text):
+            return Slip("", failed.errors[0], call, "wait for the condition")
+    return Slip("", failed.errors[0])
+
+
+def advise(_: str, lessons: Lessons) -> Advice:
+    return Advice(
+        "The agent keeps trying a long `sleep`, which its client refuses",
+        "Don't wait with `sleep N` before a command: a long `sleep` is refused. "
+        "Run the wait in the background instead, as a loop such as `until <check>; do sleep 5; done`",
+        ready=bool(lessons.cure),
+        holds=Holds.MACHINE,
+        written_if=(r"\bsleep\b", r"background|until|refuse|block|never|don.t|do not|avoid"),
+    )
+
+
+CAUSE = Cause("sleep", spot, advise)

@@ -1,0 +1,96 @@
+"""The rule for a stumble: whose file takes it, whether it is written already, and whether its cause has gone."""
+
+import re
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from sminerd.agents.setup import Setup
+from sminerd.cluster.stumbles import cause_key
+from sminerd.detect.stumbles.cause import Advice, Holds
+from sminerd.detect.stumbles.causes import advice_for
+from sminerd.detect.stumbles.failed_call import WENT_WRONG
+from sminerd.instructions.defuse import code
+from sminerd.instructions.lines import read_lines
+from sminerd.language.compare import Relation
+from sminerd.model.cases import Case, History
+from sminerd.model.remedies import Audience, RemedyKind
+from sminerd.model.setup import Loading
+from sminerd.model.turns import TurnKind
+from sminerd.remedy.survey import ExistingRule, Survey, Surveyor
+from sminerd.remedy.wording import Rule, spoken_rule
+from sminerd.remedy.written import Match
+
+_MAY_HIDE_A_FAILURE = re.compile(r"[|;\n]")  # the exit code is then another command's
+
+
+def survey_stumble(case: Case, surveyor: Surveyor, history: History) -> Survey:
+    advice = advice_for(cause_key(case.key), case.evidence) if case.evidence else None
+    if advice is None:
+        return surveyor.survey(case, spoken_rule(case))
+    # The call fails anyway, so a guard would add nothing to a line.
+    scope = case.scope or (None if advice.holds is Holds.PROJECT else Audience.ME)
+    case = replace(case, chosen=case.chosen or RemedyKind.CLAUDE_MD, scope=scope)
+    survey = surveyor.survey(case, spoken_rule(case) if case.rule else Rule(""))
+    if not case.rule:
+        survey = _with_advice(survey, advice, surveyor.setup, history)
+    return replace(survey, repo="") if advice.holds is Holds.MACHINE and scope is Audience.ME else survey
+
+
+def _with_advice(survey: Survey, advice: Advice, setup: Setup, history: History) -> Survey:
+    case, repo = survey.case, Path(survey.repo)
+    is_on_disk = bool(survey.repo) and setup.exists(survey.repo)
+    if is_on_disk and advice.absent and setup.disk.exists(repo / advice.absent):
+        return replace(survey, rule=Rule("", note=f"{code(advice.absent)} exists now."))
+    if worked := _has_worked_since(case, advice, history):
+        return replace(survey, rule=Rule("", note=f"The cause has gone: {code(worked)} has worked since."))
+    rule = Rule(advice.rule, quote=case.evidence[-1].excerpt, note=_what_worked(case, advice), ready=advice.ready)
+    if is_on_disk and advice.present and not setup.disk.exists(repo / advice.present):
+        rule = replace(rule, ready=False, note=f"What worked was {code(advice.present, 200)}, which isn't there now.")
+    if match := _covering(list(_lines_that_say(advice, survey.repos, setup)), survey.repos):
+        written = setup.disk.written(match.document.path, match.line.source)
+        cover = ExistingRule(match.place, written, tuple(one for one in case.evidence if one.time > written), match)
+        return replace(survey, rule=replace(rule, ready=False), matches=(match,), cover=cover)
+    return replace(survey, rule=rule)
+
+
+def _what_worked(case: Case, advice: Advice) -> str:
+    mended = [one for one in case.evidence if one.next_action]
+    if not mended:
+        return "The history doesn't show what works instead."
+    latest = mended[-1]
+    call = (latest.next_action.command or str(latest.next_action)).replace(f"{latest.scene.repo}/", "")
+    sessions = len({one.scene.session for one in mended})
+    told = f"The agent got it right later in {sessions} of these sessions, last with {code(call, 100)}."
+    return told if advice.ready else f"{told} That doesn't settle the wording."
+
+
+def _has_worked_since(case: Case, advice: Advice, history: History) -> str:
+    """A call with the same mistake that went well after the last failure; empty if there is none."""
+    if not advice.gone_if:
+        return ""
+    same, last = re.compile(advice.gone_if), case.evidence[-1]
+    for turns in history.streams(frozenset(case.repos)):
+        later = [turn for turn in turns if turn.time > last.time and turn.scene.session != last.scene.session]
+        failed = {turn.ref for turn in later if turn.kind in WENT_WRONG}
+        for turn in later[:-1]:  # the last may still await its result
+            is_like_it = turn.kind is TurnKind.CALL and turn.name == last.action.tool and same.search(turn.text)
+            if is_like_it and turn.ref not in failed and not _MAY_HIDE_A_FAILURE.search(turn.text):
+                return turn.text
+    return ""
+
+
+def _lines_that_say(advice: Advice, repos: Sequence[str], setup: Setup) -> Iterator[Match]:
+    patterns = [re.compile(pattern, re.IGNORECASE) for pattern in advice.written_if]
+    for repo in dict.fromkeys(("", *repos)):
+        for document in setup.documents(repo):
+            for line in read_lines(setup.disk, document.path) if document.loading is Loading.ALWAYS else ():
+                if advice.rule in line.text or all(pattern.search(line.text) for pattern in patterns):
+                    yield Match(document, line, line.text, Relation.SAME, 1.0)
+
+
+def _covering(matches: Sequence[Match], repos: Sequence[str]) -> Match | None:
+    """A line that holds wherever the stumble has come up."""
+    places = {match.document.repo for match in matches}
+    return matches[0] if "" in places or (places and places >= set(repos)) else None

@@ -1,0 +1,207 @@
+"""Each kind of cause has a story that shows it, with the line that it earns, and stories that only look like it."""
+
+import re
+
+import pytest
+
+from sminerd.cluster.keyed import group_by_key
+from sminerd.cluster.stumbles import cause_key
+from sminerd.detect.stumbles.causes import CAUSES, advice_for
+
+
+def mends(command, error, *then):
+    def story(session):
+        session.fails(command, error)
+        for one in then:
+            session.bash(one)
+
+    return story
+
+
+def refuses(session, error, tool="Bash", **arguments):
+    return session.calls(tool, **arguments).result(f"<tool_use_error>{error}</tool_use_error>", error=True)
+
+
+def misreads(wrong, right, error="File does not exist."):
+    return lambda session: refuses(session, error, "Read", file_path=f"{session.cwd}/{wrong}").read(right, "text")
+
+
+def stays_in_web(session):
+    top = session.bash("cd web && make").cwd
+    session.cwd = f"{top}/web"
+    session.fails("git add web/a.ts", "fatal: pathspec 'web/a.ts' did not match any files")
+    session.bash(f"cd {top} && git add web/a.ts")
+
+
+def sleeps(session):
+    refuses(session, "Blocked: sleep 60 followed by: cat log", command="sleep 60; cat log")
+    session.calls("Bash", command="until grep -q done log; do sleep 2; done", run_in_background=True).result("ok")
+
+
+def times_out(command):
+    def story(session):
+        session.fails(command, "Command timed out after 2m 0s")
+        session.calls("Bash", command=command, run_in_background=True).result("started")
+
+    return story
+
+
+def leaves_the_sandbox(command):
+    def story(session):
+        session.fails(command, "open /var/run/x.sock: operation not permitted")
+        session.calls("Bash", command=command, dangerouslyDisableSandbox=True).result("ok")
+
+    return story
+
+
+def denied(error):
+    return lambda session: session.calls("Bash", command="cd api && terraform apply").result(error, error=True)
+
+
+IGNORED = "The following paths are ignored by one of your .gitignore files:\n"
+NO_PYTHON = "zsh:1: command not found: python"
+NO_PYTEST = "bash: line 1: pytest: command not found"
+READY = [
+    ("program", mends("python a.py", NO_PYTHON, "python3 a.py"), "MACHINE", "Run `python3` instead of `python`"),
+    ("program", mends("pytest -q", NO_PYTEST, "which pytest", "uv run pytest -q"), "PROJECT", "Run `uv run pytest` "),
+    ("program", mends("pytest", NO_PYTEST, "python3 -m pytest"), "MACHINE", "Run `python3 -m pytest` "),
+    ("program", mends("pytest", NO_PYTEST, "env/bin/pytest"), "PROJECT", "Run `env/bin/pytest` "),
+    (
+        "program",
+        mends("pytest", NO_PYTEST, ". env/bin/activate && pytest"),
+        "PROJECT",
+        "`. env/bin/activate && pytest`",
+    ),
+    ("program", mends("rg x", "sh: 1: rg: not found", "grep -r x ."), "MACHINE", "Run `grep` instead of `rg`"),
+    ("program", mends("timeout 9 make", "zsh: command not found: timeout", "make"), "MACHINE", "without `timeout`"),
+    ("module", mends("python3 a.py", "No module named 'yaml'", "uv run python a.py"), "PROJECT", "as `uv run python`"),
+    ("module", mends("python -m tox", "No module named tox", "pdm run tox"), "PROJECT", "as `pdm run python`"),
+    ("program", mends("v/bin/tox", "bash: v/bin/tox: No such file or directory", "tox"), "PROJECT", "isn't there"),
+    ("install", mends("npm test", "sh: jest: command not found", "npm ci", "npm test"), "PROJECT", "run `npm ci`"),
+    ("environment", mends("npm test", "Error: too old", "nvm use && npm test"), "PROJECT", "as `nvm use && npm`"),
+    ("environment", mends("go vet", "denied", "GOCACHE=.cache go vet"), "PROJECT", "as `GOCACHE=.cache go`"),
+    (
+        "script",
+        mends("npm run lint", 'Missing script: "lint"', "npm run lint:all"),
+        "PROJECT",
+        "Run `npm run lint:all`",
+    ),
+    (
+        "option",
+        mends("kit log 1 --tall", "unknown flag: --tall", "kit log 1 --full"),
+        "MACHINE",
+        "use `kit log --full`",
+    ),
+    ("option", mends("cat -A a", "cat: illegal option -- A", "cat a"), "MACHINE", "Don't pass `-A` to `cat`"),
+    ("option", mends("via bun ci", "unrecognized subcommand 'bun'", "bun ci"), "MACHINE", "Run `bun …` directly"),
+    ("folder", mends("go test ./...", "cannot find main module", "cd src && go test ./..."), "PROJECT", "in `src/`"),
+    ("cd", stays_in_web, "PROJECT", "(often in `web/`)"),
+    ("zsh", mends("cat a/[id].ts", "zsh: no matches found: a/[id].ts", "cat 'a/[id].ts'"), "MACHINE", "holds `[ ]`"),
+    ("zsh", mends("curl x?a=1", "(eval):1: no matches found: x?a=1", 'curl "x?a=1"'), "MACHINE", "quote a URL"),
+    ("zsh", mends("echo ===", "(eval):1: == not found", "echo '==='"), "MACHINE", "starts with `=`"),
+    ("zsh", mends("status=$(ci)", "(eval):1: read-only variable: status", "s=$(ci)"), "MACHINE", "is read-only"),
+    ("zsh", mends("if a; b; end", "(eval):1: parse error near `end'", "if a; then b; fi"), "MACHINE", "not fish"),
+    ("ignored", mends("git add a notes/b", f"{IGNORED}notes", "git add a"), "PROJECT", "Leave `notes` out"),
+    ("path", misreads(".lint.yml", ".lint.yaml"), "PROJECT", "Read `.lint.yaml`: there is no `.lint.yml`"),
+    (
+        "path",
+        misreads("app/lib/a.py", "app/a.py"),
+        "PROJECT",
+        "no `app/lib/`: what you would look for there is in `app/`",
+    ),
+    ("path", mends("cat ci.yml", "cat: ci.yml: No such file or directory", "cat ci.yaml"), "PROJECT", "Read `ci.yaml`"),
+    ("directory", misreads("tasks", "tasks/a.sh", "EISDIR: illegal operation"), "PROJECT", "`tasks/` is a folder"),
+    ("sleep", sleeps, "MACHINE", "Don't wait with `sleep N`"),
+    ("timeout", times_out("until ci; do sleep 9; done"), "MACHINE", "Run a polling loop"),
+    ("timeout", times_out("cargo build"), "PROJECT", "Run `cargo build` in the background"),
+    ("sandbox", leaves_the_sandbox("docker ps"), "MACHINE", "`docker ps` can't work inside the sandbox"),
+    (
+        "skill",
+        lambda session: refuses(session, "Unknown skill: push", "Skill", skill="push").bash("git push"),
+        "CHECKOUT",
+        "no skill named `push`: run `git push` yourself",
+    ),
+]
+DRAFTS = [
+    ("program", mends("python a.py", NO_PYTHON)),
+    ("ignored", mends("git add notes/b", f"{IGNORED}notes", "git add -f notes/b")),
+    ("option", mends("kit drop --all", "unknown flag: --all", "kit drop --force")),
+    ("sandbox", leaves_the_sandbox("python3 a.py")),
+    ("refused", mends("kit test a b", "error: unexpected argument 'b' found", "kit test a")),
+    ("refused", mends("kit send 1", "error: --to is required", "kit send 1 --to me")),
+    ("refused", denied("This session may only change files inside its own worktree, so that was not run.")),
+    ("forbidden", denied("Hook PreToolUse:Bash denied this tool")),
+    ("forbidden", denied("Permission to use Bash with command cd api && terraform apply has been denied.")),
+]
+NO_STUMBLES = {
+    "a test on work in progress": lambda s: s.fails("pytest", "1 failed").edit("a.py").bash("uv run pytest"),
+    "a narrower test": mends("go test ./...", "FAIL: x must be 1", "go test ./api"),
+    "a linter whose output is cut": mends("npm run lint", "error: x is required", "npm run lint | tail"),
+    "a module that isn't written yet": mends("python -m pytest", "No module named 'shop.cart'"),
+    "a conflict": mends("git merge main", "Automatic merge failed; fix conflicts", "git merge --abort"),
+    "the network": mends("gh pr view", "error connecting to api.github.com", "gh pr view"),
+    "a probe for a program": mends("which python; python --version", NO_PYTHON, "python3 --version"),
+    "a probe for a file": misreads("NOTES.md", "Makefile"),
+    "a probe for files": mends("ls *.log", "zsh: no matches found: *.log"),
+    "a check that was switched off": mends("git commit", "hook failed", "HUSKY=0 git commit"),
+    "more rights": mends("make install", "Permission denied", "sudo make install"),
+    "a cancelled call": denied("<tool_use_error>Sibling tool call errored</tool_use_error>"),
+}
+
+
+def stumbles(history, stages, story, sessions=3):
+    for _ in range(sessions):
+        story(history.session())
+    found = [one for one in stages.occurrences() if one.evidence.kind == "stumble"]
+    keys = [cause_key(key.removeprefix("stumble:")) for key in group_by_key(found)]
+    return {key.split()[0]: advice_for(key, [one.evidence for one in found]) for key in keys}
+
+
+@pytest.mark.parametrize(("cause", "story", "holds", "words"), READY, ids=[one[3] for one in READY])
+def test_the_line_says_what_worked(history, stages, cause, story, holds, words):
+    advice = stumbles(history, stages, story)[cause]
+    assert words in advice.rule
+    assert (advice.ready, advice.holds.name) == (True, holds)
+    assert all(re.search(pattern, advice.rule, re.IGNORECASE) for pattern in advice.written_if)
+
+
+@pytest.mark.parametrize(("cause", "story"), DRAFTS)
+def test_it_is_a_draft_if_nothing_worked_or_only_force_did(history, stages, cause, story):
+    assert not stumbles(history, stages, story)[cause].ready
+
+
+def test_every_cause_has_a_story():
+    assert {cause.name for cause in CAUSES} == {one[0] for one in READY + DRAFTS}
+
+
+@pytest.mark.parametrize("name", NO_STUMBLES)
+def test_these_are_no_stumbles(history, stages, name):
+    assert stumbles(history, stages, NO_STUMBLES[name]) == {}
+
+
+def test_a_cause_is_no_signal_until_a_third_session_has_it(history, stages):
+    assert stumbles(history, stages, mends("python a.py", NO_PYTHON, "python3 a.py"), sessions=2) == {}
+    assert stages.signals() == []
+    history.session().fails("python b.py", NO_PYTHON)
+    assert [kind for kind, _ in stages.signals()] == ["stumble"] * 3
+
+
+def test_cures_that_disagree_leave_a_draft(history, stages):
+    for cure in ("python3", "uv run python", "env/bin/python"):
+        history.session().fails("python a.py", NO_PYTHON).bash(f"{cure} a.py")
+    assert not stumbles(history, stages, None, sessions=0)["program"].ready
+
+
+def test_a_failure_in_a_loop_is_no_stumble_too(history, stages):
+    for _ in range(3):
+        history.session().fails("python a.py", NO_PYTHON).fails("python a.py", NO_PYTHON).bash("python3 a.py")
+    assert [kind for kind, _ in stages.signals()] == ["failure_loop"] * 3
+
+
+def test_a_path_is_the_same_in_every_worktree_and_another_in_another_repository(history, stages):
+    story = misreads(".lint.yml", ".lint.yaml")
+    for folder in ("/code/shop/.claude/worktrees/a", "/code/shop/.worktrees/b/c", "/code/blog"):
+        story(history.session(folder))
+    assert stumbles(history, stages, None, sessions=0) == {}
+    story(history.session("/code/shop"))
+    assert list(stumbles(history, stages, None, sessions=0)) == ["path"]
