@@ -11,9 +11,10 @@ from msgspec import Struct
 
 from sminerd import config
 from sminerd.model.errors import UsageError
-from sminerd.paths import DataDir, claude_dir, config_file, write_private
+from sminerd.paths import DataDir, config_file, write_private
 
-PLACES = ("CLAUDE_CONFIG_DIR", "XDG_CONFIG_HOME", "XDG_DATA_HOME")
+_AGENTS_FOLDERS = ("CLAUDE_CONFIG_DIR", "CODEX_HOME", "GEMINI_CLI_HOME")
+PLACES = (*_AGENTS_FOLDERS, "OPENCODE_DB", "XDG_CONFIG_HOME", "XDG_DATA_HOME")
 _PROXIES = tuple(spell(f"{kind}_proxy") for kind in ("https", "all", "no") for spell in (str.upper, str.lower))
 _CERTIFICATES = ("SSL_CERT_FILE", "SSL_CERT_DIR")
 
@@ -39,10 +40,10 @@ def program() -> tuple[str, ...]:
 
 def places() -> dict[str, str]:
     """A shell's variables don't reach a service."""
-    given = {name: os.environ.get(name, "") for name in PLACES}
-    if given["CLAUDE_CONFIG_DIR"]:
-        given["CLAUDE_CONFIG_DIR"] = str(claude_dir())
-    return {name: place for name, place in given.items() if Path(place).is_absolute()}
+    given = {name: value for name in PLACES if (value := os.environ.get(name))}
+    given |= {name: str(Path(given[name]).expanduser().absolute()) for name in _AGENTS_FOLDERS if name in given}
+    # OPENCODE_DB may be a name within OpenCode's own folder. A relative XDG variable counts for nothing.
+    return {name: place for name, place in given.items() if name == "OPENCODE_DB" or Path(place).is_absolute()}
 
 
 def _network() -> dict[str, str]:

@@ -2,11 +2,11 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
+from pathlib import Path
 from typing import ClassVar
 
-from sminerd.agents.setup import Setup
+from sminerd.agents import session_state
 from sminerd.ingest.redact import Redactor
-from sminerd.instructions.disk import Disk
 from sminerd.model.actions import ActionKind
 from sminerd.model.ingest import Bookmark, Slice, Stamp
 
@@ -23,14 +23,19 @@ class Agent(ABC):
     title: ClassVar[str]  # in sentences: `Claude Code`
     tools: ClassVar[Mapping[str, ActionKind]]  # a tool that isn't here is of the kind OTHER
     parser_version: ClassVar[int]  # raise it when `read` gives other turns: transcripts that still exist are read again
+    settling_time: ClassVar[float] = 0  # seconds from a file event until what was written can be read
 
     @abstractmethod
     def folders(self, roots: Sequence[str]) -> Sequence[str]:
         """The folders to scan and watch, given the setting `roots`."""
 
+    def databases(self) -> Sequence[str]:
+        """Single files to watch, with those beside them whose names start alike. They need not exist yet."""
+        return ()
+
     @abstractmethod
     def transcripts(self, folders: Sequence[str]) -> dict[str, Stamp]:
-        """Every transcript in these folders. Each sweep calls this, so it must be cheap."""
+        """Every transcript in these folders and in its databases. Each sweep calls this, so it must be cheap."""
 
     def transcripts_elsewhere(self) -> dict[str, Stamp]:
         """Transcripts outside its folders that the user has pointed to. They are swept, and not watched."""
@@ -48,13 +53,17 @@ class Agent(ABC):
         file of lines.
         """
 
-    @abstractmethod
     def without_text(self, state: bytes, is_excluded: Callable[[str], bool]) -> bytes:
-        """A bookmark's state with nothing in it of an excluded folder."""
+        """A bookmark's state with nothing in it of an excluded folder. As it stands, for a `SessionWriter`'s."""
+        return session_state.without_text(state, is_excluded)
 
-    @abstractmethod
     def redacted_again(self, state: bytes, clean: Callable[[str], str]) -> bytes:
         """A bookmark's state with `clean` applied to all text in it. Ids and folders stay."""
+        return session_state.redacted_again(state, clean)
+
+    def exists(self, path: str) -> bool:
+        """Whether a transcript is still there, so that its session can be resumed."""
+        return Path(path).exists()
 
     def is_session(self, path: str) -> bool:
         """False for a transcript that belongs to another session, as a subagent's does."""
@@ -63,7 +72,3 @@ class Agent(ABC):
     @abstractmethod
     def resume_command(self, session: str) -> list[str]:
         """The command that opens a session again, when it is run in the session's folder."""
-
-    @abstractmethod
-    def setup(self, disk: Disk) -> Setup:
-        """What the user has written for this agent, as `disk` sees it."""

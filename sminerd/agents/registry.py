@@ -2,10 +2,11 @@
 
 from sminerd.agents.agent import Agent
 from sminerd.agents.claude_code.agent import ClaudeCode
+from sminerd.agents.codex.agent import Codex
 from sminerd.model.actions import Action, ActionKind
 
-DEFAULT: Agent = ClaudeCode()  # the one whose transcripts the setting `roots` names
-AGENTS: dict[str, Agent] = {agent.name: agent for agent in (DEFAULT,)}
+DEFAULT = ClaudeCode()  # the one whose transcripts the setting `roots` names
+AGENTS: dict[str, Agent] = {agent.name: agent for agent in (DEFAULT, Codex())}
 
 
 def parsers() -> dict[str, int]:

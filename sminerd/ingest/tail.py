@@ -2,15 +2,20 @@
 
 import os
 import stat
+import sys
 from collections import Counter
 from collections.abc import Callable, Iterator
+from contextlib import contextmanager, nullcontext
 from functools import partial
 from hashlib import blake2b
-from typing import BinaryIO, Protocol
+from typing import BinaryIO, Protocol, cast
+
+from msgspec.structs import replace
 
 from sminerd.model.ingest import Bookmark, Slice, Stamp
 from sminerd.model.turns import Turn
 
+NOT_A_TRANSCRIPT = "not a transcript"
 MAX_LINE = 32 << 20  # twelve times the longest line seen
 SLICE_BYTES = 8 << 20
 SLICE_LINES = 10_000
@@ -51,38 +56,78 @@ def stamp_of(status: os.stat_result) -> Stamp:
     return Stamp(status.st_ino & (1 << 63) - 1, status.st_size, status.st_mtime_ns)
 
 
-def read_slice(path: str, bookmark: Bookmark, version: int, start_parser: StartParser) -> Slice:
-    """Raises OSError if the file can't be read."""
+@contextmanager
+def opened(path: str) -> Iterator[tuple[BinaryIO, Stamp]]:
+    """Raises OSError for anything but a regular file that can be read."""
     # Without O_NONBLOCK, a FIFO in a transcript's place would block the open for ever.
     with os.fdopen(os.open(path, os.O_RDONLY | os.O_NONBLOCK), "rb", buffering=_BUFFER) as file:
         status = os.fstat(file.fileno())
         if not stat.S_ISREG(status.st_mode):
             raise OSError(0, "not a regular file")
-        stamp = stamp_of(status)
+        yield file, stamp_of(status)
+
+
+def read_slice(
+    path: str, bookmark: Bookmark, version: int, start_parser: StartParser, *, compressed: bool = False
+) -> Slice:
+    """Raises OSError if the file can't be read. `compressed` is by Zstandard; offsets are then in what it holds."""
+    with opened(path) as (file, stamp):
+
+        def digest_at(offset: int) -> bytes:
+            return _digest(file, stamp.size if compressed else offset)
+
         restarted = bookmark.offset > 0 and (
-            bookmark.inode != stamp.inode or bookmark.digest != _digest(file, bookmark.offset)
+            bookmark.inode != stamp.inode or bookmark.digest != digest_at(bookmark.offset)
         )
         start = bookmark.resume(version, intact=not restarted)
-        parser = start_parser(start.state, partial(_line_at, file))
-        offset, at_end, junk = _feed(parser, file, start.offset)
-        digest = _digest(file, offset)
-        if start.offset and start.digest != _digest(file, start.offset):
+        parser = start_parser(start.state, partial(_unpacked_line_at, path) if compressed else partial(_line_at, file))
+        with _unpacked(file) if compressed else nullcontext(file) as lines:
+            offset, at_end, junk = _feed(parser, lines, start.offset)
+        digest = digest_at(offset)
+        if start.offset and start.digest != digest_at(start.offset):
             digest = b""  # rewritten during this very read, so the next one starts over
-    unreadable = not parser.stream and (junk or parser.malformed > 0)
+    end = Bookmark(offset, stamp.inode, digest, parser.save(), version, start.outdated)
+    read = slice_of(path, parser, start.offset, end, stamp if at_end else None, restarted=restarted)
+    return replace(read, problem=NOT_A_TRANSCRIPT) if junk and not parser.stream else read
+
+
+def slice_of(
+    path: str, parser: LineParser, start: int, end: Bookmark, stamp: Stamp | None, *, restarted: bool = False
+) -> Slice:
+    """What a parser has made of a transcript from the offset `start` on."""
     return Slice(
         path=path,
         stream=parser.stream,
         origin=parser.origin,
         cwd=parser.cwd,
         turns=parser.turns,
-        bookmark=Bookmark(offset, stamp.inode, digest, parser.save(), version, start.outdated),
-        start=start.offset,
-        stamp=stamp if at_end else None,
+        bookmark=end,
+        start=start,
+        stamp=stamp,
         restarted=restarted,
         malformed=parser.malformed,
         unknown_types=dict(parser.unknown_types),
-        problem="not a transcript" if unreadable else "",
+        problem=NOT_A_TRANSCRIPT if parser.malformed and not parser.stream else "",
     )
+
+
+@contextmanager
+def _unpacked(file: BinaryIO) -> Iterator[BinaryIO]:
+    if sys.version_info >= (3, 14):
+        from compression import zstd
+    else:
+        from backports import zstd
+    try:
+        with zstd.ZstdFile(file) as unpacked:
+            yield cast(BinaryIO, unpacked)
+    except (zstd.ZstdError, EOFError):
+        raise OSError(0, "its compression is damaged or unfinished") from None
+
+
+def _unpacked_line_at(path: str, offset: int) -> bytes:
+    with opened(path) as (file, _), _unpacked(file) as lines:
+        lines.seek(offset)
+        return lines.readline(MAX_LINE)
 
 
 def _feed(parser: LineParser, file: BinaryIO, start: int) -> tuple[int, bool, bool]:

@@ -3,7 +3,7 @@
 import logging
 import os
 import threading
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from pathlib import Path
 
@@ -41,9 +41,10 @@ class Watcher(events.FileSystemEventHandler):
         elif not event.is_directory:
             self._changed(path)
 
-    def follow(self, roots: Iterable[str], *, retry: bool = False) -> bool:
+    def follow(self, roots: Mapping[str, bool], *, retry: bool = False) -> bool:
         """Watch exactly these roots, mending any watch that has died. True if one was started: it missed events.
 
+        `roots` says of each whether its subfolders are watched too.
         A root that couldn't be watched is tried again only with `retry`, since each try walks all of its folders.
         """
         wanted = set(roots)
@@ -55,15 +56,15 @@ class Watcher(events.FileSystemEventHandler):
             self.problems = {root: problem for root, problem in self.problems.items() if root in wanted}
             missing = wanted - self._observers.keys() - (set() if retry else self.problems.keys())
             for root in missing:
-                self._start(root)
+                self._start(root, recursive=roots[root])
             return not missing.isdisjoint(self._observers)
 
-    def _start(self, root: str) -> None:
+    def _start(self, root: str, *, recursive: bool) -> None:
         if (inode := _inode(root)) is None:
             return
         observer = Observer()
         try:
-            observer.schedule(self, root, recursive=True, event_filter=_WANTED)
+            observer.schedule(self, root, recursive=recursive, event_filter=_WANTED)
             observer.start()
         except OSError as error:
             _stop(observer)

@@ -2,7 +2,7 @@
 
 import math
 import re
-from typing import Annotated, Literal
+from typing import Annotated, Literal, get_args
 
 from msgspec import Meta, Struct, field
 
@@ -20,6 +20,9 @@ def seconds(span: str) -> float:
     if match := re.fullmatch(r"([1-9]\d{0,8}) ?([hdw])", spelled):
         return int(match[1]) * _UNITS[match[2]]
     raise UsageError(f"{span!r} is not a length of time.", "Write it as 12h, 90d, 2w or all.")
+
+
+AgentName = Literal["claude-code", "codex", "opencode", "gemini"]
 
 
 class Redact(Struct, frozen=True):
@@ -65,6 +68,7 @@ class Notifications(Struct, frozen=True):
 
 class Settings(Struct, frozen=True):
     roots: tuple[str, ...] = ()
+    agents: tuple[AgentName, ...] = get_args(AgentName)
     window: str = "90d"
     retention: str = "365d"
     min_count: Annotated[int, Meta(ge=1, le=1_000_000)] = 3

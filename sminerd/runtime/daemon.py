@@ -89,7 +89,7 @@ class Daemon:
                 memory.hand_back()
             if self.schedule and self.watcher:
                 self.schedule.follow_clock()
-                if self.watcher.follow(self.ingest_thread.sources.folders()):
+                if self.watcher.follow(self.ingest_thread.sources.watched()):
                     self.ingest_thread.sweep_soon()
 
     def reload_settings(self) -> None:
@@ -151,7 +151,7 @@ class Daemon:
         self.runtime.end()
         with self._lock:
             if self.watcher:
-                self.watcher.follow([])
+                self.watcher.follow({})
         for worker in self.workers:
             worker.stop()
         if self.schedule:
@@ -171,7 +171,7 @@ class Daemon:
 
     def _sweep(self) -> None:
         if self.watcher:
-            self.watcher.follow(self.ingest_thread.sources.folders(), retry=True)
+            self.watcher.follow(self.ingest_thread.sources.watched(), retry=True)
         labels.sync(self.runtime.db, self.runtime.data)
         self.ingest_thread.sweep_soon()
         self.redact_again()

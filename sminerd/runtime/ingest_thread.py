@@ -20,6 +20,7 @@ from sminerd.runtime import memory, readers
 from sminerd.runtime.backlog import Backlog, Ticket
 from sminerd.runtime.readers import Readers
 from sminerd.runtime.resolver import Resolver
+from sminerd.runtime.settling import Settling
 from sminerd.runtime.shared import Event, Runtime, load_judge
 from sminerd.runtime.sources import Sources
 from sminerd.runtime.worker import Worker
@@ -50,6 +51,7 @@ class IngestThread(Worker):
         self._resolver = Resolver(runtime.db, self._resolved)
         self._readers: Readers | None = None
         self._read_to_end: dict[bytes, Stamp] | None = None
+        self._settling = Settling()
         self._matters = False
         # Other threads leave word in these, and wake this one.
         self._touched: set[str] = set()
@@ -88,18 +90,26 @@ class IngestThread(Worker):
         if self._unpark_wanted:
             self._unpark_wanted = False
             self.backlog.unpark()
-        for _ in range(len(self._touched)):
-            file = self._touched.pop()
-            for path, stamp in self.sources.agent_of(file).changed_by(file).items():
-                self._read_live(path, stamp)
+        self._follow_events()
         worked = self._work_off_backlog()
         if self._detect(live=False):
             return 0
         self.backlog.settle()
         if worked or self.backlog.reading:
-            return 0 if worked else None
+            return 0 if worked else self._settling.next_due()
         self._rest()
-        return 1 if self.backlog.tickets or self.backlog.awaits_repository() else None
+        is_waiting = self.backlog.tickets or self.backlog.awaits_repository()
+        return self._settling.next_due() or (1 if is_waiting else None)
+
+    def _follow_events(self) -> None:
+        for _ in range(len(self._touched)):
+            file = self._touched.pop()
+            if agent := self.sources.keeper_of(file):
+                self._settling.add(file, agent.settling_time)
+        for file in self._settling.take_due():
+            agent = self.sources.keeper_of(file)
+            for path, stamp in (agent.changed_by(file) if agent else {}).items():
+                self._read_live(path, stamp)
 
     def _sweep(self) -> None:
         self._sweep_wanted = False

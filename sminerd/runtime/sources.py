@@ -5,6 +5,7 @@ import os
 import threading
 import time
 from collections.abc import Iterable, Sequence
+from pathlib import Path
 
 from sminerd.agents import registry
 from sminerd.agents.agent import Agent
@@ -28,6 +29,7 @@ class Sources:
         self._asked_span = 0.0
         self._exclusions: tuple[tuple[str, ...], Exclusions] | None = None
         self._folders: dict[str, Agent] = {}
+        self._databases: dict[str, Agent] = {}
         self.older: list[str] = []  # the transcripts that were passed over for their age
 
     @property
@@ -36,22 +38,34 @@ class Sources:
             named = self._asked_roots if self._runtime.temporary else self._runtime.settings.roots
             return sorted({os.path.realpath(root) for root in named})
 
-    def folders(self) -> dict[str, Agent]:
-        """Every folder that is to be swept and watched, with the agent whose sessions it holds."""
-        roots = self.roots
-        agents = registry.AGENTS.values() if self._has_own_roots() else [registry.DEFAULT]
+    def agents(self) -> list[Agent]:
+        """Those whose sessions are read."""
+        turned_on = (agent for name, agent in registry.AGENTS.items() if name in self._runtime.settings.agents)
+        return [agent for agent in turned_on if agent is registry.DEFAULT or self._has_own_roots()]
+
+    def watched(self) -> dict[str, bool]:
+        """Every folder that is to be watched, and whether its subfolders are too."""
+        self._locate()
+        return {str(Path(database).parent): False for database in self._databases} | dict.fromkeys(self._folders, True)
+
+    def _locate(self) -> None:
+        roots, agents = self.roots, self.agents()
         self._folders = {os.path.realpath(folder): agent for agent in agents for folder in agent.folders(roots)}
-        return self._folders
+        self._databases = {database: agent for agent in agents for database in agent.databases()}
 
     def _has_own_roots(self) -> bool:
         """False for a temporary daemon whose clients have named other folders with --root: it reads only those."""
         with self._lock:
             return not self._runtime.temporary or self._asked_roots.issuperset(self._runtime.settings.roots)
 
-    def agent_of(self, path: str) -> Agent:
-        folders = self._folders
-        holder = max((folder for folder in folders if is_within(path, folder)), key=len, default=None)
-        return registry.DEFAULT if holder is None else folders[holder]
+    def keeper_of(self, path: str) -> Agent | None:
+        """The agent in whose folder or database a path lies."""
+        holders = {folder: agent for folder, agent in self._folders.items() if is_within(path, folder)}
+        holders |= {database: agent for database, agent in self._databases.items() if path.startswith(database)}
+        return holders[max(holders, key=len)] if holders else None
+
+    def agent_of(self, transcript: str) -> Agent:
+        return self.keeper_of(transcript) or registry.DEFAULT
 
     @property
     def span(self) -> float:
@@ -84,9 +98,10 @@ class Sources:
 
     def transcripts(self) -> dict[str, Stamp]:
         """Every transcript, however old."""
-        folders = self.folders()
+        self._locate()
+        folders = self._folders
         found: dict[str, Stamp] = {}
-        for agent in registry.AGENTS.values():
+        for agent in self.agents():
             found |= agent.transcripts([folder for folder, owner in folders.items() if owner is agent])
             if self._has_own_roots():
                 found = agent.transcripts_elsewhere() | found
@@ -109,9 +124,12 @@ class Sources:
 
     def reconcile(self, db: Connection) -> bool:
         """Act on new exclusions, and on a window that reaches what was pruned. True if files must be reread."""
-        digest = fingerprint("\n".join(self._runtime.settings.exclude_repos)).hex()
-        excluded_changed: bool = meta.get(db, _EXCLUDED) != digest
+        settings = self._runtime.settings
+        digest = fingerprint("\n".join(settings.exclude_repos)).hex()
+        turned_off = [name for name in registry.AGENTS if name not in settings.agents]
+        excluded_changed: bool = meta.get(db, _EXCLUDED) != digest or meta.get(db, places.AGENTS_OFF, []) != turned_off
         if excluded_changed:
+            meta.put(db, places.AGENTS_OFF, turned_off)
             places.hide_only(db, places.scenes_where(db, self.exclusions(db).cover))
             meta.put(db, _EXCLUDED, digest)
         pruned_before: float = meta.get(db, erasure.PRUNED_BEFORE, 0)

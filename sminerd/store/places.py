@@ -5,6 +5,8 @@ from collections.abc import Callable, Mapping
 from sminerd.store import meta
 from sminerd.store.database import Connection
 
+AGENTS_OFF = "agents_off"  # in `meta`: the agents that the setting `agents` leaves out
+
 
 def remembered(db: Connection, cwd: str) -> str | None:
     row = db.execute("SELECT repo FROM places WHERE cwd = ?", (cwd,)).fetchone()
@@ -55,10 +57,14 @@ def scenes_where(db: Connection, covers: Callable[[str, str], bool]) -> list[int
 
 
 def hide_only(db: Connection, scenes: list[int]) -> None:
-    """Hide rather than erase what a new exclusion covers: a mistyped glob must not destroy evidence."""
-    hidden = "(id IN (SELECT value FROM json_each(?1)))"
+    """Hide rather than erase what a new exclusion covers: a mistyped glob must not destroy evidence.
+
+    What was read of an agent that is now turned off is hidden too.
+    """
+    hidden = "(id IN (SELECT value FROM json_each(?1)) OR agent IN (SELECT value FROM json_each(?2)))"
     changed = db.execute(
-        f"UPDATE scenes SET hidden = {hidden} WHERE hidden != {hidden} RETURNING id", (meta.listed(scenes),)
+        f"UPDATE scenes SET hidden = {hidden} WHERE hidden != {hidden} RETURNING id",
+        (meta.listed(scenes), meta.listed(meta.get(db, AGENTS_OFF, []))),
     )
     if ids := [scene for (scene,) in changed]:  # a session that moved has their calls as its other messages' context
         db.execute(

@@ -4,7 +4,7 @@ import math
 import tempfile
 from pathlib import Path
 
-from sminerd.agents.registry import DEFAULT
+from sminerd.agents.registry import AGENTS, DEFAULT
 from sminerd.ingest.checkouts import project_of
 from sminerd.ingest.redact import Redactor
 from sminerd.ingest.repos import Exclusions, fingerprint
@@ -18,20 +18,26 @@ from sminerd.store.turns import StoredHistory
 class Stages:
     def __init__(self, root, folder):
         self.root = root
+        self.excluded = ()
         folder = Path(tempfile.mkdtemp(dir=folder))
         self.db = Database(folder / "sminer.db", folder)
 
     def read(self, paths=None):
+        """These transcripts of Claude Code's or, without any, all that any agent has in the test's HOME."""
         with self.db.write() as db:
-            for path in map(str, DEFAULT.transcripts([str(self.root)]) if paths is None else paths):
+            for agent, path in self._transcripts() if paths is None else ((DEFAULT, str(path)) for path in paths):
                 read = None
                 while read is None or read.stamp is None:
-                    read = DEFAULT.read(path, files.bookmark(db, fingerprint(path)), Redactor())
+                    read = agent.read(path, files.bookmark(db, fingerprint(path)), Redactor())
                     roots = {folder: project_of(folder) for folder in intake.folders_of(read)}
-                    intake.store(db, DEFAULT, read, roots, Exclusions((), ()))
+                    intake.store(db, agent, read, roots, Exclusions(self.excluded, ()))
         while detection.detect_next(self.db, load_judge("")):
             pass
         return self
+
+    def _transcripts(self):
+        for agent in AGENTS.values():
+            yield from ((agent, path) for path in agent.transcripts(agent.folders([str(self.root)])))
 
     def turns(self, kind=None):
         with self.read().db.read() as db:

@@ -1,0 +1,1 @@
+"""Codex CLI, and the apps that are built on it."""
