@@ -17,7 +17,7 @@ _BIG = 5  # statements of one rule
 _OPENING = 24  # letters and digits, by which an excerpt is matched to a message of its session
 
 
-class Share(Struct, frozen=True):
+class Ratio(Struct, frozen=True):
     part: int
     whole: int
 
@@ -26,13 +26,13 @@ class Share(Struct, frozen=True):
 
 
 class Measures(NamedTuple):
-    precision: Share
-    recall: Share
-    top_five_real: Share
-    all_real: Share
-    ready_real: Share
-    big_rules_found: Share
-    all_rules_found: Share
+    precision: Ratio
+    recall: Ratio
+    top_five_real: Ratio
+    all_real: Ratio
+    ready_real: Ratio
+    big_rules_found: Ratio
+    all_rules_found: Ratio
 
 
 class GradedFinding(Struct, frozen=True):
@@ -76,7 +76,7 @@ def score(
 def pooled(scores: Sequence[HistoryScore]) -> HistoryScore:
     """Counts are added, so a large history weighs more."""
     columns = zip(*(one.measures for one in scores), strict=True)
-    totals = (Share(sum(one.part for one in column), sum(one.whole for one in column)) for column in columns)
+    totals = (Ratio(sum(one.part for one in column), sum(one.whole for one in column)) for column in columns)
     return HistoryScore(Measures(*totals), sum(one.unlabelled for one in scores), ())
 
 
@@ -114,6 +114,6 @@ def _grade(
     return graded
 
 
-def _share(outcomes: Iterable[object]) -> Share:
+def _share(outcomes: Iterable[object]) -> Ratio:
     hits = list(map(bool, outcomes))
-    return Share(sum(hits), len(hits))
+    return Ratio(sum(hits), len(hits))

@@ -20,7 +20,7 @@ class Stance(Enum):
     NEITHER = auto()  # a reason, a report or a condition: "because *the build is slow*"
 
 
-class Stretch(NamedTuple):
+class Phrase(NamedTuple):
     """The words between two markers, by their place in the text."""
 
     start: int
@@ -83,17 +83,17 @@ def _marker() -> re.Pattern[str]:
 
 
 @lru_cache(maxsize=1024)
-def stretches(text: str) -> tuple[Stretch, ...]:
+def stretches(text: str) -> tuple[Phrase, ...]:
     """All of the text but its markers, in order."""
     text = text.replace("’", "'")
-    found: list[Stretch] = []
+    found: list[Phrase] = []
     start, stance, clause = 0, Stance.WANTED, 0  # `clause` is the place in `found` at which this clause began
     for marker in _marker().finditer(re.sub(r"(?<=\bprefer )([^,.;]+ )over\b", r"\1 not", text, flags=re.IGNORECASE)):
         kind = str(marker.lastgroup).rstrip("_")
         is_ban = stance is Stance.RULED_OUT
         if kind == "resumes" and not (is_ban and content_words(text[start : marker.start()])):
             continue
-        found.append(Stretch(start, marker.start(), stance))
+        found.append(Phrase(start, marker.start(), stance))
         start, stance = marker.end(), _OPENS.get(kind, Stance.WANTED)
         if kind == "banned":
             found[clause:] = [one._replace(stance=Stance.RULED_OUT) for one in found[clause:]]
@@ -101,7 +101,7 @@ def stretches(text: str) -> tuple[Stretch, ...]:
             stance = Stance.WANTED
         if kind in ("ends", "banned"):
             clause = len(found)
-    return (*found, Stretch(start, len(text), stance))
+    return (*found, Phrase(start, len(text), stance))
 
 
 def is_ruled_out(text: str, at: int) -> bool:

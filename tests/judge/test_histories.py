@@ -13,7 +13,7 @@ from msgspec.structs import replace
 
 from sminerd.evaluate.__main__ import main
 from sminerd.evaluate.histories import HistoryLabel
-from sminerd.evaluate.measures import Share, pooled, score
+from sminerd.evaluate.measures import Ratio, pooled, score
 from sminerd.evaluate.mining import MinedFinding, MinedSignal
 from sminerd.judge.model import PACKAGED
 from sminerd.judge.weights import pack, unpack
@@ -124,8 +124,8 @@ def test_only_confirmed_pushback_on_a_labelled_message_after_a_tool_counts():
         *map(signal, [5, 6, 7, 99]),
     ]
     result = score(labels, [], signals)
-    assert (result.measures.precision, result.measures.recall, result.unlabelled) == (Share(2, 3), Share(2, 5), 1)
-    assert pooled([result, result]).measures.recall == Share(4, 10)
+    assert (result.measures.precision, result.measures.recall, result.unlabelled) == (Ratio(2, 3), Ratio(2, 5), 1)
+    assert pooled([result, result]).measures.recall == Ratio(4, 10)
 
 
 def test_a_finding_is_real_if_half_of_it_states_a_rule_that_no_higher_one_found():
@@ -145,4 +145,4 @@ def test_a_finding_is_real_if_half_of_it_states_a_rule_that_no_higher_one_found(
     result = score(labels, findings, [*signals, signal(0, "loop", kind=SignalKind.FAILURE_LOOP)])
 
     assert [one.finding.id for one in result.findings if one.rules] == ["half", "sixth"]
-    assert result.measures[2:] == (Share(1, 5), Share(2, 6), Share(1, 2), Share(1, 1), Share(2, 2))
+    assert result.measures[2:] == (Ratio(1, 5), Ratio(2, 6), Ratio(1, 2), Ratio(1, 1), Ratio(2, 2))

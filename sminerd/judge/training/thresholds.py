@@ -7,6 +7,8 @@ from sminerd.judge.training.regression import Bools, Floats
 # Of confirmed pushback. The aim is 85%, and a threshold does a little worse on new people. Precision levels off just
 # above this, so asking for more would only lose recall.
 _PRECISION = 0.87
+# Where precision levels off, a handful of labels would move the threshold far, and halve the recall for nothing.
+_HIGHEST = 0.8
 _CANDIDATE_SHARE = 0.465  # of all messages: the promise is half
 FEWEST = 20  # positives: a threshold chosen on fewer is noise
 _EVEN = 0.5
@@ -14,13 +16,13 @@ _WIDE = 0.1
 
 
 def precise(probabilities: Floats, truth: Bools) -> float:
-    """The threshold that keeps precision at its target, and never one below even odds."""
+    """The threshold that keeps precision at its target, between even odds and `_HIGHEST`."""
     if truth.sum() < FEWEST:
         return _EVEN
     ranked, right = _ranking(probabilities, truth)
     # Counting the ranks that meet the target is steadier than taking the last of them.
     good = int((right / np.arange(1, len(right) + 1) >= _PRECISION).sum())
-    return max(float(ranked[max(good - 1, 0)]), _EVEN)
+    return min(max(float(ranked[max(good - 1, 0)]), _EVEN), _HIGHEST)
 
 
 def balanced(probabilities: Floats, truth: Bools) -> float:
