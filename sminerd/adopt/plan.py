@@ -154,4 +154,4 @@ def _warnings(edits: Iterable[Edit], overlay: Overlay) -> Iterator[str]:
             yield f"{edit.path} is a link: the change goes to {path}."
         length = len(overlay.text(path).splitlines())
         if isinstance(edit, AddLine | ReplaceLine) and length > MAX_LINES:
-            yield f"{path} will have {length} lines. Past {MAX_LINES}, Claude follows a file less well: prune it."
+            yield f"{path} will have {length} lines. Past {MAX_LINES}, an agent follows a file less well: prune it."

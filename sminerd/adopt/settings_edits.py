@@ -21,7 +21,7 @@ class _Child(NamedTuple):
 
 
 def registered(text: str, event: str) -> list[Any]:
-    """The entries under `hooks.<event>`. Raises ValueError unless the text is settings that Claude Code could read."""
+    """The entries under `hooks.<event>`. Raises ValueError unless the text is settings that an agent could read."""
     try:
         settings = json.loads(text, parse_constant=_refuse) if text.strip() else {}
     except RecursionError:

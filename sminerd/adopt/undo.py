@@ -36,6 +36,8 @@ def revert(receipts: Sequence[Receipt]) -> Plan:
     untouched = (path for path in dict.fromkeys(kept) if overlay.current[path] == overlay.original[path])
     warnings = tuple(f"{path} is left as it is: the fix isn't there as it was written." for path in untouched)
     edits = [edit for receipt in receipts for edit in receipt.edits]
+    moving = (edit for edit in edits if isinstance(edit, RegisterHook) and _moves_others(overlay, edit))
+    warnings += tuple(dict.fromkeys(f"{edit.path}: {edit.if_moved}" for edit in moving))
     for edit in edits:
         if isinstance(edit, WriteFile) and edit.needed_by:
             _remove_if_unneeded(overlay, edit)
@@ -128,6 +130,16 @@ def _unregister_copies(overlay: Overlay, receipt: Receipt) -> None:
         for path in sorted(map(resolve, overlay.matches(own.parent, f"{own.name.partition('.')[0]}*{own.suffix}"))):
             for entry in registrations(receipt, hook, (overlay.read(path) or b"").decode("utf-8-sig", "replace")):
                 edit_settings(overlay, replace(hook, path=path, entry=entry), settings_edits.unregister)
+
+
+def _moves_others(overlay: Overlay, hook: RegisterHook) -> bool:
+    """Whether an entry that stays in the file is no longer at its place, for an agent to which that matters."""
+    path = resolve(hook.path)
+    if not hook.if_moved or overlay.read(path) == overlay.original[path]:
+        return False
+    before = settings_edits.registered(decode(path, overlay.original[path]), hook.event)
+    after = settings_edits.registered(overlay.text(path), hook.event)
+    return after != before[: len(after)]
 
 
 def _remove_imports(overlay: Overlay, receipt: Receipt) -> None:

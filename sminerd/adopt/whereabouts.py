@@ -11,6 +11,7 @@ from typing import NamedTuple
 from sminerd.adopt import git
 from sminerd.adopt.overlay import MAX_BYTES, resolve
 from sminerd.adopt.undo import is_import, moved, registrations
+from sminerd.guards.install import FOLDER as GUARDS_FOLDER
 from sminerd.ingest.checkouts import project_of
 from sminerd.instructions import line_edits
 from sminerd.model.remedies import AddLine, Edit, FileChange, Receipt, RegisterHook, ReplaceLine, WriteFile
@@ -60,10 +61,9 @@ class AppliedEdit(NamedTuple):
 def applied_edits(receipts: Iterable[Receipt]) -> Iterator[AppliedEdit]:
     """A guard's own files do nothing without its registration, and an import line states no rule."""
     for receipt in receipts:
-        is_guard = any(isinstance(edit, RegisterHook) for edit in receipt.edits)
         changes = {resolve(change.path): change for change in receipt.changes}
         for edit in receipt.edits:
-            if resolve(edit.path) in changes and isinstance(edit, RegisterHook) == is_guard and not is_import(edit):
+            if resolve(edit.path) in changes and f"/{GUARDS_FOLDER}/" not in edit.path and not is_import(edit):
                 yield AppliedEdit(receipt, edit, changes[resolve(edit.path)])
 
 

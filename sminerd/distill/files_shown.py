@@ -95,6 +95,10 @@ class FilesShown:
         facts = [
             _whose(document),
             "always loads" if document.loading is Loading.ALWAYS else WHY_NOT_LOADED[document.loading],
+            *(
+                miss.why + f", so it misses all from line {miss.first_line}" * (miss.first_line > 1)
+                for miss in document.misses
+            ),
             f"closed: {document.left_alone}" if document.left_alone else "open",
             *(f"lines {first}-{last} belong to a tool, and are closed" for first, last in document.managed),
         ]

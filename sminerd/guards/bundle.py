@@ -15,6 +15,7 @@ _PARTS = (
     "guards/script/whereabouts.py",
     "guards/script/matcher.py",
     "guards/script/checkouts.py",
+    "guards/script/events.py",
     "guards/script/claude_code.py",
     "guards/script/hook.py",
 )

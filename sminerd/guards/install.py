@@ -14,7 +14,7 @@ from sminerd.guards.script.hook import FORMAT
 from sminerd.model.actions import EDITING, ActionKind
 from sminerd.model.errors import UsageError
 from sminerd.model.guards import Guard, Hook
-from sminerd.model.remedies import Audience, Edit, InstallGuardScript, KeepOutOfGit, Proposal, RegisterHook, WriteFile
+from sminerd.model.remedies import Audience, Edit, InstallGuardScript, Proposal, WriteFile
 
 FOLDER = "hooks/sminer"
 PERSONAL_FOLDER = f"{FOLDER}/local"  # in a project; it has its own script, so that git can ignore all of it
@@ -37,13 +37,15 @@ def installation(
     shared = bool(repo) and scope is Audience.TEAM
     is_hidden = bool(repo) and not shared
     folder = setup.folder(repo) / (PERSONAL_FOLDER if is_hidden else FOLDER)
-    entries = setup.register_hook(Hook(folder / SCRIPT, name, watched_actions(guard), repo, shared, started_outside))
+    hook = Hook(folder / SCRIPT, name, watched_actions(guard), repo, shared, started_outside, guard.stance)
+    registration = setup.register_hook(hook)
     data = json.dumps(as_data(name, guard), indent=2, ensure_ascii=False)
     edits: list[Edit] = [WriteFile(str(folder / ".gitignore"), "*\n", needed_by="*.json")] if is_hidden else []
-    edits += [InstallGuardScript(str(folder / SCRIPT)), WriteFile(str(folder / f"{name}.json"), f"{data}\n"), *entries]
-    edits += [KeepOutOfGit(entries[-1].path)] if repo and Path(entries[-1].path).is_relative_to(repo) else []
+    edits += [InstallGuardScript(str(folder / SCRIPT)), WriteFile(str(folder / f"{name}.json"), f"{data}\n")]
+    entries = [Path(edit.path) for edit in registration.edits]
+    notes = (_coverage(repo, scope, entries), *registration.notes)
     audience = Audience.TEAM if shared else Audience.ME
-    return Installation(tuple(edits), Path(entries[0].path), audience, (_coverage(repo, scope, entries[-1]),))
+    return Installation((*edits, *registration.edits), entries[0], audience, notes)
 
 
 def repaired(name: str, proposal: Proposal, setup: Setup) -> Proposal:
@@ -55,12 +57,12 @@ def repaired(name: str, proposal: Proposal, setup: Setup) -> Proposal:
     return replace(proposal, edits=(*proposal.edits, *lacking), scope=today.scope)
 
 
-def _coverage(repo: str, scope: Audience | None, personal: RegisterHook) -> str:
+def _coverage(repo: str, scope: Audience | None, entries: list[Path]) -> str:
     if not repo:
         why = " It belongs to no one repository, so no team can share it." if scope is Audience.TEAM else ""
         return f"The guard is yours alone, and runs in all your projects.{why}"
     yours = "for you in this project, its subfolders and its worktrees"
-    if not Path(personal.path).is_relative_to(repo):
+    if not all(path.is_relative_to(repo) for path in entries):
         yours += ", through an entry in your own settings that is silent elsewhere"
     if scope is Audience.TEAM:
         return f"The guard runs {yours}. Once committed, it runs for teammates who start at the top of a checkout."

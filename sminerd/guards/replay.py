@@ -12,7 +12,7 @@ from sminerd.guards.script.checkouts import checkout_of
 from sminerd.guards.script.matcher import offender, speaks_on_edit, speaks_on_stop
 from sminerd.guards.script.patterns import is_any
 from sminerd.guards.script.whereabouts import Whereabouts
-from sminerd.guards.script.world import Work, World, lies_in
+from sminerd.guards.script.world import WorkSoFar, World, lies_in
 from sminerd.model.actions import ActionKind
 from sminerd.model.guards import Guard
 from sminerd.model.turns import TEXT_LIMIT, Scene, Turn, TurnKind
@@ -92,7 +92,7 @@ class Replay(World):
     def restart(self) -> None:
         self._scene: Scene | None = None
         self._branches: dict[str, str] = {}  # by the top of each checkout that the session has shown
-        self._work = Work(self._data)
+        self._work = WorkSoFar(self._data)
         self._dirty: set[str] = set()
         self.offence = ""  # the command on which the guard last spoke, without the rest of its line
         self._seen: set[str] = set()
@@ -127,7 +127,7 @@ class Replay(World):
         """The file that a call edits, as seen from the top of its checkout; empty if it lies elsewhere."""
         return self.relative(self.absolute(call.text, self.cwd))
 
-    def work(self) -> Work:
+    def work(self) -> WorkSoFar:
         return self._work
 
     def speaks_on(self, call: Turn) -> bool:

@@ -32,6 +32,11 @@ class Guard(Struct, frozen=True, omit_defaults=True):
     exceptions: tuple[str, ...] = ()  # command or path patterns that always pass
     except_words: tuple[str, ...] = ()  # a command line that holds one of these words passes
 
+    @property
+    def recalls_the_session(self) -> bool:
+        """It speaks once for a piece of work, so the script has to read what the agent did earlier."""
+        return self.kind == "reminder" or (self.kind == "branch" and self.edits and self.stance != "deny")
+
 
 class Hook(Struct, frozen=True):
     """A request that an agent run the guard script for one guard."""
@@ -42,6 +47,7 @@ class Hook(Struct, frozen=True):
     repo: str = ""  # the project that it guards; empty for all
     shared: bool = False  # it is for the team too
     started_outside: bool = False  # it must also run in sessions that start outside the project and then enter it
+    stance: str = "deny"
 
 
 class Backtest(Struct, frozen=True):

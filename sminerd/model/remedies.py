@@ -62,12 +62,13 @@ class WriteFile(Struct, frozen=True, tag="write_file"):
     needed_by: str = ""
 
 
-class RegisterHook(Struct, frozen=True, tag="register_hook"):
+class RegisterHook(Struct, frozen=True, tag="register_hook", omit_defaults=True):
     """Add one entry under `hooks.<event>` of a settings file, keeping all else."""
 
     path: str
     event: str
     entry: dict[str, Any]
+    if_moved: str = ""  # a warning for when its removal moves later entries up
 
 
 class InstallGuardScript(Struct, frozen=True, tag="install_guard_script"):

@@ -1,6 +1,7 @@
 """What a user has set up to steer an agent: instruction files, commands, hooks and deny rules."""
 
 import re
+from collections.abc import Iterable
 from enum import Enum, auto
 from pathlib import Path
 
@@ -18,6 +19,7 @@ class Loading(Enum):
     ON_DEMAND = auto()  # a memory note, a command or a skill
     IF_APPROVED = auto()  # imported from outside the starting folder, which the user is asked to allow
     SHADOWED = auto()  # an AGENTS.md that a CLAUDE.md has switched off
+    OVERRIDDEN = auto()  # as AGENTS.md is by AGENTS.override.md, where an agent loads one file of a folder
     EXCLUDED = auto()  # a setting leaves it out
     MISNAMED = auto()  # `claude.md`, where the file system tells it from `CLAUDE.md`
 
@@ -27,10 +29,27 @@ WHY_NOT_LOADED = {
     Loading.ON_DEMAND: "it is read only on demand",
     Loading.IF_APPROVED: "it loads only once you allow imports from outside the starting folder",
     Loading.SHADOWED: "a CLAUDE.md or CLAUDE.local.md switches it off",
+    Loading.OVERRIDDEN: "another instruction file takes its place",
     Loading.EXCLUDED: "your settings keep it from loading",
     Loading.MISNAMED: "its name is in the wrong letter case, so it doesn't load",
 }
+NEVER_READ = (Loading.SHADOWED, Loading.OVERRIDDEN, Loading.EXCLUDED, Loading.MISNAMED)
 ONLY_IN = re.compile(r"^In the `([^`]+)` repository: ")  # how `Destination.edits` limits a line
+
+
+def listed(titles: Iterable[str]) -> str:
+    """Agents as a sentence names them: "Claude Code, Codex and OpenCode"."""
+    *first, last = titles
+    return f"{', '.join(first)} and {last}" if first else last
+
+
+class Miss(Struct, frozen=True):
+    """An agent that doesn't get a file, or doesn't get its end."""
+
+    agent: str
+    title: str
+    why: str  # a whole clause: "Codex doesn't load it"
+    first_line: int = 1  # of those that it misses
 
 
 class Document(Struct, frozen=True):
@@ -43,6 +62,12 @@ class Document(Struct, frozen=True):
     left_alone: str = ""  # why no fix may change it, such as "it is read-only"; empty if one may
     managed: tuple[tuple[int, int], ...] = ()  # the first and last line, from 1, of each block that a tool rewrites
     imported_by: Path | None = None
+    misses: tuple[Miss, ...] = ()  # `loading` is that of the agent that gets most of it
+
+    def reaches(self, agent: str, line: int = 1) -> bool:
+        """For an agent of the setup that gave the document."""
+        is_missed = any(miss.agent == agent and miss.first_line <= line for miss in self.misses)
+        return not is_missed and self.loading not in NEVER_READ
 
     def may_change(self, first: int, last: int) -> bool:
         return not self.left_alone and not any(start <= last and first <= end for start, end in self.managed)
@@ -57,16 +82,23 @@ class Destination(Struct, frozen=True):
     notes: tuple[str, ...] = ()  # why here, and whom it reaches
     only_in: str = ""  # the name of the repository that a line is for, if the file loads in others too
     preparations: tuple[Edit, ...] = ()  # an import that makes the file load, or what keeps it out of commits
+    copies: "tuple[Destination, ...]" = ()  # the files that take the line too, for agents that don't load this one
+    for_other_agents: tuple[str, ...] = ()  # those of the notes that only say that other agents will miss the line
+
+    @property
+    def imports(self) -> tuple[AddLine, ...]:
+        return tuple(edit for edit in self.preparations if isinstance(edit, AddLine))
 
     @property
     def is_newly_loaded(self) -> bool:
-        return any(isinstance(edit, AddLine) for edit in self.preparations)
+        return bool(self.imports)
 
     def edits(self, item: str, heading: str = "", after: str = "") -> tuple[Edit, ...]:
         """What adds a list item, given with its `- `."""
+        copies = [edit for copy in self.copies for edit in copy.edits(item)]
         if self.only_in:
             item, heading, after = f"- In the `{self.only_in}` repository: {item.removeprefix('- ')}", "", ""
-        return (AddLine(str(self.path), item, heading, after=after), *self.preparations)
+        return (AddLine(str(self.path), item, heading, after=after), *self.preparations, *copies)
 
 
 class UserCommand(Struct, frozen=True):
@@ -77,6 +109,11 @@ class UserCommand(Struct, frozen=True):
     repo: str
     description: str = ""
     manual: bool = False  # only the user can invoke it
+    misses: tuple[Miss, ...] = ()  # the agents that don't have it
+
+    @property
+    def missed_by(self) -> set[str]:
+        return {miss.agent for miss in self.misses}
 
 
 class Enforcer(Struct, frozen=True):
@@ -89,3 +126,11 @@ class Enforcer(Struct, frozen=True):
     messages: tuple[str, ...] = ()  # what it says of itself
     watches: ActionKind = ActionKind.OTHER
     pattern: str = ""  # of the commands or paths that it stops
+    agent: str = ""  # the name of the one that it binds
+
+
+class Registration(Struct, frozen=True):
+    """What makes an agent run a guard."""
+
+    edits: tuple[Edit, ...]  # any shared entry comes before the user's own
+    notes: tuple[str, ...] = ()  # what the user has to do or know

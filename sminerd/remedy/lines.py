@@ -13,7 +13,7 @@ from sminerd.instructions.markdown import MAX_LINES
 from sminerd.language.compare import Relation
 from sminerd.language.tokens import tokens
 from sminerd.model.remedies import AddLine, Audience, CitedLine, Edit, Operation, Proposal, RemedyKind, ReplaceLine
-from sminerd.model.setup import Destination, Loading
+from sminerd.model.setup import Destination, Loading, listed
 from sminerd.remedy.audience import audience_for, scope_notes
 from sminerd.remedy.survey import Survey
 from sminerd.remedy.written import Match
@@ -21,14 +21,20 @@ from sminerd.remedy.written import Match
 STEP_HEADING = "Also, every time"
 
 
-def line_proposal(survey: Survey, bare: Proposal, setup: Setup) -> Proposal:
+def line_proposal(survey: Survey, bare: Proposal) -> Proposal:
     """The rule as a line of an instruction file, or as a step of the command that it keeps following."""
     case, rule = survey.case, survey.rule
+    setup, unread = _for_those_that_lack_it(survey)
     destination = _destination(survey, setup)
     is_step = survey.command is not None and survey.command.path == destination.path
     is_skill = is_step or destination.path.name == "SKILL.md"
     sentence = defuse_for_skill(rule.sentence) if is_skill else rule.sentence
-    notes = [rule.note, *destination.notes, *scope_notes(case, sentence, destination.audience, destination.repo)]
+    notes = [
+        rule.note,
+        unread,
+        *destination.notes,
+        *scope_notes(case, sentence, destination.audience, destination.repo),
+    ]
     if (length := setup.disk.text(destination.path).count("\n")) >= MAX_LINES:
         notes.append(f"{destination.path} has {length} lines. Past {MAX_LINES}, an agent follows a file less well.")
     edits = destination.edits(f"- {sentence}", STEP_HEADING if is_step else "")
@@ -69,6 +75,22 @@ def shown(path: Path) -> str:
     return str(path if path.is_absolute() else PureWindowsPath(path))
 
 
+def _for_those_that_lack_it(survey: Survey) -> tuple[Setup, str]:
+    """Where some agents get the rule already, the line is for the others. A note then says where it stands."""
+    agents = survey.setup.agents
+    informed = [name for name in agents if all(survey.is_written_for(name, repo) for repo in survey.repos)]
+    lacking = [name for name in survey.said_to if name not in informed]
+    if survey.cover or not lacking:
+        return survey.setup, ""
+    missed = (
+        f"{_cite(match)} says this, but {miss.why}."
+        for match in survey.statements
+        for miss in match.document.misses
+        if miss.agent in lacking and miss.first_line <= match.line.number
+    )
+    return survey.setup.apart_from(informed), next(missed, "")
+
+
 def _destination(survey: Survey, setup: Setup) -> Destination:
     case, command = survey.case, survey.command
     if case.target:
@@ -80,6 +102,8 @@ def _destination(survey: Survey, setup: Setup) -> Destination:
         return usual
     whose = Audience.TEAM if command.repo and not setup.disk.is_ignored(command.path) else Audience.ME
     obstacle = why_left_alone(setup.disk, command.path, command.repo)
+    if not obstacle and (lacking := [survey.setup.agents[one] for one in survey.said_to if one in command.missed_by]):
+        obstacle = f"it doesn't reach {listed(lacking)}"
     if not obstacle and audience not in (None, whose):
         obstacle = "it is shared" if whose is Audience.TEAM else "only you have it"
     after = f"It mostly comes up after /{command.name}"

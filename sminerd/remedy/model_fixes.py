@@ -16,6 +16,7 @@ from sminerd.model.distilled import FixForm, ModelFix, Needless
 from sminerd.model.remedies import AddLine, Audience, Operation, Proposal, RemedyKind, ReplaceLine, WriteFile
 from sminerd.remedy.audience import scope_notes
 from sminerd.remedy.propose import propose
+from sminerd.remedy.survey import agents_told, setup_for_case
 from sminerd.remedy.targets import Targets
 
 _KINDS = {FixForm.STEP: RemedyKind.SKILL, FixForm.SKILL: RemedyKind.SKILL, FixForm.GUARD: RemedyKind.HOOK}
@@ -56,7 +57,7 @@ def propose_all(cases: Sequence[Case], history: History, setup: Setup) -> dict[s
         if is_overtaken(fix, targets(fix.repo)):
             overtaken.add(case.id)
             local.append(worded)
-        elif not _suits(fix, case):
+        elif not (_suits(fix, case) and _reaches_all_told(fix, case, targets(fix.repo), setup)):
             local.append(worded)
         else:
             written[case.id] = _proposal(case, fix, targets(fix.repo))
@@ -83,6 +84,20 @@ def _suits(fix: ModelFix, case: Case) -> bool:
     if fix.form is FixForm.SKILL:
         return not case.rule
     return is_line or not case.scope
+
+
+def _reaches_all_told(fix: ModelFix, case: Case, targets: Targets, setup: Setup) -> bool:
+    """Whether every agent that the rule was said to gets the file that the model cites or changes."""
+    told, path = agents_told(case, setup_for_case(case, setup)), Path(fix.path)
+    if fix.form is FixForm.NOTHING and fix.needless is not Needless.WRITTEN:
+        return True
+    if not set(told) <= targets.setup.agents.keys():
+        return False
+    if fix.form is FixForm.SKILL or (path in targets.destinations and not fix.old and fix.form is not FixForm.NOTHING):
+        return True
+    document, line = targets.document(path), targets.find_line(path, fix.old or fix.after)
+    misses = (miss for miss in (document.misses if document else ()) if miss.agent in told)
+    return not any(miss.first_line <= (line.number if line else 1) for miss in misses)
 
 
 def _guard_or(line: Proposal, guard: Proposal | None) -> Proposal:
@@ -179,7 +194,8 @@ def _skill(case: Case, fix: ModelFix, targets: Targets, bare: Proposal) -> Propo
     assert skill
     assert beside
     repo = fix.repo if (case.scope or beside.audience) is Audience.TEAM else ""
-    path = targets.setup.skill_path(repo, skill.name)
+    paths = targets.setup.skill_paths(repo, skill.name)
+    path = paths[0]
     fields = {"description": defuse_for_skill(skill.description), "argument-hint": plain(skill.arguments)}
     # Values are JSON strings, which YAML reads as they stand.
     front = [
@@ -195,14 +211,14 @@ def _skill(case: Case, fix: ModelFix, targets: Targets, bare: Proposal) -> Propo
         defuse_body(fix.text),
         "",
     ]
-    usage = f"/{skill.name} {plain(skill.arguments)}".strip()
+    usage = targets.setup.skill_usage(skill.name, plain(skill.arguments))
     return replace(
         bare,
         kind=RemedyKind.SKILL,
         condition=f"on /{skill.name}",
         target=str(path),
-        edits=(WriteFile(str(path), "\n".join(lines)),),
-        notes=(*bare.notes, f"With the skill, you type `{usage}`."),
+        edits=tuple(WriteFile(str(one), "\n".join(lines)) for one in paths),
+        notes=(*bare.notes, f"With the skill, you type {usage}."),
         repo=repo,
         scope=targets.audience_of(path, repo),
     )

@@ -18,19 +18,26 @@ from sminerd.language.compare import similarity
 from sminerd.language.conditions import condition_of
 from sminerd.model.cases import Case, History
 from sminerd.model.remedies import Audience, Proposal, Proposals, RemedyKind, WriteFile
+from sminerd.model.signals import SignalKind
 from sminerd.remedy import lines, track_record
 from sminerd.remedy.audience import audience_for, scope_notes
 from sminerd.remedy.keyed import keyed_rule
 from sminerd.remedy.lines import line_proposal, shown
 from sminerd.remedy.procedures import Procedure, procedure
 from sminerd.remedy.skills import skill_file, skill_name, usage
+from sminerd.remedy.stumbles import survey_stumble
 from sminerd.remedy.survey import ExistingRule, Survey, Surveyor
 from sminerd.remedy.wording import Rule, lower_first, spoken_rule
 
 
 def propose(cases: Sequence[Case], history: History, setup: Setup) -> Proposals:
     surveyor = Surveyor(history, setup)
-    surveys = [surveyor.survey(case, _rule(case)) for case in cases]
+    surveys = [
+        survey_stumble(case, surveyor, history)
+        if case.kind is SignalKind.STUMBLE
+        else surveyor.survey(case, _rule(case))
+        for case in cases
+    ]
     proofs = prove([survey.case for survey in surveys if _may_be_hook(survey)], history)
     router = _Router(surveyor)
     # By id, so that which of two like skills gets the plain name doesn't depend on their rank.
@@ -58,10 +65,19 @@ def _may_be_hook(survey: Survey) -> bool:
     return not (case.target or is_new_step or _is_settled(survey) or case.suggested is RemedyKind.NONE)
 
 
+def _runnable(survey: Survey, proof: Proof) -> Proof:
+    """No guard, if the rule was mostly said to agents that can't run it: a line reaches those."""
+    unable = survey.setup.cannot_run(proof.guard) if proof.guard else {}
+    evidence = survey.case.evidence
+    is_mostly = 2 * sum(one.scene.agent in unable for one in evidence) > len(evidence) and not survey.case.chosen
+    if is_mostly or len(unable) == len(survey.setup.agents):
+        return Proof(note=f"No hook: {'; '.join(unable.values())}.")
+    return proof
+
+
 class _Router:
     def __init__(self, surveyor: Surveyor) -> None:
         self._surveyor = surveyor
-        self._setup = surveyor.setup
         self._skills: set[Path] = set()
 
     def route(self, survey: Survey, proof: Proof) -> Proposal:
@@ -73,11 +89,10 @@ class _Router:
             return self._covered(survey, survey.cover, bare)
         if (case.chosen or case.suggested) is RemedyKind.NONE:
             return replace(bare, notes=("You chose no fix." if case.chosen else "The classifier advises no fix.",))
+        proof = _runnable(survey, proof)
         if not rule.text and not proof.guard:
             return replace(bare, ignored=rule.note or "It has no words to make a rule of.")
-        proposal = (
-            self._hook(survey, proof, bare) or self._skill(survey, bare) or line_proposal(survey, bare, self._setup)
-        )
+        proposal = self._hook(survey, proof, bare) or self._skill(survey, bare) or line_proposal(survey, bare)
         is_skill = proposal.kind is RemedyKind.SKILL and case.chosen is not RemedyKind.HOOK
         notes = [*track_record.notes(survey), "" if is_skill else proof.note, *proposal.notes]
         if case.chosen is RemedyKind.HOOK and not proof.guard and not proof.note:
@@ -86,8 +101,8 @@ class _Router:
             )
         if case.chosen is RemedyKind.SKILL and proposal.kind is not RemedyKind.SKILL:
             notes.append("No skill can be had: there are no steps in your words to make one from.")
-        if not self._setup.exists(proposal.repo):
-            notes.append("The repository no longer exists. `accept --target` can put a line in your own CLAUDE.md.")
+        if not survey.setup.exists(proposal.repo):
+            notes.append("The repository no longer exists. `accept --target` can put a line in a file of your own.")
         is_not_followed = survey.cover is not None and survey.cover.not_followed
         return replace(proposal, notes=tuple(filter(None, notes)), not_followed=is_not_followed)
 
@@ -100,8 +115,14 @@ class _Router:
         if proof.guard is None:
             return None
         repo = survey.repo
+        unable = survey.setup.cannot_run(proof.guard)
         made = install.installation(
-            survey.case.id, proof.guard, self._setup, repo, survey.case.scope, started_outside=proof.started_outside
+            survey.case.id,
+            proof.guard,
+            survey.setup.apart_from(unable),
+            repo,
+            survey.case.scope,
+            started_outside=proof.started_outside,
         )
         proposal = replace(
             bare,
@@ -110,7 +131,10 @@ class _Router:
             condition=lower_first(condition_of(proof.rule)) if proof.rule and not survey.case.rule else bare.condition,
             target=shown(made.target),
             edits=made.edits,
-            notes=made.notes,
+            notes=(
+                *made.notes,
+                *(f"It doesn't run in {survey.setup.agents[name]}: {why}." for name, why in unable.items()),
+            ),
             scope=made.scope,
             ready=True,
             guard=proof.guard,
@@ -137,24 +161,27 @@ class _Router:
             return replace(bare, rule=summary, ignored=existing)
         words = " ".join([summary, *steps.steps])
         repo = "" if audience_for(case, words) is Audience.ME else survey.repo
-        folder = self._setup.skill_path(repo, "any").parents[1]
-        obstacle = why_left_alone(self._setup.disk, folder / "SKILL.md", repo) if repo else ""
+        folders = [path.parents[1] for path in survey.setup.skill_paths(repo, "any") if repo]
+        obstacles = ((folder, why_left_alone(survey.setup.disk, folder / "SKILL.md", repo)) for folder in folders)
+        obstacle = next((f"{folder} is left alone: {why}." for folder, why in obstacles if why), "")
         repo = "" if obstacle else repo
-        path = self._free_skill_path(survey, repo, skill_name(steps, case.id))
-        audience = Audience.TEAM if repo and not self._setup.disk.is_ignored(path) else Audience.ME
+        paths = self._free_skill_paths(survey, repo, skill_name(steps, case.id))
+        path = paths[0]
+        audience = Audience.TEAM if repo and not survey.setup.disk.is_ignored(path) else Audience.ME
         name = path.parent.name
         condition = lower_first(plain(case.condition))
+        typed = survey.setup.skill_usage(name, usage(name, steps).partition(" ")[2])
         return replace(
             bare,
             kind=RemedyKind.SKILL,
             rule=summary,
             condition=condition or f"on /{name}",
             target=shown(path),
-            edits=(WriteFile(str(path), skill_file(name, summary, condition, steps)),),
+            edits=tuple(WriteFile(str(one), skill_file(name, summary, condition, steps)) for one in paths),
             notes=(
-                f"You keep spelling this out. With the skill, you type `{usage(name, steps)}`.",
+                f"You keep spelling this out. With the skill, you type {typed}.",
                 "Your prompt was stored cut short or redacted, so complete the skill." if steps.is_partial else "",
-                f"{folder} is left alone: {obstacle}." if obstacle else "",
+                obstacle,
                 *scope_notes(case, words, audience, repo),
             ),
             repo=repo,
@@ -163,15 +190,17 @@ class _Router:
         )
 
     def _existing_skill(self, survey: Survey, steps: Procedure) -> str:
-        for command in self._surveyor.commands(survey.repos).values():
-            if similarity(" ".join(steps.steps), self._surveyor.disk.text(command.path)[:4000]) >= 0.6:
-                return f"Covered by {command.path}: type /{command.name} instead."
+        for command in self._surveyor.commands(survey).values():
+            is_like = similarity(" ".join(steps.steps), self._surveyor.disk.text(command.path)[:4000]) >= 0.6
+            if is_like and command.missed_by.isdisjoint(survey.said_to):
+                typed = survey.setup.apart_from(command.missed_by).skill_usage(command.name, "").replace("`", "")
+                return f"Covered by {command.path}: type {typed} instead."
         return ""
 
-    def _free_skill_path(self, survey: Survey, repo: str, name: str) -> Path:
-        taken = self._surveyor.commands(survey.repos)
+    def _free_skill_paths(self, survey: Survey, repo: str, name: str) -> tuple[Path, ...]:
+        taken = self._surveyor.commands(survey)
         names = [name, *(f"{name}-{n}" for n in range(2, len(taken) + len(self._skills) + 3))]
-        paths = (self._setup.skill_path(repo, free) for free in names if free not in taken)
-        path = next(path for path in paths if path not in self._skills)
-        self._skills.add(path)
-        return path
+        choices = (survey.setup.skill_paths(repo, free) for free in names if free not in taken)
+        paths = next(paths for paths in choices if self._skills.isdisjoint(paths))
+        self._skills.update(paths)
+        return paths

@@ -15,7 +15,7 @@ from sminerd.agents.setup import Setup
 from sminerd.ingest.git import git_top
 from sminerd.language.compare import Relation
 from sminerd.model.cases import Case, Evidence, History
-from sminerd.model.setup import Document, Loading, UserCommand
+from sminerd.model.setup import NEVER_READ, Document, Loading, UserCommand
 from sminerd.model.signals import SignalKind
 from sminerd.model.turns import TurnKind
 from sminerd.remedy.enforcers import enforces
@@ -24,7 +24,6 @@ from sminerd.remedy.written import LineIndex, Match
 
 MIN_MESSAGES_SINCE = 5  # before silence is taken for a cure
 MAX_RIVALS = 3
-_NEVER_READ = (Loading.SHADOWED, Loading.EXCLUDED, Loading.MISNAMED)
 
 
 class ExistingRule(Struct, frozen=True):
@@ -52,16 +51,41 @@ class Survey(Struct, frozen=True):
     rule: Rule
     repo: str  # where the fix belongs; empty for the user's own folder
     repos: tuple[str, ...]  # where it has come up
+    setup: Setup  # of the agents that are used there, and of those that it was said to
     matches: tuple[Match, ...] = ()
     cover: ExistingRule | None = None
     command: UserCommand | None = None  # the user's command that most of the evidence follows
 
     @property
+    def statements(self) -> list[Match]:
+        """The lines that state the rule, in files that some agent reads."""
+        return [one for one in self.matches if one.relation is Relation.SAME and one.document.loading not in NEVER_READ]
+
+    @property
+    def said_to(self) -> list[str]:
+        """The agents' names. A rule from `finding add` is for all."""
+        return agents_told(self.case, self.setup)
+
+    def is_written_for(self, agent: str, repo: str) -> bool:
+        lines = (one for one in self.statements if one.document.repo in ("", repo))
+        return any(one.document.reaches(agent, one.line.number) for one in lines)
+
+    @property
     def rivals(self) -> list[Match]:
         """The lines that may conflict with the rule, the likeliest first."""
-        read = (match for match in self.matches if match.document.loading not in _NEVER_READ)
+        read = (match for match in self.matches if match.document.loading not in NEVER_READ)
         opposite = {match.place: match for match in reversed(list(read)) if match.relation is Relation.OPPOSITE}
         return sorted(opposite.values(), key=lambda match: -match.score)[:MAX_RIVALS]
+
+
+def agents_told(case: Case, setup: Setup) -> list[str]:
+    """Those of a setup's agents that a rule was said to, by name; all, if it was said to none."""
+    names = {one.scene.agent for one in case.evidence}
+    return [name for name in setup.agents if name in names] or list(setup.agents)
+
+
+def setup_for_case(case: Case, setup: Setup) -> Setup:
+    return setup.used_in(case.repos, {one.scene.agent for one in case.evidence})
 
 
 class Surveyor:
@@ -77,23 +101,24 @@ class Surveyor:
     def survey(self, case: Case, rule: Rule) -> Survey:
         repos = tuple(sorted(set(map(self._project, case.repos))))
         repo = repos[0] if len(repos) == 1 else ""
+        survey = Survey(case, rule, repo, repos, setup_for_case(case, self.setup))
         if not rule.text:
-            return Survey(case, rule, repo, repos)
-        command = self._command_followed(case, repos)
-        documents = self._documents(case, repos)
+            return survey
+        command = self._command_followed(survey)
+        documents = self._documents(case, repos, survey.setup)
         if command:
-            documents.append(Document(command.path, command.repo, Loading.ON_DEMAND))
+            documents.append(Document(command.path, command.repo, Loading.ON_DEMAND, misses=command.misses))
         said = [evidence.sentence for evidence in case.evidence[-5:] if evidence.sentence and not case.rule]
-        matches = self._written.matches(rule, said, dict.fromkeys(documents), repos)
-        cover = self._enforced(case, rule, repos)
+        survey = replace(survey, matches=tuple(self._written.matches(rule, said, dict.fromkeys(documents), repos)))
+        cover = self._enforced(survey)
         if cover is None or cover.not_followed:
-            cover = self._stated(case, matches, repos) or cover
-        return Survey(case, rule, repo, repos, tuple(matches), cover, command)
+            cover = self._stated(survey) or cover
+        return replace(survey, cover=cover, command=command)
 
-    def commands(self, repos: Sequence[str]) -> dict[str, UserCommand]:
-        """The commands and skills that can be used in all of these repositories."""
-        shared = self.setup.commands(repos[0]) if len(repos) == 1 else {}
-        return shared | self.setup.commands("")
+    def commands(self, survey: Survey) -> dict[str, UserCommand]:
+        """The commands and skills that can be used in all the repositories where a rule has come up."""
+        shared = survey.setup.commands(survey.repos[0]) if len(survey.repos) == 1 else {}
+        return shared | survey.setup.commands("")
 
     def has_stopped(self, survey: Survey, written: float) -> bool:
         """Whether there has been enough work since then for the rule to have come up twice, at its earlier pace."""
@@ -105,53 +130,65 @@ class Surveyor:
         return len(times) - bisect_right(times, written) >= max(MIN_MESSAGES_SINCE, 2 * pace)
 
     def _project(self, repo: str) -> str:
-        """Sessions in the home folder belong to no repository: its `.claude` is the user's own."""
+        """Sessions in the home folder belong to no repository: an agent's folder there is the user's own."""
         return "" if repo in self._homes else repo
 
-    def _documents(self, case: Case, repos: Sequence[str]) -> list[Document]:
+    def _documents(self, case: Case, repos: Sequence[str], setup: Setup) -> list[Document]:
         """The files of the user and of these repositories, and those of the subfolders that the evidence is from."""
-        found = {(one.repo, one.path): one for repo in ("", *repos) for one in self.setup.documents(repo)}
+        found = {(one.repo, one.path): one for repo in ("", *repos) for one in setup.documents(repo)}
         for repo, cwd in sorted({(self._project(one.scene.repo), one.scene.cwd) for one in case.evidence}):
             is_subfolder = repo and Path(repo) in Path(cwd).parents
             if is_subfolder and git_top(Path(cwd)) == git_top(Path(repo)):  # not in a worktree
-                for one in self.setup.documents(repo, cwd):
+                for one in setup.documents(repo, cwd):
                     loading = Loading.ON_PATHS if one.loading is Loading.ALWAYS else one.loading
                     found.setdefault((repo, one.path), replace(one, loading=loading))
         return list(found.values())
 
-    def _command_followed(self, case: Case, repos: Sequence[str]) -> UserCommand | None:
+    def _command_followed(self, survey: Survey) -> UserCommand | None:
+        case = survey.case
         names = Counter(evidence.scene.command for evidence in case.evidence if evidence.sentence)
         for name, count in names.most_common(1):
             if name and count > max(len(case.evidence) / 2, 1):
-                return self.commands(repos).get(name)
+                return self.commands(survey).get(name)
         return None
 
-    def _stated(self, case: Case, matches: Sequence[Match], repos: Sequence[str]) -> ExistingRule | None:
-        same = [one for one in matches if one.relation is Relation.SAME and one.document.loading not in _NEVER_READ]
-        scopes = {match.document.repo for match in same}
-        if "" not in scopes and not (same and scopes >= set(repos)):
+    def _stated(self, survey: Survey) -> ExistingRule | None:
+        case, repos = survey.case, survey.repos
+        told = self._told(survey)
+        if not all(survey.is_written_for(agent, repo) for agent, repo in told):
             return None
+        same = [
+            one for one in survey.statements if any(one.document.reaches(name, one.line.number) for name, _ in told)
+        ]
+        scopes = {match.document.repo for match in same}
         usable = (match for match in same if "" not in scopes or len(repos) == 1 or not match.document.repo)
         match = min(usable, key=lambda match: match.document.loading is not Loading.ALWAYS)
         cover = _cover(case, match.place, self.disk.written(match.document.path, match.line.source))
         return replace(cover, match=match, loads=self._loads(match.document, cover.since))
 
+    def _told(self, survey: Survey) -> set[tuple[str, str]]:
+        """Each agent that the rule was said to, with the repository."""
+        scenes = {one.scene for one in survey.case.evidence if one.scene.agent in survey.setup.agents}
+        told = {(scene.agent, self._project(scene.repo)) for scene in scenes}
+        return told or {(agent, repo) for agent in survey.setup.agents for repo in survey.repos}
+
     def _loads(self, document: Document, evidence: Sequence[Evidence]) -> tuple[bool, ...]:
-        sessions = {item.scene.session: item.scene.cwd for item in evidence}
+        sessions = {item.scene.session: item.scene.cwd for item in evidence if document.reaches(item.scene.agent)}
         told = ((loaded, cwd) for session, cwd in sessions.items() if (loaded := self._history.instructions(session)))
         return tuple(
             any(_is_same(document.path, document.repo, Path(name), cwd) for name in loaded) for loaded, cwd in told
         )
 
-    def _enforced(self, case: Case, rule: Rule, repos: Sequence[str]) -> ExistingRule | None:
+    def _enforced(self, survey: Survey) -> ExistingRule | None:
+        case, rule, repos = survey.case, survey.rule, survey.repos
         if case.kind is SignalKind.HOOK_BLOCK:
             return None  # that a hook enforces it is the very finding
         actions = [evidence.action for evidence in case.evidence[-10:] if evidence.action]
-        candidates = (enforcer for scope in dict.fromkeys(("", *repos)) for enforcer in self.setup.enforcers(scope))
-        found = {enforcer.repo: enforcer for enforcer in candidates if enforces(enforcer, rule.text, actions)}
-        if "" not in found and not (found and found.keys() >= set(repos)):
+        candidates = (enforcer for scope in dict.fromkeys(("", *repos)) for enforcer in survey.setup.enforcers(scope))
+        found = {(one.agent, one.repo): one for one in candidates if enforces(one, rule.text, actions)}
+        if not all((agent, "") in found or (agent, repo) in found for agent, repo in self._told(survey)):
             return None
-        enforcer = next(iter(found.values()))
+        enforcer = next(one for one in found.values() if one.agent in survey.said_to)
         return _cover(case, f"{enforcer.what} in {enforcer.path}", self.disk.written(enforcer.path, enforcer.mark))
 
     def _read_message_times(self, repos: frozenset[str]) -> list[float]:

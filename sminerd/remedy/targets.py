@@ -15,7 +15,7 @@ from sminerd.model.setup import Destination, Document, Loading, UserCommand
 class Targets:
     def __init__(self, setup: Setup, repo: str) -> None:
         """An empty `repo` stands for the user's own files alone."""
-        self.setup = setup
+        self.setup = setup.used_in([repo])
         self.disk = setup.disk
         self.repo = repo
         self.scopes = tuple(dict.fromkeys((repo, "")))
@@ -48,6 +48,7 @@ class Targets:
             self.audience_of(path, command.repo),
             why_left_alone(self.disk, path, command.repo),
             tuple((span.start + 1, span.stop) for span in spans),
+            misses=command.misses,
         )
 
     def audience_of(self, path: Path, repo: str) -> Audience:

@@ -1,7 +1,6 @@
 """The file that takes a new line, so that Claude Code loads it and still loads all that it did before."""
 
 import os
-import re
 from collections.abc import Collection, Iterator
 from functools import cache
 from pathlib import Path
@@ -9,7 +8,7 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from sminerd.agents.claude_code.loading import AGENTS_FILES, CLAUDE_FILES, LOCAL_FILE, Loader
-from sminerd.instructions.defuse import plain
+from sminerd.agents.user_files import has_worktrees, real, repository_name
 from sminerd.instructions.managed import why_left_alone
 from sminerd.instructions.markdown import blocks
 from sminerd.model.remedies import AddLine, Audience, Edit, KeepOutOfGit
@@ -35,7 +34,7 @@ class Destinations:
         if not self._disk.is_dir(Path(repo)):
             is_own = audience is Audience.ME
             return self._own(repo) if is_own else Destination(Path(repo, "CLAUDE.md"), repo, Audience.TEAM)
-        return self._chosen(repo, audience, self._has_worktrees(repo, folders))
+        return self._chosen(repo, audience, has_worktrees(self._disk, repo, folders))
 
     def named(self, repo: str, path: Path) -> Destination:
         usual = self.choose(repo, None, ())
@@ -53,6 +52,34 @@ class Destinations:
         audience = self._at(path, repo).audience if repo else Audience.ME
         return Destination(path, repo, audience, tuple(notes), preparations=tuple(edits))
 
+    def way_to_load(self, repo: str, path: Path) -> Destination | None:
+        """See `AgentSetup.way_to_load`."""
+        loaded = [one for one in self._loader.documents(repo) if one.loading is Loading.ALWAYS]
+        known = next((one for one in loaded if real(one.path) == real(path)), None)
+        if not repo:
+            return Destination(path, "", Audience.ME) if known else None
+        if known and known.imported_by:
+            return replace(self._at(path, repo), notes=(_IMPORT_CAVEAT,))
+        is_agents_file = path == Path(repo, "AGENTS.md")
+        if (known and not is_agents_file) or (is_agents_file and self._reads_agents_file(repo, known)):
+            return self._at(path, repo)
+        for importer in (self._at(Path(repo, name), repo) for name in CLAUDE_FILES):
+            is_open = self._disk.is_file(importer.path) and not self._obstacle(importer)
+            if is_open and importer.audience is Audience.TEAM and not self._loader.settings(repo).leaves_out(path):
+                edit = AddLine(
+                    str(importer.path), f"@{os.path.relpath(path, importer.path.parent)}", needed_by=str(path)
+                )
+                return replace(self._at(path, repo), notes=(_IMPORT_CAVEAT,), preparations=(edit,))
+        return None
+
+    def _reads_agents_file(self, repo: str, known: Document | None) -> bool:
+        """Whether the AGENTS.md at the top loads wherever a session starts, or would once it exists."""
+        if known and known.path.name != "AGENTS.md":
+            return True  # through a link
+        return all(self._loader.agents_files_load(start) for start in self._starts(repo)) and not (
+            self._loader.settings(repo).leaves_out(Path(repo, "AGENTS.md"))
+        )
+
     def _switched_off_by(self, path: Path, repo: str, start: str) -> list[Path]:
         """The AGENTS.md files that would stop loading for a session in `start`, once this file has a line."""
         if path.name not in ("CLAUDE.md", LOCAL_FILE) or self._disk.text(path).strip():
@@ -62,14 +89,14 @@ class Destinations:
         loaded = (one for one in self._loader.documents(repo, start) if one.loading is Loading.ALWAYS)
         return [one.path for one in loaded if one.path.name == "AGENTS.md" and not one.imported_by]
 
-    def _choose(self, repo: str, audience: Audience | None, has_worktrees: bool) -> Destination:
+    def _choose(self, repo: str, audience: Audience | None, in_worktrees: bool) -> Destination:
         """A file that git ignores is missing from worktrees, so there the user's own folder takes its place."""
         passed_over: list[str] = []
         for candidate in self._candidates(repo):
             if audience not in (None, candidate.audience) or (candidate.path.name == LOCAL_FILE and not audience):
                 continue
             obstacle = self._obstacle(candidate)
-            if not obstacle and candidate.audience is Audience.ME and has_worktrees:
+            if not obstacle and candidate.audience is Audience.ME and in_worktrees:
                 obstacle = "git doesn't carry it into your worktrees"
             if not obstacle:
                 return replace(candidate, notes=(*passed_over, *candidate.notes))
@@ -88,8 +115,7 @@ class Destinations:
         notes = [f"{usual} is left alone: {obstacle}."] if obstacle else []
         if self._loader.settings(repo).leaves_out(spare if obstacle else usual):
             notes.append("Your settings keep Claude Code from loading your instruction files, and this one too.")
-        name = plain(re.split(r"[/\\]", repo)[-1]).replace("`", "'").replace(" @", " ")
-        return Destination(spare if obstacle else usual, "", Audience.ME, tuple(notes), only_in=name)
+        return Destination(spare if obstacle else usual, "", Audience.ME, tuple(notes), only_in=repository_name(repo))
 
     def _candidates(self, repo: str) -> Iterator[Destination]:
         """The best first."""
@@ -99,7 +125,7 @@ class Destinations:
         existing = [top / name for name in (*CLAUDE_FILES, *AGENTS_FILES) if self._disk.is_file(top / name)]
         unread = [one.path for one in documents if one.loading is Loading.SHADOWED and one.path in existing]
         caveats = tuple(f"Agents that read only {path} won't see it." for path in unread)
-        yield from (replace(self._at(path, repo), notes=caveats) for path in existing)
+        yield from (replace(self._at(path, repo), notes=caveats, for_other_agents=caveats) for path in existing)
 
         # A new CLAUDE.md would switch off any AGENTS.md above or below it, and clash with a `claude.md` on macOS.
         everywhere = [one for start in self._starts(repo) for one in self._loader.documents(repo, start)]
@@ -138,8 +164,8 @@ class Destinations:
                     yield replace(self._at(agents.path, repo), notes=(note, _IMPORT_CAVEAT), preparations=(edit,))
 
     def _at(self, path: Path, repo: str) -> Destination:
-        real = Path(os.path.realpath(path)) if path.is_symlink() else path
-        return Destination(path, repo, Audience.ME if self._disk.is_ignored(real) else Audience.TEAM)
+        is_ignored = self._disk.is_ignored(real(path) if path.is_symlink() else path)
+        return Destination(path, repo, Audience.ME if is_ignored else Audience.TEAM)
 
     def _obstacle(self, candidate: Destination) -> str:
         """Why the line can't go there, as a clause; empty if it can."""
@@ -161,11 +187,3 @@ class Destinations:
         """The top, a subfolder that stands for all plain ones, and each subfolder with files of its own."""
         names = ("CLAUDE.md", LOCAL_FILE, "AGENTS.md", ".claude")
         return [repo, str(Path(repo, _ANY_SUBFOLDER)), *map(str, self._disk.folders_holding(Path(repo), names))]
-
-    def _has_worktrees(self, repo: str, folders: Collection[str]) -> bool:
-        top = Path(repo)
-        if self._disk.entries(top / ".git/worktrees") or self._loader.main_checkout(top):
-            return True
-        return any(
-            not Path(one).is_relative_to(top) or "worktrees/" in one.removeprefix(repo) for one in folders if one
-        )

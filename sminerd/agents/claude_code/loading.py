@@ -6,15 +6,15 @@ This is how version 2.1.358 behaves. tests/support/layouts.py has an example of 
 import os
 import re
 from collections.abc import Iterator
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 
 from msgspec.structs import replace
 
 from sminerd.agents.claude_code.load_settings import LoadSettings, load_settings
+from sminerd.agents.user_files import describe, main_checkout
 from sminerd.ingest.git import git_top
 from sminerd.instructions.disk import Disk
-from sminerd.instructions.managed import managed_spans, why_left_alone
 from sminerd.instructions.markdown import blocks, front_matter, prose_pieces
 from sminerd.model.remedies import Audience
 from sminerd.model.setup import Document, Loading
@@ -32,7 +32,7 @@ class Loader:
         self.claude_dir = claude_dir
         # Hundreds of findings ask about the same few repositories.
         self._documents = cache(self._find_documents)
-        self._described = cache(self._describe)
+        self._described = cache(partial(describe, disk))
         self._imports = cache(self._find_imports)
         self._settings = cache(self._read_settings)
 
@@ -43,18 +43,13 @@ class Loader:
     def settings(self, start: str) -> LoadSettings:
         return self._settings(start)
 
-    def main_checkout(self, top: Path) -> Path | None:
-        """The checkout that `top` is a linked worktree of, if it is one."""
-        link = re.match(r"gitdir: (.*)/[^/]+/worktrees/[^/]+$", self.disk.text(top / ".git").strip())
-        return Path(os.path.normpath(top / link[1])) if link else None
-
     def _read_settings(self, start: str) -> LoadSettings:
         """Shared settings count only in the starting folder. The main checkout's local ones count everywhere."""
         files = []
         if start:
             top = git_top(Path(start)) or Path(start)
             files = [Path(start, ".claude/settings.json"), Path(start, ".claude/settings.local.json")]
-            files.append((self.main_checkout(top) or top) / ".claude/settings.local.json")
+            files.append((main_checkout(self.disk, top) or top) / ".claude/settings.local.json")
         return load_settings(self.disk, self.claude_dir / "settings.json", files)
 
     def _find_documents(self, repo: str, start: str) -> list[Document]:
@@ -70,20 +65,29 @@ class Loader:
         yield self.claude_dir / "CLAUDE.md", Loading.ALWAYS
         yield from self._rules(self.claude_dir)
 
-    def _project_files(self, start: Path, settings: LoadSettings) -> Iterator[tuple[Path, Loading]]:
+    def agents_files_load(self, start: str) -> bool:
+        return self._agents_loading(self._claude_files(Path(start))[0], self.settings(start)) is Loading.ALWAYS
+
+    def _claude_files(self, start: Path) -> tuple[list[Path], list[Path]]:
+        """The CLAUDE files that exist there and above, and the folders whose shared files count."""
         folders = [start, *start.parents]
         # A worktree inside its main checkout has its own copy of all that is committed, so the outer copy is skipped.
         top = git_top(start)
-        main = self.main_checkout(top) if top else None
+        main = main_checkout(self.disk, top) if top else None
         shared = [one for one in folders if not (top and main and one in top.parents and one.is_relative_to(main))]
         claude = [one / name for one in shared for name in CLAUDE_FILES] + [one / LOCAL_FILE for one in folders]
-        claude = [path for path in claude if path.parent != self.claude_dir and self.disk.is_file(path)]
-        yield from ((path, Loading.ALWAYS) for path in claude)
+        return [path for path in claude if path.parent != self.claude_dir and self.disk.is_file(path)], shared
 
-        agents = Loading.EXCLUDED if settings.mode == "claude-md" else Loading.ALWAYS
+    def _agents_loading(self, claude: list[Path], settings: LoadSettings) -> Loading:
         has_claude = any(self.disk.text(path).strip() and not settings.leaves_out(path) for path in claude)
         if has_claude and settings.mode != "claude-md-and-agents-md":
-            agents = Loading.SHADOWED
+            return Loading.SHADOWED
+        return Loading.EXCLUDED if settings.mode == "claude-md" else Loading.ALWAYS
+
+    def _project_files(self, start: Path, settings: LoadSettings) -> Iterator[tuple[Path, Loading]]:
+        claude, shared = self._claude_files(start)
+        yield from ((path, Loading.ALWAYS) for path in claude)
+        agents = self._agents_loading(claude, settings)
         for folder in shared:
             yield from ((folder / name, agents) for name in AGENTS_FILES)
             if folder / ".claude" != self.claude_dir:
@@ -125,19 +129,6 @@ class Loader:
             passed_on = Loading.ALWAYS if document.loading is Loading.ON_PATHS else document.loading
             if hops < MAX_IMPORT_HOPS:
                 waiting += [(imported, passed_on, document, hops + 1) for imported in self._imports(path)]
-
-    def _describe(self, path: Path, repo: str) -> Document:
-        rows = self.disk.text(path).split("\n")
-        is_markdown = path.suffix.lower() == ".md"
-        spans = managed_spans(blocks(rows)) if is_markdown else []
-        is_private = not repo or path.name.endswith(".local.md") or not path.is_relative_to(repo)
-        return Document(
-            path,
-            repo,
-            audience=Audience.ME if is_private or self.disk.is_ignored(path) else Audience.TEAM,
-            left_alone=why_left_alone(self.disk, path, repo) if is_markdown else "it isn't Markdown",
-            managed=tuple((span.start + 1, min(span.stop, len(rows))) for span in spans),
-        )
 
     def _find_imports(self, path: Path) -> list[Path]:
         names = []

@@ -13,30 +13,34 @@ from pathlib import Path
 from typing import Any
 
 from sminerd.agents.claude_code.tools import KINDS
+from sminerd.agents.hook_files import UNLESS_SHARED, guard_command, quoted
 from sminerd.instructions.disk import Disk
 from sminerd.model.guards import Hook
-from sminerd.model.remedies import RegisterHook
+from sminerd.model.remedies import KeepOutOfGit, RegisterHook
 
 _PROJECT = "${CLAUDE_PROJECT_DIR:-$(git rev-parse --show-toplevel)}"
 
 
-def registrations(hook: Hook, folder: Path, own_folder: Path, disk: Disk) -> tuple[RegisterHook, ...]:
+def registrations(hook: Hook, folder: Path, own_folder: Path, disk: Disk) -> tuple[RegisterHook | KeepOutOfGit, ...]:
     """`folder` is the project's `.claude`. A shared guard gets a personal entry too, for the sessions that miss it."""
     everywhere = own_folder / "settings.json"
     if not hook.repo:
-        return (_entry(hook, everywhere, _run(hook, shlex.quote(str(hook.script)))),)
+        return (_entry(hook, everywhere, guard_command(hook, quoted(hook.script))),)
     inside = hook.script.relative_to(hook.repo).as_posix()
-    spare = " --unless-shared" if hook.shared else ""
+    spare = f" {UNLESS_SHARED}" if hook.shared else ""
     if hook.started_outside or not _local_settings_will_do(Path(hook.repo), disk):
         # The script knows its project by where it lies, and is silent in all others.
-        personal = _entry(hook, everywhere, _run(hook, shlex.quote(str(hook.script)), spare))
+        personal: list[RegisterHook | KeepOutOfGit] = [
+            _entry(hook, everywhere, guard_command(hook, quoted(hook.script), options=spare))
+        ]
     else:
         # The second `cd` keeps the guard alive at the top of a checkout that has been moved or mounted elsewhere.
         enter = f'cd {shlex.quote(hook.repo)} 2>/dev/null || cd "$CLAUDE_PROJECT_DIR"'
-        personal = _entry(hook, folder / "settings.local.json", f"{enter}; {_run(hook, inside, spare)}")
+        local = _entry(hook, folder / "settings.local.json", f"{enter}; {guard_command(hook, inside, options=spare)}")
+        personal = [local, KeepOutOfGit(local.path)]
     if not hook.shared:
-        return (personal,)
-    return _entry(hook, folder / "settings.json", _run(hook, f'"{_PROJECT}/{inside}"')), personal
+        return tuple(personal)
+    return _entry(hook, folder / "settings.json", guard_command(hook, f'"{_PROJECT}/{inside}"')), *personal
 
 
 def _local_settings_will_do(repo: Path, disk: Disk) -> bool:
@@ -45,11 +49,6 @@ def _local_settings_will_do(repo: Path, disk: Disk) -> bool:
         return True
     is_plain_git = (repo / ".git").is_dir() and not (repo / ".jj").exists()  # a jj workspace is no git worktree
     return is_plain_git and not disk.is_tracked(repo / ".claude/settings.local.json")
-
-
-def _run(hook: Hook, script: str, options: str = "") -> str:
-    # Python exits 2 on a missing script, and to Claude Code that means "block".
-    return f"python3 -I -S {script} {hook.guard}{options} || true"
 
 
 def _entry(hook: Hook, settings: Path, command: str) -> RegisterHook:

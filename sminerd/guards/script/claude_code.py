@@ -1,5 +1,5 @@
-"""All that the script knows of Claude Code: its events, its answers, its transcripts and its folders."""
-# ruff: noqa: PTH109, PTH111, PTH113, PTH123, PTH202  (pathlib is slow)
+"""All that the script knows of Claude Code: its events, its settings and its transcripts."""
+# ruff: noqa: PTH113, PTH123, PTH202  (pathlib is slow)
 
 from __future__ import annotations
 
@@ -7,6 +7,7 @@ import json
 import os
 
 from sminerd.guards.script.checkouts import read
+from sminerd.guards.script.events import HookEvent
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -16,38 +17,26 @@ if TYPE_CHECKING:
 _TRANSCRIPT_TAIL = 2_000_000  # bytes
 
 
-class ClaudeEvent:
-    """One hook event: a call that is about to run, or the agent's stopping."""
-
+class ClaudeEvent(HookEvent):
     def __init__(self, fields: dict[str, Any]) -> None:
-        self._fields = fields
-        self.cwd = os.path.normpath(fields.get("cwd") or os.getcwd()).replace("\\", "/")
+        super().__init__(fields)
         self.started_in = os.environ.get("CLAUDE_PROJECT_DIR", "").replace("\\", "/") or self.cwd
-        self.own_folder = os.environ.get("CLAUDE_CONFIG_DIR") or os.path.expanduser("~/.claude")
         self.is_stop = fields.get("hook_event_name") == "Stop"
         self.answers_a_stop = bool(fields.get("stop_hook_active"))  # to speak again could loop
-        self.line, self.edited = _target(fields.get("tool_name"), fields.get("tool_input"))
-
-    def answer(self, stance: str, reason: str) -> dict[str, Any]:
-        """Advice is context, never `decision: block`, which the client shows as a hook's error."""
-        answer = {"additionalContext": reason}
-        if stance in ("deny", "ask") and not self.is_stop:
-            answer = {"permissionDecision": stance, "permissionDecisionReason": reason}
-        return {"hookSpecificOutput": {"hookEventName": "Stop" if self.is_stop else "PreToolUse", **answer}}
+        self.line, edited = _target(fields.get("tool_name"), fields.get("tool_input"))
+        self.edited = [edited] if edited else []
 
     def shared_settings(self) -> str:
-        """The text of the team's settings that this session has read."""
         path = f"{self.started_in}/.claude/settings.json"
         return read(path) if os.path.isfile(path) else ""
 
     def earlier(self, mark: str) -> Iterator[tuple[str, str] | None]:
-        """The session's last calls, each as its command line and edited file; None for a reminder with this mark."""
-        path, marked = self._fields.get("transcript_path") or "", mark.encode()
+        path, marked = self.fields.get("transcript_path") or "", mark.encode()
         for entry in _tail(path) if os.path.isfile(path) else ():
             if marked in entry and _is_reminder(entry):
                 yield None
             for block in _content(entry, "assistant") if b'"tool_use"' in entry else ():
-                if block.get("id") == self._fields.get("tool_use_id", ""):
+                if block.get("id") == self.fields.get("tool_use_id", ""):
                     return
                 yield _target(block.get("name"), block.get("input"))
 

@@ -9,8 +9,9 @@ import sys
 
 from sminerd.guards.script.checkouts import ask_git, branch_of, checkout_of, read, repository_of
 from sminerd.guards.script.claude_code import ClaudeEvent
+from sminerd.guards.script.events import CodexEvent, GeminiEvent, HookEvent, OpenCodeEvent, own_folders
 from sminerd.guards.script.matcher import MARK, offender, speaks_on_edit, speaks_on_stop
-from sminerd.guards.script.world import Work, World, lies_in
+from sminerd.guards.script.world import WorkSoFar, World, lies_in
 from sminerd.shell.scanner import scan
 
 TYPE_CHECKING = False
@@ -23,15 +24,16 @@ if TYPE_CHECKING:
 FORMAT = 1  # of a guard's JSON. Later scripts read every earlier format; a guard of a later one stays silent
 REVISION = 2  # of this script. Raise it in each release that changes the script: no sminer replaces a later one
 UNLESS_SHARED = "--unless-shared"  # stay silent in a session that runs the same guard from the team's settings
+EVENTS = {"": ClaudeEvent, "codex": CodexEvent, "gemini": GeminiEvent, "opencode": OpenCodeEvent}  # by `--agent=`
 
 
 class LiveWorld(World):
-    def __init__(self, event: ClaudeEvent, guard: GuardData, project: str) -> None:
+    def __init__(self, event: HookEvent, guard: GuardData, project: str) -> None:
         self.event, self.guard, self.project = event, guard, project
         self.cwd, self.home = event.cwd, os.path.expanduser("~")
         self.root = checkout_of(self.cwd) or project or event.started_in
         self.in_project = self.is_guarded(event.started_in) or self.is_guarded(self.cwd)
-        self._work: Work | None = None
+        self._work: WorkSoFar | None = None
 
     def checkout(self, folder: str) -> str:
         return checkout_of(folder)
@@ -65,13 +67,13 @@ class LiveWorld(World):
         checkout = checkout_of(path)
         return ask_git(checkout, "ls-files", "-z", "--", path) if checkout else ()
 
-    def work(self) -> Work:
+    def work(self) -> WorkSoFar:
         if self._work is None:
-            self._work = Work(self.guard)
+            self._work = WorkSoFar(self.guard)
             self._read_transcript(self._work)
         return self._work
 
-    def _read_transcript(self, work: Work) -> None:
+    def _read_transcript(self, work: WorkSoFar) -> None:
         hints = [hint for pattern in (*work.needs, *work.ends_at) for hint in _hints(pattern)]
         for call in self.event.earlier(MARK.format(self.guard["id"])):
             if call is None:
@@ -86,10 +88,10 @@ class LiveWorld(World):
 class TrialWorld(LiveWorld):
     """For `sminerctl doctor`, which can't wait for the right state: it names the branch and the changed files."""
 
-    def __init__(self, event: ClaudeEvent, guard: GuardData, project: str, trial: dict[str, Any]) -> None:
+    def __init__(self, event: HookEvent, guard: GuardData, project: str, trial: dict[str, Any]) -> None:
         super().__init__(event, guard, project)
         self._branch: str = trial.get("branch", "")
-        self._work = Work(guard)
+        self._work = WorkSoFar(guard)
         for path in trial.get("changed", ()):
             self._work.note_edit(path)
 
@@ -115,24 +117,24 @@ def _hints(pattern: str) -> list[str]:
     return [max(spelling.split("*"), key=len) for spelling in last.split("|")]
 
 
-def project_of(folder: str, event: ClaudeEvent) -> str:
+def project_of(folder: str) -> str:
     """The project that the guards in a folder are for, which is the one that holds them; empty for the user's own."""
     agent_folder = folder.replace("\\", "/").rpartition("/hooks/sminer")[0]
-    is_own = os.path.realpath(agent_folder) == os.path.realpath(event.own_folder)
+    is_own = os.path.realpath(agent_folder) in map(os.path.realpath, own_folders())
     return os.path.dirname(agent_folder) if os.path.basename(agent_folder)[:1] == "." and not is_own else ""
 
 
-def decide(guard: GuardData, fields: dict[str, Any], folder: str = "") -> dict[str, Any] | None:
+def decide(guard: GuardData, fields: dict[str, Any], folder: str = "", agent: str = "") -> dict[str, Any] | None:
     """The answer to an event, or None to let the call through. `folder` is where the guard is installed."""
     if guard["format"] > FORMAT:
         return None
-    event, trial = ClaudeEvent(fields), fields.get("sminer_trial")
-    project = project_of(folder, event)
+    event, trial = EVENTS[agent](fields), fields.get("sminer_trial")
+    project = project_of(folder)
     world = TrialWorld(event, guard, project, trial) if trial else LiveWorld(event, guard, project)
     if event.is_stop:
         speaks = not event.answers_a_stop and speaks_on_stop(guard, world)
     elif event.edited:
-        speaks = speaks_on_edit(guard, event.edited, world)
+        speaks = any(speaks_on_edit(guard, path, world) for path in event.edited)
     else:
         speaks = offender(guard, event.line, scan(event.line), world) is not None
     return event.answer(guard["stance"], f"{guard['reason']} {MARK.format(guard['id'])}") if speaks else None
@@ -142,8 +144,10 @@ def main() -> None:
     try:
         folder, name = os.path.dirname(os.path.abspath(__file__)), sys.argv[1]
         fields = json.loads(sys.stdin.buffer.read())
-        answer = decide(json.loads(read(os.path.join(folder, f"{name}.json"))), fields, folder)
-        if answer and not (UNLESS_SHARED in sys.argv and f" {name} ||" in ClaudeEvent(fields).shared_settings()):
+        agent = "".join(word.partition("--agent=")[2] for word in sys.argv[2:])
+        answer = decide(json.loads(read(os.path.join(folder, f"{name}.json"))), fields, folder, agent)
+        shared_entry = f" {name} --agent={agent} ||" if agent else f" {name} ||"
+        if answer and not (UNLESS_SHARED in sys.argv and shared_entry in EVENTS[agent](fields).shared_settings()):
             print(json.dumps(answer), flush=True)
     except Exception as error:  # a broken guard must never stop the user's work
         print(f"sminer guard: let the call through after {error!r}", file=sys.stderr)

@@ -13,7 +13,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterator
 
-    from sminerd.guards.script.world import GuardData, Work, World
+    from sminerd.guards.script.world import GuardData, WorkSoFar, World
 
 MARK = "[sminer guard {}]"  # ends every reason, so that a transcript shows which guard spoke
 
@@ -89,7 +89,7 @@ def _branches_changed(operands: list[str], flags: list[str], current: str) -> li
     return [current if name in ("HEAD", "@") else name for name in names]
 
 
-def _is_due(guard: GuardData, changed: set[str], work: Work) -> bool:
+def _is_due(guard: GuardData, changed: set[str], work: WorkSoFar) -> bool:
     """Source changed, and what the user keeps asking for didn't follow."""
     if work.checked or any(is_under(path, guard.get("paths", ())) for path in changed):
         return False

@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     GuardData = dict[str, Any]  # a guard as its JSON file holds it
 
 
-class Work:
+class WorkSoFar:
     """The piece of work at hand: what the agent has done since the previous one was committed or handed in."""
 
     def __init__(self, guard: GuardData) -> None:
@@ -75,7 +75,7 @@ class World:
         """The files under version control that a folder or a glob holds, relative to their checkout."""
         raise NotImplementedError
 
-    def work(self) -> Work:
+    def work(self) -> WorkSoFar:
         raise NotImplementedError
 
     def absolute(self, path: str, folder: str) -> str:
