@@ -6,7 +6,9 @@ from pathlib import Path
 from typing import ClassVar
 
 from sminerd.agents import session_state
+from sminerd.agents.setup import Setup
 from sminerd.ingest.redact import Redactor
+from sminerd.instructions.disk import Disk
 from sminerd.model.actions import ActionKind
 from sminerd.model.ingest import Bookmark, Slice, Stamp
 
@@ -72,3 +74,7 @@ class Agent(ABC):
     @abstractmethod
     def resume_command(self, session: str) -> list[str]:
         """The command that opens a session again, when it is run in the session's folder."""
+
+    @abstractmethod
+    def setup(self, disk: Disk) -> Setup:
+        """What the user has written for this agent, as `disk` sees it."""

@@ -9,9 +9,11 @@ from sminerd.agents.agent import Agent
 from sminerd.agents.codex import calls
 from sminerd.agents.codex.parser import CodexParser
 from sminerd.agents.session_writer import SessionWriter
+from sminerd.agents.setup import AgentSetup
 from sminerd.ingest.redact import Redactor
 from sminerd.ingest.scan import scan, stamps_of
 from sminerd.ingest.tail import read_slice
+from sminerd.instructions.disk import Disk
 from sminerd.model.ingest import Bookmark, Slice, Stamp
 from sminerd.model.turns import Turn
 from sminerd.paths import codex_dir
@@ -40,6 +42,11 @@ class Codex(Agent):
 
     def resume_command(self, session: str) -> list[str]:
         return ["codex", "resume", session]
+
+    def setup(self, disk: Disk) -> AgentSetup:
+        from sminerd.agents.codex.setup import CodexSetup  # the idle daemon never needs its word lists
+
+        return CodexSetup(disk)
 
     def _read(self, path: str, bookmark: Bookmark, redactor: Redactor, *, with_base: bool) -> Slice:
         def turns_of(rollout: str) -> list[Turn]:
