@@ -1,4 +1,4 @@
-"""The part of a parser that is the same for every agent whose sessions are a series of JSON records."""
+"""The parts of a parser that are the same for several agents."""
 
 from abc import ABC, abstractmethod
 from collections import Counter
@@ -13,8 +13,8 @@ from sminerd.model.turns import Turn
 Place = TypeVar("Place", bound=msgspec.Struct)
 
 
-class RecordParser(ABC, Generic[Place]):
-    """It is a `LineParser` too, for records that are the lines of a file."""
+class SessionParser(Generic[Place]):
+    """Has what a `Slice` is made of."""
 
     def __init__(self, out: SessionWriter, progress: type[Place]) -> None:
         """`progress` is the type of what this agent's parser remembers between slices. It must hold no text."""
@@ -23,10 +23,6 @@ class RecordParser(ABC, Generic[Place]):
         self.progress = msgspec.msgpack.decode(saved, type=progress) if saved else progress()
         self.malformed = 0
         self.unknown_types: Counter[str] = out.unknown_types
-
-    @abstractmethod
-    def read(self, record: Record) -> None:
-        """Tell `self.out` what the record says."""
 
     @property
     def turns(self) -> list[Turn]:
@@ -47,6 +43,14 @@ class RecordParser(ABC, Generic[Place]):
     def save(self) -> bytes:
         self.out.state.progress = msgspec.msgpack.encode(self.progress)
         return self.out.save()
+
+
+class RecordParser(SessionParser[Place], ABC):
+    """For a session that is a series of JSON records, such as the lines of a file."""
+
+    @abstractmethod
+    def read(self, record: Record) -> None:
+        """Tell `self.out` what the record says."""
 
     def take(self, record: object, offset: int) -> None:
         self.out.offset = offset

@@ -3,10 +3,12 @@
 from sminerd.agents.agent import Agent
 from sminerd.agents.claude_code.agent import ClaudeCode
 from sminerd.agents.codex.agent import Codex
+from sminerd.agents.gemini.agent import Gemini
+from sminerd.agents.opencode.agent import OpenCode
 from sminerd.model.actions import Action, ActionKind
 
 DEFAULT = ClaudeCode()  # the one whose transcripts the setting `roots` names
-AGENTS: dict[str, Agent] = {agent.name: agent for agent in (DEFAULT, Codex())}
+AGENTS: dict[str, Agent] = {agent.name: agent for agent in (DEFAULT, Codex(), OpenCode(), Gemini())}
 
 
 def parsers() -> dict[str, int]:

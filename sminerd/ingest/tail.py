@@ -23,8 +23,8 @@ _DIGEST_BYTES = 4_096
 _BUFFER = 1 << 18
 
 
-class LineParser(Protocol):
-    """An agent's reader of one slice. `Slice` says what the attributes mean."""
+class Parsed(Protocol):
+    """What is known to an agent's reader of one slice. `Slice` says what the attributes mean."""
 
     malformed: int
     unknown_types: Counter[str]
@@ -38,6 +38,8 @@ class LineParser(Protocol):
     @property
     def cwd(self) -> str: ...
 
+
+class LineParser(Parsed, Protocol):
     def feed(self, data: bytes, offset: int) -> None:
         """Take one whole line."""
 
@@ -92,7 +94,7 @@ def read_slice(
 
 
 def slice_of(
-    path: str, parser: LineParser, start: int, end: Bookmark, stamp: Stamp | None, *, restarted: bool = False
+    path: str, parser: Parsed, start: int, end: Bookmark, stamp: Stamp | None, *, restarted: bool = False
 ) -> Slice:
     """What a parser has made of a transcript from the offset `start` on."""
     return Slice(

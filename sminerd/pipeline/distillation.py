@@ -5,7 +5,6 @@ from hashlib import blake2b
 from pathlib import Path
 from typing import Any
 
-from sminerd.agents.registry import DEFAULT
 from sminerd.cluster.machine_text import machine_written
 from sminerd.distill.merge import MergeWork
 from sminerd.distill.read import ReadWork, is_bare, wording
@@ -23,6 +22,7 @@ from sminerd.model.tasks import Step, Task, Tasks
 from sminerd.pipeline.cases import make_case
 from sminerd.pipeline.jobs import AnswersJob, CheckedAnswer, PlannedTask, TaskPlan, TasksJob
 from sminerd.pipeline.results import MAX_ONCE, Results, Scope
+from sminerd.pipeline.setups import setup_of
 from sminerd.store import evidence, first_seen, meta, rules, signals, tasks, verdicts
 from sminerd.store.database import Connection, snapshot
 from sminerd.store.turns import StoredHistory
@@ -81,7 +81,7 @@ class _Backlog:
         }
         recurring = [view for view in results.ranked() if view.sessions > 1 or results.findings[view.id].standing]
         shown = sorted(recurring, key=lambda view: (-view.score, view.id)) + results.said_as_rules()[:_SAID_ONCE]
-        setup = DEFAULT.setup(Disk(first_seen.load(self._db)))
+        setup = setup_of(self._db, Disk(first_seen.load(self._db)))
         return WriteWork(terms, cases, [view.id for view in shown if view.id in cases], StoredHistory(self._db), setup)
 
 
