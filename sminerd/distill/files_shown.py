@@ -15,6 +15,8 @@ from sminerd.remedy.targets import Targets
 # Shares of the room. What one part doesn't need goes to the text of the files.
 _COMMANDS_SHARE, _HOOKS_SHARE, _NAMES_SHARE = 0.14, 0.03, 0.05
 _LOADED_SHARE = 0.75  # of what is left is for the files that always load, if they need it
+_NUMBERING = 1.15  # how much longer numbers and dates make a file
+_FOR_THE_REST = 20_000  # characters
 _LEAST = 1_500  # characters: a smaller excerpt of a file is of no use
 _LONGEST_LINE = 900
 _NAMES_IN_A_FOLDER = 14
@@ -46,10 +48,18 @@ class FilesShown:
         head = f"\n# Instruction files{repo}\n" + "".join(map(self._not_there_yet, self._targets.destinations.values()))
         room -= len(lists) + len(head)
         wanted = [set(content_words(rule)) for rule in rules]
-        loaded = [one for one in self._targets.documents.values() if one.loading is Loading.ALWAYS]
+        loaded = self._main_files()
         others = self._on_demand(wanted, followed)
         first = self._share_out(loaded, wanted, int(room * _LOADED_SHARE) if others else room)
         return head + first + self._share_out(others, wanted, room - len(first)) + lists
+
+    def least_room(self) -> int:
+        """What it takes to show the main files whole, with a few commands."""
+        return int(_NUMBERING * sum(len(self._disk.text(one.path)) for one in self._main_files())) + _FOR_THE_REST
+
+    def _main_files(self) -> list[Document]:
+        documents = self._targets.documents.values()
+        return [one for one in documents if one.loading is Loading.ALWAYS or one.path in self._targets.destinations]
 
     def _on_demand(self, wanted: Sequence[set[str]], followed: set[str]) -> list[Document]:
         """The other files and the commands, those with the most bearing first."""
@@ -63,7 +73,8 @@ class FilesShown:
             is_first = command.name in followed if command else is_instructions
             return is_first, _overlap(about, wanted) * (1 + min(used, 10))
 
-        paths = [path for path, one in targets.documents.items() if one.loading is not Loading.ALWAYS]
+        main = self._main_files()
+        paths = [path for path, one in targets.documents.items() if one not in main]
         ranked = sorted(dict.fromkeys([*paths, *targets.commands]), key=bearing, reverse=True)
         return [document for path in ranked[:30] if (document := targets.document(path))]
 
@@ -92,9 +103,12 @@ class FilesShown:
         return text if len(text) <= room else ""
 
     def _header(self, document: Document) -> str:
+        loading = "always loads" if document.loading is Loading.ALWAYS else WHY_NOT_LOADED[document.loading]
+        if document.path in self._targets.destinations and document.loading is not Loading.ALWAYS:
+            loading = "new lines belong here: it doesn't load yet, and sminer adds the import with any line"
         facts = [
             _whose(document),
-            "always loads" if document.loading is Loading.ALWAYS else WHY_NOT_LOADED[document.loading],
+            loading,
             *(
                 miss.why + f", so it misses all from line {miss.first_line}" * (miss.first_line > 1)
                 for miss in document.misses

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable
+from itertools import combinations
 from pathlib import Path
 
 from msgspec import Struct
@@ -17,13 +18,13 @@ from sminerd.model.distilled import FixForm, ModelConflict, ModelFix, ModelSkill
 from sminerd.model.guards import Guard
 from sminerd.model.remedies import Audience
 from sminerd.model.setup import Document, Loading
+from sminerd.remedy.model_fixes import LOADS_WHEN_NEEDED
 from sminerd.remedy.targets import Targets
 
 _LONGEST = {FixForm.SKILL: 6_000}  # characters of text
 _LONGEST_LINE = 1_800
 _SKILL_NAME = re.compile(r"[a-z0-9]+(?:-[a-z0-9]+){0,6}")
 _SOMEONES_HOME = re.compile(r"(?<![\w.])/(?:home|Users)/\w|\b[A-Za-z]:\\Users\\")
-_WHEN_NEEDED = (Loading.ALWAYS, Loading.ON_PATHS, Loading.IF_APPROVED)
 
 
 class FixEntry(Struct):
@@ -32,6 +33,7 @@ class FixEntry(Struct):
     finding: str
     fix: FixForm
     because: Needless | None = None
+    of: str = ""
     rule: str = ""
     reason: str = ""
     file: str = ""
@@ -74,9 +76,11 @@ class FixChecker:
         if entry.fix is FixForm.NOTHING:
             return self._nothing(entry, fix)
         path = self._path(entry)
-        old = self._line_to_edit(entry, path).source if entry.fix is FixForm.EDIT else ""
         self._check_file(entry.fix, path)
-        text = self._text(entry, path)
+        old, text = "", self._text(entry, path)
+        if entry.fix is FixForm.EDIT:
+            line, text = self._edit(entry, path)
+            old = line.source
         quotes.with_more(old).check_orders(text)
         return replace(
             fix,
@@ -101,14 +105,9 @@ class FixChecker:
         document = self._targets.document(other_path)
         if other is None or other.digest in self._edited or not document or document.loading is not Loading.ALWAYS:
             raise UnusableError("the line that is to stay isn't in force")
-        line = self._line_to_edit(as_edit, path)
-        if (
-            line.digest == other.digest
-            or self._redact(other.source) != other.source
-            or not (entry.text or line.is_whole)
-        ):
+        line, text = self._edit(as_edit, path)
+        if line.digest == other.digest or self._redact(other.source) != other.source or not (text or line.is_whole):
             raise UnusableError("its lines can't be changed so")
-        text = entry.text and self._text(as_edit, path)
         ShownText([line.source, other.source]).check_orders(text)
         self._edited.add(other.digest)
         reason = self._redact(self._shown.check_sentence(entry.reason))
@@ -119,8 +118,6 @@ class FixChecker:
             return replace(fix, needless=entry.because or Needless.UNCLEAR)
         path = self._path(entry)
         document = self._targets.document(path)
-        if document and document.loading not in (*_WHEN_NEEDED, Loading.ON_DEMAND):
-            raise UnusableError("the file that it cites doesn't load, so the rule isn't in force")
         length = len(self._targets.disk.text(path).splitlines())
         if not length or not 0 <= entry.line <= length:
             raise UnusableError("the line that it cites doesn't exist")
@@ -148,27 +145,22 @@ class FixChecker:
         is_command = path in self._targets.commands
         if form is FixForm.STEP and not is_command:
             raise UnusableError("a step needs the `file` of a command or a skill")
-        if not (document.loading in _WHEN_NEEDED or (is_command and form in (FixForm.STEP, FixForm.EDIT))):
+        if not (document.loading in LOADS_WHEN_NEEDED or (is_command and form in (FixForm.STEP, FixForm.EDIT))):
             raise UnusableError("its `file` doesn't load by itself")
 
-    def _line_to_edit(self, entry: FixEntry, path: Path) -> InstructionLine:
-        """The line with this text, the nearest to its number. `old` may be just the first row of a wrapped one."""
+    def _edit(self, entry: FixEntry, path: Path) -> tuple[InstructionLine, str]:
+        """The line that holds `old`, the nearest to its number, and its new text. `old` may be some of its rows."""
         old = letters(entry.old)
-        fitting = [
-            line
-            for line in self._targets.lines(path)
-            if old and old in (letters(line.source), letters(line.text), letters(line.source.split("\n")[0]))
-        ]
-        line = min(fitting, key=lambda line: abs(line.number - entry.line), default=None)
+        fitting = [(line, around) for line in self._targets.lines(path) if old and (around := _around(old, line))]
         document = self._targets.document(path)
-        if line is None or document is None:
+        if not fitting or document is None:
             raise UnusableError("`old` wasn't the whole text of a list item or paragraph in its file")
-        if old != letters(line.source) and old != letters(line.text):
-            raise UnusableError("`old` goes on over further lines of the file: give it whole")
+        line, (before, after) = min(fitting, key=lambda found: abs(found[0].number - entry.line))
         if not self._may_edit(document, line):
             raise UnusableError("that line is closed, or another fix edits it: add a line instead")
+        text = self._text(entry, path) if entry.text else ""
         self._edited.add(line.digest)
-        return line
+        return line, "\n".join(filter(None, (*before, text, *after)))
 
     def _line_to_follow(self, entry: FixEntry, path: Path) -> str:
         """The last one that starts at or above the given number, if it is under the given heading."""
@@ -211,3 +203,13 @@ class FixChecker:
         self._shown.check_markdown(reason)
         guard = replace(guard, reason=reason)
         return None if fault(guard) else guard
+
+
+def _around(old: str, line: InstructionLine) -> tuple[list[str], list[str]] | None:
+    """The rows of a wrapped line before and after those that spell `old`; None if no run of them does."""
+    rows = line.source.split("\n")
+    if old == letters(line.text):
+        return [], []
+    spelled = list(map(letters, rows))
+    runs = combinations(range(len(rows) + 1), 2)
+    return next(((rows[:start], rows[end:]) for start, end in runs if "".join(spelled[start:end]) == old), None)

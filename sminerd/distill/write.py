@@ -33,7 +33,7 @@ from sminerd.remedy.model_fixes import is_overtaken
 from sminerd.remedy.targets import Targets
 
 _MOST_FINDINGS = 40  # in one task
-_FINDINGS_SHARE = 0.5  # of a prompt at most; the files get the rest
+_LEAST_SHARE, _MOST_SHARE = 0.45, 0.7  # of a prompt is for the findings, as the files leave room
 _GUARD = record(
     kind=one_of(*GUARD_KINDS),
     stance=one_of(*STANCES),
@@ -45,7 +45,7 @@ _FIX = record(
     finding=TEXT,
     fix=one_of(*FixForm),
     because=optional(one_of(*Needless)),
-    **dict.fromkeys(("rule", "reason", "file", "heading"), TEXT),
+    **dict.fromkeys(("of", "rule", "reason", "file", "heading"), TEXT),
     line=optional(INTEGER),
     old=TEXT,
     text=TEXT,
@@ -94,8 +94,9 @@ class WriteWork(Work):
         by_repo: dict[str, dict[str, int]] = {}
         for subject in subjects:
             by_repo.setdefault(self._repo(subject), {})[subject] = len(self._line(subject))
-        for sizes in by_repo.values():
-            yield from self.packed(sizes, int(self._room * _FINDINGS_SHARE), _MOST_FINDINGS)
+        for repo, sizes in by_repo.items():
+            spare = 1 - self._files_shown(repo).least_room() / self._room
+            yield from self.packed(sizes, int(self._room * min(max(spare, _LEAST_SHARE), _MOST_SHARE)), _MOST_FINDINGS)
 
     def prompt(self, subjects: Sequence[str]) -> str:
         cases = [self._cases[subject] for subject in subjects if subject in self._cases]
@@ -109,14 +110,17 @@ class WriteWork(Work):
         repo = self._repo(cases[0].id)
         followed = {evidence.scene.command for case in cases for evidence in case.evidence}
         rules = [f"{case.title} {case.evidence[-1].sentence[:200]}" for case in cases]
-        return FilesShown(self._targets(repo), self._doings(repo).uses, self.terms.redact).text(rules, followed, room)
+        return self._files_shown(repo).text(rules, followed, room)
+
+    def _files_shown(self, repo: str) -> FilesShown:
+        return FilesShown(self._targets(repo), self._doings(repo).uses, self.terms.redact)
 
     def _line(self, subject: str) -> str:
         repo = self._repo(subject)
         for brevity in (1, 2, 4, 8):
             fields = describe(self._cases[subject], repo, self._doings(repo), partial(self._clean, repo), brevity)
             line = json_line(**fields, your_last_answer_failed=self.last_fault(subject))
-            if len(line) <= self._room * _FINDINGS_SHARE / 4:
+            if len(line) <= self._room * _LEAST_SHARE / 4:
                 break
         return line
 
@@ -143,16 +147,27 @@ class WriteWork(Work):
         # The files' share may have been cut in another place when the prompt was made, so here it isn't cut.
         shown = ShownText(_rows([self._files(cases, 20 * MAX_PROMPT), *lines.values()]), partial(_is_in, targets))
         checker = FixChecker(targets, shown, self.terms.redact)
-        fixes, faults = {}, {}
+        fixes, faults, twins = {}, {}, {}
         for case in cases:
             try:
                 if case.id not in by_finding:
                     raise UnusableError("the answer had no entry for it")
                 entry = read_as(by_finding[case.id], FixEntry)
                 fixes[case.id] = checker.fix(entry, case, ShownText([lines[case.id]]))
+                if fixes[case.id].needless is Needless.DUPLICATE:
+                    twins[case.id] = entry.of.strip().lower()
             except UnusableError as error:
                 faults[case.id] = str(error)
-        return Checked(fixes=fixes, conflicts=tuple(_conflicts(checker, given.get("conflicts"))), faults=faults)
+        for name, other in twins.items():
+            if other not in fixes or other in twins:
+                faults[name] = "`of` wasn't a finding with a fix in the same answer"
+                del fixes[name]
+        return Checked(
+            fixes=fixes,
+            duplicates={name: other for name, other in twins.items() if name in fixes},
+            conflicts=tuple(_conflicts(checker, given.get("conflicts"))),
+            faults=faults,
+        )
 
 
 def _conflicts(checker: FixChecker, entries: Any) -> Iterator[ModelConflict]:

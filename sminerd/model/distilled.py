@@ -120,6 +120,7 @@ class Checked(Struct, frozen=True):
     merges: tuple[MergedRules, ...] = ()
     compared: tuple[int, ...] = ()  # the rules that the merge step has now seen
     fixes: dict[str, ModelFix] = {}  # by finding
+    duplicates: dict[str, str] = {}  # by finding, the one whose fix covers it too
     conflicts: tuple[ModelConflict, ...] = ()
     faults: dict[str, str] = {}  # by subject, why it must be asked about again
 

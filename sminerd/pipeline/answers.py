@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping, Sequence
 
 from msgspec.structs import replace
 
-from sminerd.model.distilled import Checked, MessageReading, RuleState
+from sminerd.model.distilled import Checked, MessageReading, ModelFix, RuleState
 from sminerd.model.signals import SURE_ENOUGH, Source, Verdict
 from sminerd.pipeline.jobs import CheckedAnswer
 from sminerd.store import conflicts, findings, rules, tasks, verdicts
@@ -26,9 +26,26 @@ def _store(db: Connection, checked: Checked) -> None:
         rules.merge(db, merged.rules, merged.text)
     if checked.merges or checked.compared:
         rules.mark_compared(db, checked.compared)
-    for name, fix in checked.fixes.items():
+    for name, fix in _with_duplicates_joined(db, checked).items():
         findings.save_fix(db, name, fix)
     conflicts.save(db, checked.conflicts)
+
+
+def _with_duplicates_joined(db: Connection, checked: Checked) -> dict[str, ModelFix]:
+    """Two findings that one fix covers become one rule, so that its count and trend take in both.
+
+    Each is given that fix, since either's id may be the one that lasts.
+    """
+    fixes = dict(checked.fixes)
+    known = findings.load(db, checked.fixes)
+    for main in set(checked.duplicates.values()):
+        names = [main, *(name for name, other in checked.duplicates.items() if other == main)]
+        ids = [rules.worded(db, known[name].title) for name in names if name in known and not known[name].pinned]
+        if len(found := set(filter(None, ids))) == len(names):
+            rules.merge(db, sorted(found), known[main].title)
+            members = tuple(sorted({turn for name in names for turn in fixes[name].members}))
+            fixes |= dict.fromkeys(names, replace(fixes[main], members=members))
+    return fixes
 
 
 def _store_readings(db: Connection, readings: Sequence[MessageReading]) -> None:

@@ -14,6 +14,7 @@ from sminerd.instructions.defuse import defuse_body, defuse_for_skill, defuse_it
 from sminerd.model.cases import Case, History
 from sminerd.model.distilled import FixForm, ModelFix, Needless
 from sminerd.model.remedies import AddLine, Audience, Operation, Proposal, RemedyKind, ReplaceLine, WriteFile
+from sminerd.model.setup import WHY_NOT_LOADED, Loading
 from sminerd.remedy.audience import scope_notes
 from sminerd.remedy.propose import propose
 from sminerd.remedy.survey import agents_told, setup_for_case
@@ -26,6 +27,7 @@ _WHY_NONE = {
     Needless.DUPLICATE: "Another finding covers it.",
     Needless.UNCLEAR: "No clear rule.",
 }
+LOADS_WHEN_NEEDED = (Loading.ALWAYS, Loading.ON_PATHS, Loading.IF_APPROVED)
 _OVERTAKEN = "Your instruction files have changed since this was written. `sminerctl distill` writes it again."
 
 
@@ -126,6 +128,9 @@ def _nothing(case: Case, fix: ModelFix, targets: Targets, bare: Proposal) -> Pro
     path = Path(fix.path)
     line = targets.find_line(path, fix.old)
     place = f"{path}:{line.number}" if line else fix.path
+    if (document := targets.document(path)) and document.loading not in (*LOADS_WHEN_NEEDED, Loading.ON_DEMAND):
+        said = f"{place} says this, but {WHY_NOT_LOADED[document.loading]}. `sminerctl audit` has the fix for that."
+        return replace(bare, notes=(said,), target=fix.path)
     dated = line or next(iter(targets.lines(path)), None)
     written = targets.disk.written(path, dated.source if dated else "")
     since = sum(evidence.time > written for evidence in case.evidence)

@@ -30,11 +30,15 @@ def load(db: Connection) -> dict[int, KnownRule]:
     }
 
 
+def worded(db: Connection, text: str) -> int | None:
+    row = db.execute("SELECT id FROM rules WHERE text = ? COLLATE NOCASE AND text != ''", (text,)).fetchone()
+    return int(row[0]) if row else None
+
+
 def named(db: Connection, text: str, state: RuleState) -> int:
     """The rule with this wording, which is added if there is none."""
-    row = db.execute("SELECT id FROM rules WHERE text = ? COLLATE NOCASE", (text,)).fetchone()
-    row = row or db.execute("INSERT INTO rules (text, state) VALUES (?, ?) RETURNING id", (text, state)).fetchall()[0]
-    return int(row[0])
+    insert = "INSERT INTO rules (text, state) VALUES (?, ?) RETURNING id"
+    return worded(db, text) or int(db.execute(insert, (text, state)).fetchall()[0][0])
 
 
 def mention(db: Connection, rule: int, said: Mention) -> None:

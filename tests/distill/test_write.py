@@ -115,6 +115,33 @@ def test_a_named_line_is_split_and_the_split_is_undone(sminer, client, history, 
     assert (repo / "CLAUDE.md").read_text() == INSTRUCTIONS
 
 
+def test_an_edit_of_one_row_keeps_the_rest_of_its_wrapped_paragraph(client, history, repo):
+    (repo / "CLAUDE.md").write_text("# Shop\n\nTests are quick,\nand plain.\nThey run often.\n")
+    finding = distilled(client, history, "edit", line=4, old="and plain.", text="and plain: no testify.")
+    expected = "# Shop\n\nTests are quick,\nand plain: no testify.\nThey run often.\n"
+    assert after(client, finding) == {str(repo / "CLAUDE.md"): expected}
+
+
+def test_a_duplicate_adds_its_evidence_to_the_finding_whose_fix_covers_it(client, history):
+    history.correct(3)
+    history.correct(4, "No, assert libraries are out.")
+    model = Answerer({"testify": TESTIFY, "libraries": "Use no assertion library."})
+    model.run(client, until="write")
+    (task,) = client.next_tasks().tasks
+    larger, smaller = items(task.prompt, "Findings")
+    fixes = [fix(larger, "nothing", because="duplicate", of=smaller["id"]), fix(smaller)]
+    assert client.answer_tasks([TaskAnswer(task.id, {"fixes": fixes})]).pending == 0
+    report = client.report()
+    assert ([(one.rule, one.count, one.ready) for one in report.findings], report.ignored) == ([(TESTIFY, 7, True)], ())
+
+
+def test_a_rule_in_a_file_that_does_not_load_is_not_called_covered(client, history, repo):
+    (repo / "AGENTS.md").write_text("- No testify.\n")
+    finding = distilled(client, history, "nothing", because="written", file="AGENTS.md", line=1)
+    assert (finding.ignored, finding.ready) == ("", False)
+    assert "switches it off" in finding.remedy.notes[0]
+
+
 def test_a_step_goes_into_its_command(client, history, repo):
     command = repo / ".claude/commands/ship.md"
     command.parent.mkdir(parents=True)
