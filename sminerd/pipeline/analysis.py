@@ -6,7 +6,6 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from sminerd.agents.registry import DEFAULT
 from sminerd.cluster.distilled import with_model_rules
 from sminerd.cluster.embed import Embedder, embedder_for
 from sminerd.cluster.group import group, same_rule
@@ -23,6 +22,7 @@ from sminerd.model.trends import Outcome
 from sminerd.paths import file_state
 from sminerd.pipeline.cases import make_case
 from sminerd.pipeline.jobs import AnalysisJob, Clustering, PairsJob, ProposalJob
+from sminerd.pipeline.setups import setup_of
 from sminerd.remedy.model_fixes import propose_all
 from sminerd.report.ranking import activity_in
 from sminerd.report.trend import trend
@@ -46,7 +46,10 @@ def analyse(job: AnalysisJob) -> Analysis:
             for one in grouping.clusters
             if by_finding[one.id]
         ]
-        added = [one for one in known.values() if one.added_for is not None and not by_finding.get(one.id)]
+        # One with a key too is an audit's fix, whose proposal the audit makes.
+        added = [
+            one for one in known.values() if one.added_for is not None and not one.key and not by_finding.get(one.id)
+        ]
         wanted = [
             one
             for one in (*clustered, *added)
@@ -94,7 +97,7 @@ def _propose(
     cases = [replace(case, rule=case.title) if case.id in unwritten else case for case in cases]
     return {
         name: replace(proposal, ready=False) if name in unwritten and not proposal.guard else proposal
-        for name, proposal in propose_all(cases, StoredHistory(db), DEFAULT.setup(disk)).items()
+        for name, proposal in propose_all(cases, StoredHistory(db), setup_of(db, disk)).items()
     }
 
 
