@@ -6,6 +6,7 @@ The calls are only described to the guard, and never made.
 import json
 import os
 import re
+import shlex
 import subprocess
 from pathlib import Path
 from typing import Any
@@ -13,6 +14,7 @@ from typing import Any
 from msgspec import Struct
 from msgspec.structs import replace
 
+from sminerctl.doctor.guard_agents import GEMINI
 from sminerctl.doctor.guard_files import HookEntry
 from sminerctl.render.clean import one_line
 from sminerd.model.guards import Guard
@@ -68,19 +70,26 @@ def _calls(guard: Guard) -> tuple[TrialCall, TrialCall]:
 
 
 def _speaks(entry: HookEntry, call: TrialCall, folder: Path) -> tuple[bool, str]:
-    tool = "Bash" if call.command else "Edit" if call.edited else ""
+    agent = entry.agent
+    tool = agent.shell_tool if call.command else agent.edit_tool if call.edited else ""
+    edit = {agent.edit_field: agent.edit_value.format(folder / call.edited)}
     event: dict[str, Any] = {
-        "hook_event_name": "PreToolUse" if tool else "Stop",
+        "hook_event_name": entry.event,
         "cwd": str(folder),
         "tool_name": tool,
-        "tool_input": {"command": call.command} if call.command else {"file_path": str(folder / call.edited)},
+        "tool_input": {"command": call.command} if call.command else edit,
         "sminer_trial": {"branch": call.branch, "changed": call.changed},
     }
-    if entry.event != event["hook_event_name"] or (tool and not _matches(entry.matcher, tool)):
+    if entry.event not in (agent.call_events if tool else ("Stop",)) or (tool and not _matches(entry.matcher, tool)):
         return False, f"its entry in {entry.settings} doesn't cover such a call"
     # A personal entry has to work in a session that starts below the top, so it is tried as in one.
-    started_in = folder if entry.is_shared or not entry.guard.project else folder / ".claude"
-    said, error = _run(entry.command, json.dumps(event), folder, started_in)
+    started_in = folder if entry.is_shared or not entry.guard.project else entry.guard.script.parent
+    if agent is GEMINI:
+        event["cwd"] = str(started_in)
+        event["tool_input"]["dir_path"] = str(folder)
+    # Gemini CLI puts the folder's quoted path in the place of its variable.
+    command = entry.command.replace("$GEMINI_PROJECT_DIR", shlex.quote(str(folder)))
+    said, error = _run(command, json.dumps(event), folder, started_in)
     return f"[sminer guard {entry.guard.name}]" in said, error
 
 
