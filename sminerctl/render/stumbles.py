@@ -50,9 +50,9 @@ def section(made: Report) -> Iterator[Block]:
         return
     yield Heading(2, "Stumbles")
     yield Paragraph(summary(rows) + (f" These are the {_LISTED} costliest." if rows[_LISTED:] else ""))
-    cells = [
-        [one.id, one_line(one.title, 120), str(one.count), str(one.sessions), row.state]
-        for row in rows[:_LISTED]
-        for one in [row.finding]
-    ]
-    yield Table(("Id", "Stumble", "Failed calls", "Sessions", "Fix"), cells)
+    yield Table(("Stumble", "Failed calls", "Sessions", "Fix"), list(map(_cells, rows[:_LISTED])))
+
+
+def _cells(row: Cost) -> list[str]:
+    one = row.finding
+    return [f"`{one.id}` {one_line(one.title, 160)}", str(one.count), str(one.sessions), row.state]

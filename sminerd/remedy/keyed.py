@@ -40,8 +40,6 @@ def keyed_rule(case: Case) -> Rule:
             return _failure_loop(case)
         case SignalKind.MANUAL_FIXUP:
             return _fix_up(case)
-        case SignalKind.STUMBLE:
-            return Rule(case.title, ready=False)
         case _:
             return _silent_interrupt(case)
 

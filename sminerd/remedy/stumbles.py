@@ -8,12 +8,14 @@ from msgspec.structs import replace
 
 from sminerd.agents.setup import Setup
 from sminerd.cluster.stumbles import cause_key
-from sminerd.detect.stumbles.cause import Advice, Holds
+from sminerd.detect.stumbles.cause import Advice, Holds, lessons_of
 from sminerd.detect.stumbles.causes import advice_for
 from sminerd.detect.stumbles.failed_call import WENT_WRONG
+from sminerd.ingest.redact import MARK
 from sminerd.instructions.defuse import code
 from sminerd.instructions.lines import read_lines
 from sminerd.language.compare import Relation
+from sminerd.language.sentences import sentences
 from sminerd.model.cases import Case, History
 from sminerd.model.remedies import Audience, RemedyKind
 from sminerd.model.setup import Loading
@@ -22,6 +24,7 @@ from sminerd.remedy.survey import ExistingRule, Survey, Surveyor
 from sminerd.remedy.wording import Rule, spoken_rule
 from sminerd.remedy.written import Match
 
+_LONGEST_ADVICE = 300  # characters
 _MAY_HIDE_A_FAILURE = re.compile(r"[|;\n]")  # the exit code is then another command's
 
 
@@ -34,36 +37,36 @@ def survey_stumble(case: Case, surveyor: Surveyor, history: History) -> Survey:
     case = replace(case, chosen=case.chosen or RemedyKind.CLAUDE_MD, scope=scope)
     survey = surveyor.survey(case, spoken_rule(case) if case.rule else Rule(""))
     if not case.rule:
-        survey = _with_advice(survey, advice, surveyor.setup, history)
+        survey = _with_advice(survey, advice, history)
     return replace(survey, repo="") if advice.holds is Holds.MACHINE and scope is Audience.ME else survey
 
 
-def _with_advice(survey: Survey, advice: Advice, setup: Setup, history: History) -> Survey:
-    case, repo = survey.case, Path(survey.repo)
+def _with_advice(survey: Survey, advice: Advice, history: History) -> Survey:
+    case, setup, repo = survey.case, survey.setup, Path(survey.repo)
     is_on_disk = bool(survey.repo) and setup.exists(survey.repo)
     if is_on_disk and advice.absent and setup.disk.exists(repo / advice.absent):
         return replace(survey, rule=Rule("", note=f"{code(advice.absent)} exists now."))
     if worked := _has_worked_since(case, advice, history):
         return replace(survey, rule=Rule("", note=f"The cause has gone: {code(worked)} has worked since."))
-    rule = Rule(advice.rule, quote=case.evidence[-1].excerpt, note=_what_worked(case, advice), ready=advice.ready)
+    is_ready = advice.ready and MARK not in advice.rule
+    rule = Rule(advice.rule, quote=case.evidence[-1].excerpt, note=_what_worked(case), ready=is_ready)
     if is_on_disk and advice.present and not setup.disk.exists(repo / advice.present):
         rule = replace(rule, ready=False, note=f"What worked was {code(advice.present, 200)}, which isn't there now.")
-    if match := _covering(list(_lines_that_say(advice, survey.repos, setup)), survey.repos):
+    if match := _covering(list(_lines_that_say(advice, survey.repos, setup)), survey):
         written = setup.disk.written(match.document.path, match.line.source)
         cover = ExistingRule(match.place, written, tuple(one for one in case.evidence if one.time > written), match)
         return replace(survey, rule=replace(rule, ready=False), matches=(match,), cover=cover)
     return replace(survey, rule=rule)
 
 
-def _what_worked(case: Case, advice: Advice) -> str:
-    mended = [one for one in case.evidence if one.next_action]
+def _what_worked(case: Case) -> str:
+    cure = lessons_of(case.evidence).cure
+    mended = [one for one in case.evidence if one.next_action and cure in ("", one.context)]
     if not mended:
         return "The history doesn't show what works instead."
-    latest = mended[-1]
-    call = (latest.next_action.command or str(latest.next_action)).replace(f"{latest.scene.repo}/", "")
+    calls = ((one.next_action.command or str(one.next_action)).replace(f"{one.scene.repo}/", "") for one in mended)
     sessions = len({one.scene.session for one in mended})
-    told = f"The agent got it right later in {sessions} of these sessions, last with {code(call, 100)}."
-    return told if advice.ready else f"{told} That doesn't settle the wording."
+    return f"In {sessions} of these sessions a later call worked, such as {code(min(calls, key=len), 120)}."
 
 
 def _has_worked_since(case: Case, advice: Advice, history: History) -> str:
@@ -86,11 +89,19 @@ def _lines_that_say(advice: Advice, repos: Sequence[str], setup: Setup) -> Itera
     for repo in dict.fromkeys(("", *repos)):
         for document in setup.documents(repo):
             for line in read_lines(setup.disk, document.path) if document.loading is Loading.ALWAYS else ():
-                if advice.rule in line.text or all(pattern.search(line.text) for pattern in patterns):
-                    yield Match(document, line, line.text, Relation.SAME, 1.0)
+                passages = _passages(line.text) if all(pattern.search(line.text) for pattern in patterns) else ()
+                telling = next((one for one in passages if all(pattern.search(one) for pattern in patterns)), "")
+                if telling or advice.rule in line.text:
+                    yield Match(document, line, telling or advice.rule, Relation.SAME, 1.0)
 
 
-def _covering(matches: Sequence[Match], repos: Sequence[str]) -> Match | None:
-    """A line that holds wherever the stumble has come up."""
+def _passages(line: str) -> list[str]:
+    """A short line whole, or else its sentences: a long paragraph holds most words somewhere."""
+    return [one for one in (line, *sentences(line)) if len(one) <= _LONGEST_ADVICE]
+
+
+def _covering(matches: Sequence[Match], survey: Survey) -> Match | None:
+    """A line that holds wherever the stumble has come up, and for each agent that made it."""
+    matches = [one for one in matches if all(one.document.reaches(agent, one.line.number) for agent in survey.said_to)]
     places = {match.document.repo for match in matches}
-    return matches[0] if "" in places or (places and places >= set(repos)) else None
+    return matches[0] if "" in places or (places and places >= set(survey.repos)) else None

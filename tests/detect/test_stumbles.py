@@ -77,6 +77,14 @@ READY = [
     ("module", mends("python3 a.py", "No module named 'yaml'", "uv run python a.py"), "PROJECT", "as `uv run python`"),
     ("module", mends("python -m tox", "No module named tox", "pdm run tox"), "PROJECT", "as `pdm run python`"),
     ("program", mends("v/bin/tox", "bash: v/bin/tox: No such file or directory", "tox"), "PROJECT", "isn't there"),
+    ("program", mends("tox", "sh: tox: not found", "/srv/env/bin/tox"), "CHECKOUT", "Run `/srv/env/bin/tox`"),
+    ("program", mends("tox", "sh: tox: not found", "~/.local/bin/tox"), "MACHINE", "Run `~/.local/bin/tox`"),
+    (
+        "option",
+        mends("kit ls --json a,b", 'Unknown field: "b"', "kit ls --json a"),
+        "MACHINE",
+        "`b` to `kit ls --json`",
+    ),
     ("install", mends("npm test", "sh: jest: command not found", "npm ci", "npm test"), "PROJECT", "run `npm ci`"),
     ("environment", mends("npm test", "Error: too old", "nvm use && npm test"), "PROJECT", "as `nvm use && npm`"),
     ("environment", mends("go vet", "denied", "GOCACHE=.cache go vet"), "PROJECT", "as `GOCACHE=.cache go`"),
@@ -84,7 +92,7 @@ READY = [
         "script",
         mends("npm run lint", 'Missing script: "lint"', "npm run lint:all"),
         "PROJECT",
-        "Run `npm run lint:all`",
+        "use `npm run lint:all`",
     ),
     (
         "option",
@@ -102,24 +110,24 @@ READY = [
     ("zsh", mends("status=$(ci)", "(eval):1: read-only variable: status", "s=$(ci)"), "MACHINE", "is read-only"),
     ("zsh", mends("if a; b; end", "(eval):1: parse error near `end'", "if a; then b; fi"), "MACHINE", "not fish"),
     ("ignored", mends("git add a notes/b", f"{IGNORED}notes", "git add a"), "PROJECT", "Leave `notes` out"),
-    ("path", misreads(".lint.yml", ".lint.yaml"), "PROJECT", "Read `.lint.yaml`: there is no `.lint.yml`"),
+    ("path", misreads(".lint.yml", ".lint.yaml"), "PROJECT", "no `.lint.yml`: the file that you want is `.lint.yaml`"),
     (
         "path",
         misreads("app/lib/a.py", "app/a.py"),
         "PROJECT",
         "no `app/lib/`: what you would look for there is in `app/`",
     ),
-    ("path", mends("cat ci.yml", "cat: ci.yml: No such file or directory", "cat ci.yaml"), "PROJECT", "Read `ci.yaml`"),
+    ("path", mends("cat ci.yml", "cat: ci.yml: No such file or directory", "cat ci.yaml"), "PROJECT", "is `ci.yaml`"),
     ("directory", misreads("tasks", "tasks/a.sh", "EISDIR: illegal operation"), "PROJECT", "`tasks/` is a folder"),
     ("sleep", sleeps, "MACHINE", "Don't wait with `sleep N`"),
     ("timeout", times_out("until ci; do sleep 9; done"), "MACHINE", "Run a polling loop"),
     ("timeout", times_out("cargo build"), "PROJECT", "Run `cargo build` in the background"),
-    ("sandbox", leaves_the_sandbox("docker ps"), "MACHINE", "`docker ps` can't work inside the sandbox"),
+    ("sandbox", leaves_the_sandbox("docker ps"), "MACHINE", "ask to run `docker ps` outside it"),
     (
         "skill",
         lambda session: refuses(session, "Unknown skill: push", "Skill", skill="push").bash("git push"),
         "CHECKOUT",
-        "no skill named `push`: run `git push` yourself",
+        "no skill named `push`: when that job comes up, use `git push` directly",
     ),
 ]
 DRAFTS = [
@@ -190,6 +198,12 @@ def test_cures_that_disagree_leave_a_draft(history, stages):
     for cure in ("python3", "uv run python", "env/bin/python"):
         history.session().fails("python a.py", NO_PYTHON).bash(f"{cure} a.py")
     assert not stumbles(history, stages, None, sessions=0)["program"].ready
+
+
+def test_repositories_with_cures_of_their_own_get_a_stumble_each(history, stages):
+    for repo, runner in [("/code/shop", "uv"), ("/code/blog", "pdm")] * 3:
+        history.session(repo).fails("pytest", NO_PYTEST).bash(f"{runner} run pytest")
+    assert [len(group.members) for group in group_by_key(stages.occurrences()).values()] == [3, 3]
 
 
 def test_a_failure_in_a_loop_is_no_stumble_too(history, stages):

@@ -68,4 +68,4 @@ class Advice(Struct, frozen=True):
 class Cause(Struct, frozen=True):
     name: str  # one word, which opens the key of its signals
     spot: Callable[[FailedCall], Slip | None]
-    advise: Callable[[str, Lessons], Advice]  # for a subject
+    advise: Callable[[str, Lessons], Advice | None]  # for a subject

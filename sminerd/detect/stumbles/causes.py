@@ -78,7 +78,7 @@ def detect(window: Window) -> Iterator[Signal]:
 
 
 def advice_for(key: str, failures: Sequence[Evidence]) -> Advice | None:
-    """None for a key that another release made, whose turns are gone."""
+    """None for a key that another release made, or that has been redacted since."""
     name, _, subject = key.partition(" ")
     return _BY_NAME[name].advise(subject, lessons_of(failures)) if name in _BY_NAME else None
 

@@ -22,7 +22,7 @@ class FailedCall:
         self.call = call
         self.is_blocked = window.turns[index].kind is TurnKind.BLOCK  # by a hook
         self.fault = window.turns[index].name
-        self.errors = window.turns[index].text.splitlines()
+        self.errors = window.turns[index].text.splitlines() or [""]
         self._before, self._after = list(window.before(index)), window.after(index)
 
     def error(self, pattern: re.Pattern[str]) -> re.Match[str] | None:

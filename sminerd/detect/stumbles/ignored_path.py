@@ -34,7 +34,7 @@ def spot(failed: FailedCall) -> Slip | None:
 def advise(path: str, lessons: Lessons) -> Advice:
     what, them = (f"the dated files in {code(path)}", "them") if path.endswith("/") else (code(path), "it")
     return Advice(
-        f"The agent keeps giving `git add` {what}, which git ignores",
+        f"The agent keeps trying to stage {what}, which git ignores",
         f"Leave {what} out of `git add`: git ignores {them}",
         ready=lessons.cure == _LEFT_OUT,  # whether to force it in is for the user to say
         holds=Holds.PROJECT,

@@ -16,7 +16,11 @@ _LAUNCHER = re.compile(
 _PREPARES = re.compile(r"(?:source|\.) \S+|\w+ (?:use|activate)(?: \S+)?|export \w*(?:PATH|HOME)=\S+")
 # Variables that say where things are, or how text is encoded. Others, such as `HUSKY=0`, may switch a check off.
 _SETTING = re.compile(r"\b(?:\w*(?:PATH|HOME|CACHE|DIR|ENCODING|UTF8|TOOLCHAIN|VERSION)|LANG|LC_ALL)=\S+")
-_OF_THE_MACHINE = re.compile(r"[\w.-]+(?: -m \S+)?$|xcrun |.*(?:[\s=\"']|^)(?:[/~]|\$HOME|[A-Z]:)")
+_ABSOLUTE_PATH = re.compile(r"""(?:^|[\s="'])(?:[/~]|\$HOME|[A-Z]:)""")
+# Another name for the program, or a place where tools are installed.
+_OF_THE_MACHINE = re.compile(
+    r"^[\w.-]+(?: -m \S+)?$|^xcrun |/(?:opt|usr|Library|Applications)/|(?:~|\$HOME|/(?:home|Users)/[^/]+)/\.(?!v)"
+)
 
 
 def launched_otherwise(failed: FailedCall, command: SimpleCommand) -> tuple[Turn, str] | None:
@@ -31,7 +35,14 @@ def launched_otherwise(failed: FailedCall, command: SimpleCommand) -> tuple[Turn
 
 def holds_for(start: str) -> Holds:
     """`python3` and `/opt/go/bin/go` are facts about the machine; `uv run pytest` is one about the project."""
-    return Holds.MACHINE if not start or _OF_THE_MACHINE.match(start) else Holds.PROJECT
+    if not start or _OF_THE_MACHINE.search(start):
+        return Holds.MACHINE
+    return Holds.CHECKOUT if _ABSOLUTE_PATH.search(start) else Holds.PROJECT
+
+
+def holds_in_one_project(start: str) -> Holds:
+    """For a need that only this project is known to have, even if the cure lies elsewhere on the machine."""
+    return Holds.PROJECT if not start or holds_for(start) is Holds.PROJECT else Holds.CHECKOUT
 
 
 def _start(

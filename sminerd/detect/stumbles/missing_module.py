@@ -6,9 +6,9 @@ uv run python3 -c "import yaml"
 
 import re
 
-from sminerd.detect.stumbles.cause import Advice, Cause, Holds, Lessons, Slip
+from sminerd.detect.stumbles.cause import Advice, Cause, Lessons, Slip
 from sminerd.detect.stumbles.failed_call import FailedCall
-from sminerd.detect.stumbles.launchers import holds_for, launched_otherwise
+from sminerd.detect.stumbles.launchers import holds_in_one_project, launched_otherwise
 from sminerd.instructions.defuse import code
 from sminerd.model.turns import Turn
 from sminerd.shell.scanner import command_of
@@ -41,7 +41,7 @@ def advise(_: str, lessons: Lessons) -> Advice:
         "The agent keeps running a Python that lacks the modules it needs (No module named …)",
         f"Run Python as {start}: otherwise it doesn't find the modules that this project needs",
         ready=bool(lessons.cure),
-        holds=Holds.CHECKOUT if lessons.cure and holds_for(lessons.cure) is Holds.MACHINE else Holds.PROJECT,
+        holds=holds_in_one_project(lessons.cure),
         written_if=(re.escape(lessons.cure or "No module named"), r"\b(?:not|never|always|instead|must)\b|n't"),
     )
 

@@ -91,10 +91,7 @@ def advise(missing: str, lessons: Lessons) -> Advice:
     if found and missing.endswith("/"):
         rule = f"There is no {code(missing, 200)}: what you would look for there is in {code(found, 200)}"
     elif found:
-        same_folder = posixpath.dirname(missing) == posixpath.dirname(found)
-        rule = (
-            f"Read {code(found, 200)}: there is no {code(posixpath.basename(missing) if same_folder else missing, 200)}"
-        )
+        rule = f"There is no {code(missing, 200)}: the file that you want is {code(found, 200)}"
     return Advice(
         f"The agent keeps looking in vain for {'files in ' * missing.endswith('/')}{code(missing, 200)}",
         rule,

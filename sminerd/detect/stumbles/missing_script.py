@@ -45,10 +45,10 @@ def _is_same_job(script: str, argv: list[str]) -> bool:
 
 
 def advise(subject: str, lessons: Lessons) -> Advice:
-    missing = f"there is no {code(subject)}"
+    instead = f"use {code(lessons.cure, 200)} instead" if lessons.cure else "look up the project's scripts first"
     return Advice(
         f"The agent keeps running {code(subject)}, a script that doesn't exist",
-        f"Run {code(lessons.cure, 200)}: {missing}" if lessons.cure else f"Look up the project's scripts: {missing}",
+        f"There is no {code(subject)}: {instead}",
         ready=bool(lessons.cure),
         holds=Holds.PROJECT,
         written_if=(re.escape(subject), r"\b(?:no|not|never)\b|n't"),

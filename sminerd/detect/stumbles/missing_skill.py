@@ -19,10 +19,10 @@ def spot(failed: FailedCall) -> Slip | None:
         return None
     for call in failed.later:
         if call.name == failed.call.name and call.text.endswith(f":{skill}"):
-            return Slip(skill, failed.errors[0], call, f"invoke {code(call.text)}")
+            return Slip(skill, failed.errors[0], call, f"its full name is {code(call.text)}")
         for name in map(names.name_of, commands_of(call)):
             if name.split()[-1:] == [skill]:
-                return Slip(skill, failed.errors[0], call, f"run {code(name)} yourself")
+                return Slip(skill, failed.errors[0], call, f"when that job comes up, use {code(name)} directly")
     return Slip(skill, failed.errors[0])
 
 

@@ -24,7 +24,7 @@ def spot(failed: FailedCall) -> Slip | None:
 def advise(folder: str, lessons: Lessons) -> Advice:
     return Advice(
         f"The agent keeps reading {code(folder, 200)} as a file, but it is a directory",
-        f"{code(f'{folder}/', 200)} is a folder, not a file: list it, and read the files inside",
+        f"{code(f'{folder}/', 200)} is a folder, not a file",
         ready=bool(lessons.cure),
         holds=Holds.PROJECT,
         written_if=(re.escape(folder), r"\b(?:folder|directory)\b"),

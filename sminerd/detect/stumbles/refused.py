@@ -61,7 +61,7 @@ def _slip(name: str, error: str, worked: Turn | None) -> Slip:
 
 
 def advise(subject: str, lessons: Lessons) -> Advice:
-    name, error = subject.partition(": ")[0], short(lessons.error, 120)
+    name, error = subject.partition(": ")[0], short(re.sub(r"(?i)^(?:error|fatal): ", "", lessons.error), 120)
     return Advice(
         f"{code(name)} keeps refusing the agent's first try: {error}",
         f"Call {code(name)} so that it doesn't fail with {code(error, 120)}",

@@ -35,7 +35,7 @@ def advise(program: str, lessons: Lessons) -> Advice:
     is_too_wide = program in SHELLS | LOOKING_PROGRAMS or any(map(_DOES_ANYTHING.match, needed))
     return Advice(
         f"{code(program)} keeps failing inside the sandbox",
-        f"{' and '.join(map(code, needed))} can't work inside the sandbox: when that is on, ask to run outside it",
+        f"When the sandbox is on, ask to run {' and '.join(map(code, needed))} outside it: inside, the call fails",
         ready=bool(lessons.cures) and not is_too_wide,
         holds=Holds.MACHINE,
         written_if=(rf"\b{re.escape(program)}\b", "sandbox"),

@@ -26,7 +26,7 @@ def spot(failed: FailedCall) -> Slip | None:
     if not (error := failed.error(_UNKNOWN)):
         return None
     word = error["subcommand"] or error["word"]
-    word = f"-{word}" if error["letter"] or len(word) == 1 else word
+    word = f"-{word}" if error["letter"] or (len(word) == 1 and re.search("flag|option|switch", error[0])) else word
     if not word.startswith("-") and "argument" in error[0]:
         return None  # one operand too many, and another each time
     for command in failed.commands:
@@ -34,7 +34,9 @@ def spot(failed: FailedCall) -> Slip | None:
         at = next((at for at in range(1, len(words)) if _holds(words[at], word)), 0)
         if at and not is_rehearsal(command):
             name = _name(words[:at])
-            return _with_its_cure(failed, words, name, word, Slip(" ".join([*name, word]), error.string))
+            taken_by = [words[at - 1]] if words[at - 1].startswith("--") and word[0] != "-" else []  # `--json a,b`
+            subject = " ".join([*name, *taken_by, word])
+            return _with_its_cure(failed, words, name, word, Slip(subject, error.string))
     return None
 
 
@@ -76,15 +78,14 @@ def _with_its_cure(failed: FailedCall, words: list[str], name: list[str], word: 
 
 def advise(subject: str, lessons: Lessons) -> Advice:
     name, _, word = subject.rpartition(" ")
-    lacks = f"{code(name)} has no {code(word)}"
     if lessons.cure == word:
         rule = f"Run {code(f'{word} …')} directly: {code(subject)} isn't a command"
     elif lessons.cure in ("", _LEFT_OUT):
-        rule = f"Don't pass {code(word)} to {code(name)}: it doesn't take that"
+        rule = f"Don't pass {code(word)} to {code(name)}, which rejects it"
     else:
-        rule = f"{lacks}: use {code(lessons.cure)} instead"
+        rule = f"{code(name)} has no {code(word)}: use {code(lessons.cure)} instead"
     return Advice(
-        f"The agent keeps running {code(subject)}, but {lacks}",
+        f"The agent keeps running {code(subject)}, but there is no such {'flag' if word[0] == '-' else 'argument'}",
         rule,
         # A flag that overrides a refusal is for the user to order.
         ready=bool(lessons.cure)

@@ -6,9 +6,9 @@ nvm use && npm test
 
 import re
 
-from sminerd.detect.stumbles.cause import Advice, Cause, Holds, Lessons, Slip
+from sminerd.detect.stumbles.cause import Advice, Cause, Lessons, Slip
 from sminerd.detect.stumbles.failed_call import FailedCall, commands_of
-from sminerd.detect.stumbles.launchers import holds_for, launched_otherwise
+from sminerd.detect.stumbles.launchers import holds_in_one_project, launched_otherwise
 from sminerd.instructions.defuse import code
 from sminerd.shell import names
 from sminerd.shell.scanner import only_looks
@@ -16,7 +16,7 @@ from sminerd.shell.scanner import only_looks
 
 def spot(failed: FailedCall) -> Slip | None:
     main = names.main_command(failed.call.action.command)
-    found = launched_otherwise(failed, main) if main and failed.errors and not only_looks(main) else None
+    found = launched_otherwise(failed, main) if main and failed.errors[0] and not only_looks(main) else None
     if not main or not found:
         return None
     call, start = found
@@ -32,7 +32,7 @@ def advise(program: str, lessons: Lessons) -> Advice:
         f"{code(program)} keeps failing until the agent starts it in another way",
         f"Start {code(program)} as {start}: on its own it fails",
         ready=bool(lessons.cure),
-        holds=Holds.CHECKOUT if lessons.cure and holds_for(lessons.cure) is Holds.MACHINE else Holds.PROJECT,
+        holds=holds_in_one_project(lessons.cure),
         written_if=(
             re.escape(lessons.cure or f"start `{program}`"),
             r"\b(?:not|never|always|instead|must|fails)\b|n't",

@@ -93,8 +93,9 @@ def _only_asks_whether_files_exist(failed: FailedCall, word: str) -> bool:
     return not is_for_the_program and all(only_looks(one) and sum("*" in arg for arg in one.argv) == 1 for one in work)
 
 
-def advise(name: str, lessons: Lessons) -> Advice:
-    mistake = _MISTAKES[name]
+def advise(name: str, lessons: Lessons) -> Advice | None:
+    if not (mistake := _MISTAKES.get(name)):
+        return None
     return Advice(mistake.title, mistake.rule, bool(lessons.cure), Holds.MACHINE, mistake.written_if)
 
 
