@@ -69,7 +69,7 @@ def target(finding: FindingView) -> Choice | None:
         claude_dir(),
         *(Path(repo) for repo in finding.repos if Path(repo).is_absolute() and Path(repo).is_dir()),
     ]
-    fallback = [str(folder / "CLAUDE.md") for folder in folders]
+    fallback = [str(folder / "CLAUDE.md") for folder in folders if set(finding.agents) <= {"claude-code"}]
     files = [file for file in finding.remedy.other_targets or fallback if file != finding.remedy.target]
     for number, file in enumerate(files, 1):
         output.note(f"  {number}  {one_line(short_path(file))}")
@@ -80,5 +80,5 @@ def target(finding: FindingView) -> Choice | None:
         raise UsageError(f"There is no file number {answer}.")
     target = Path(files[int(answer) - 1] if answer.isdecimal() else repository_argument(answer))
     if target.suffix.lower() != ".md":
-        raise UsageError(f"{target} isn't a Markdown file, such as CLAUDE.md.")
+        raise UsageError(f"{target} isn't a Markdown file: its name must end in .md.")
     return Choice(remedy=RemedyKind.CLAUDE_MD, target=str(target))

@@ -1,6 +1,7 @@
 """From edits to bytes: what adopting proposals would change. Nothing here writes."""
 
 import os
+import shlex
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
@@ -71,9 +72,10 @@ def _spelled_out(edits: Iterable[Edit]) -> Iterator[Edit]:
 
 def _check(finding: str, proposal: Proposal) -> None:
     if proposal.repo and not (Path(proposal.repo).is_absolute() and os.path.isdir(proposal.repo)):  # noqa: PTH112
+        own = shlex.quote(proposal.other_targets[0]) if proposal.other_targets else "FILE"
         raise PreconditionError(
             f"The fix for {finding} belongs in {proposal.repo}, which no longer exists.",
-            f"Restore it, or use your own file: `sminerctl finding accept {finding} --target ~/.claude/CLAUDE.md`.",
+            f"Restore it, or use your own file: `sminerctl finding accept {finding} --target {own}`.",
         )
     if not proposal.edits:
         why = proposal.ignored or " ".join(proposal.notes)

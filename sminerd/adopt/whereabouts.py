@@ -15,7 +15,7 @@ from sminerd.guards.install import FOLDER as GUARDS_FOLDER
 from sminerd.ingest.checkouts import project_of
 from sminerd.instructions import line_edits
 from sminerd.model.remedies import AddLine, Edit, FileChange, Receipt, RegisterHook, ReplaceLine, WriteFile
-from sminerd.paths import claude_dir
+from sminerd.paths import claude_dir, codex_dir, gemini_dir, opencode_config_dir
 
 _NAMED_PLACES = 5  # a fix that was merged long ago is on every branch
 _SHARED_WORDS = 0.5  # a new line that has this share of a vanished line's words is taken for its rewording
@@ -161,7 +161,8 @@ def _is_like(line: str, own: str) -> bool:
 def _in_other_files(one: AppliedEdit, undone: Mapping[Path, str]) -> Iterator[Leftover]:
     top = git.top_of(one.path)
     files = git.markdown_files(top) if top and top != Path.home().resolve() else []
-    for folder in {one.path.parent, top or one.path.parent, (top or one.path.parent) / ".claude", claude_dir()}:
+    own_folders = (claude_dir(), codex_dir(), gemini_dir(), opencode_config_dir())
+    for folder in {one.path.parent, top or one.path.parent, (top or one.path.parent) / ".claude", *own_folders}:
         files += [path for pattern in ("*.md", "rules/**/*.md", "skills/*/*.md") for path in folder.glob(pattern)]
     for path in sorted({Path(os.path.realpath(path)) for path in files}):
         if one.is_in(undone.get(path, _text(path))):

@@ -134,16 +134,17 @@ class JointSetup(Setup):
     def _copies(self, usual: Sequence[Destination]) -> Destination:
         """A file in the repository comes first. An agent that loads another's file needs no copy."""
         pairs = sorted(zip(self._served, usual, strict=True), key=lambda pair: not pair[1].repo)
-        chosen: list[Destination] = []
-        readers: list[list[str]] = []
-        for setup, own in pairs:
-            ways = (setup.way_to_load(one.repo, one.path) for one in chosen)
-            at = next((at for at, way in enumerate(ways) if way and not way.is_newly_loaded), len(chosen))
-            if at == len(chosen):
-                chosen.append(own)
-                readers.append([])
-            readers[at].append(setup.title)
-        places = (f"{one.path} for {listed(titles)}" for one, titles in zip(chosen, readers, strict=True))
+        files = {own.path: own for _, own in pairs}
+        readers = {
+            path: [setup.title for setup, own in pairs if own.path == path or _loads_unaided(setup, file)]
+            for path, file in files.items()
+        }
+        for path in reversed(files):
+            others = {title for other, titles in readers.items() if other != path for title in titles}
+            if others.issuperset(readers[path]):
+                del readers[path]
+        chosen = [files[path] for path in readers]
+        places = (f"{path} for {listed(titles)}" for path, titles in readers.items())
         notes = [f"The line goes into {', and into '.join(places)}."]
         notes += dict.fromkeys(note for one in chosen for note in one.notes if note not in one.for_other_agents)
         return replace(chosen[0], notes=tuple(notes), copies=tuple(chosen[1:]))
@@ -209,6 +210,9 @@ class JointSetup(Setup):
             titles.setdefault(one.skill_usage(name, arguments), []).append(one.title)
         return ", or ".join(f"{usage} in {listed(names)}" for usage, names in titles.items())
 
+    def skill_notes(self, text: str) -> tuple[str, ...]:
+        return tuple(note for one in self._served for note in one.skill_notes(text))
+
     def cannot_run(self, guard: Guard) -> dict[str, str]:
         return {name: why for one in self._served for name, why in one.cannot_run(guard).items()}
 
@@ -216,6 +220,11 @@ class JointSetup(Setup):
         each = [one.register_hook(hook) for one in self._served]
         notes = (f"It is installed for {listed(self.agents.values())}.", *(note for one in each for note in one.notes))
         return Registration(tuple(edit for one in each for edit in one.edits), notes)
+
+
+def _loads_unaided(setup: AgentSetup, file: Destination) -> bool:
+    way = setup.way_to_load(file.repo, file.path)
+    return way is not None and not way.is_newly_loaded
 
 
 def _misses(setup: AgentSetup, document: Document | None) -> Iterable[Miss]:

@@ -11,6 +11,7 @@ from sminerd.agents.user_files import describe, has_worktrees, real, repository_
 from sminerd.ingest.git import git_top
 from sminerd.instructions.disk import Disk
 from sminerd.instructions.managed import why_left_alone
+from sminerd.instructions.markdown import front_matter
 from sminerd.model.guards import Guard
 from sminerd.model.remedies import Audience
 from sminerd.model.setup import Destination, Document, Loading, UserCommand
@@ -85,6 +86,10 @@ class PlainSetup(AgentSetup):
         """Whether it loads that file, or would once it exists."""
         loaded = (one.path for one in self.documents(repo) if one.loading is Loading.ALWAYS)
         return real(path) in map(real, (self.main_file(repo), *loaded))
+
+    def skill_notes(self, text: str) -> tuple[str, ...]:
+        is_manual = front_matter(text.split("\n")).get("disable-model-invocation") == "true"
+        return (f"{self.title} may also use the skill without being asked to.",) * is_manual
 
     def cannot_run(self, guard: Guard) -> dict[str, str]:
         if guard.recalls_the_session:

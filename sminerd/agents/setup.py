@@ -76,6 +76,10 @@ class Setup(ABC):
     def skill_usage(self, name: str, arguments: str) -> str:
         """What the user types to run a skill, in backticks."""
 
+    def skill_notes(self, text: str) -> tuple[str, ...]:
+        """Where an agent won't take a SKILL.md as it is meant."""
+        return ()
+
     @abstractmethod
     def cannot_run(self, guard: Guard) -> dict[str, str]:
         """By name, the agents that lack what a guard needs, each with a clause that says so."""

@@ -131,6 +131,12 @@ def test_a_personal_line_stays_out_of_shared_files(world, home):
     assert f"In the `shop` repository: {RULE}" in (home / ".codex/AGENTS.md").read_text()
 
 
+def test_no_agent_gets_a_line_twice(world, home):
+    repo = repo_with(world, home, {"CLAUDE.md": OWN_RULES, "~/.claude/CLAUDE.md": "- Be brief.\n"})
+    fix = proposal(world, repo, "claude-code codex opencode", scope=Audience.ME)
+    assert added(fix, repo, home) == ["~/.codex/AGENTS.md", "~/.claude/CLAUDE.md"]
+
+
 def test_a_line_covers_a_rule_only_for_the_agents_that_load_it(world, home):
     repo = world.repo({"CLAUDE.md": f"- {RULE}\n"}, day=20)
     assert proposal(world, repo, "claude-code codex", told="claude-code").ignored
