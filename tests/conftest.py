@@ -1,4 +1,5 @@
 import os
+import signal
 from contextlib import contextmanager
 
 import pytest
@@ -13,6 +14,9 @@ settings.register_profile(
     "quick", derandomize=True, max_examples=100, deadline=None, database=None, suppress_health_check=list(HealthCheck)
 )
 settings.load_profile("quick")
+
+# A shell starts a background job with Ctrl-C ignored, and the commands under test would inherit that.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 @pytest.hookimpl(wrapper=True, specname="pytest_runtest_setup")
