@@ -23,6 +23,7 @@ class TurnKind(StrEnum):
     INTERRUPT = "interrupt"  # the person pressed Esc: ""; what Claude was at, "call" or "text"
     DENIAL = "denial"  # a call that never ran, and no person or hook refused it. With a Fault it is like a FAILURE
     BLOCK = "block"  # a hook's reason; its event and tool, as in `PreToolUse:Bash`; its script's name
+    HOOK = "hook"  # the command of a hook that failed or was slow; its event; how it went, as HookRun reads it
     RESENT = "resent"  # the call before it repeats, unchanged, one that a hook denied
     MANNER = "manner"  # ""; the Manner in which the call before it was asked to run
     CONTENT = "content"  # the path of a file that Claude wrote and then saw again; its Sighting

@@ -113,7 +113,7 @@ def pending_stretch(db: Connection, context: int, limit: int, name: str | None =
     if row is None:
         return None
     stream, pending, pruned = row
-    shown = "NOT (SELECT hidden FROM scenes WHERE scenes.id = scene)"
+    shown = "kind != 'hook' AND NOT (SELECT hidden FROM scenes WHERE scenes.id = scene)"  # hook runs are the audit's
     select = f"SELECT {_COLUMNS}, position, copy FROM turns WHERE stream = ? AND {shown} AND position"
     earlier = db.execute(f"{select} < ? ORDER BY position DESC LIMIT ?", (stream, pending, 2 * context)).fetchall()
     later = db.execute(f"{select} >= ? ORDER BY position LIMIT ?", (stream, pending, limit + context)).fetchall()

@@ -2,7 +2,7 @@
 
 import msgspec
 
-from sminerd.agents.claude_code import contents, hooks, queue
+from sminerd.agents.claude_code import contents, hook_runs, hooks, queue
 from sminerd.agents.claude_code.lines import Attachment, Entry
 from sminerd.agents.claude_code.writer import TurnWriter
 from sminerd.model.turns import Sighting, TurnKind
@@ -22,6 +22,8 @@ def read(line: Entry, out: TurnWriter) -> None:
         case "hook_blocking_error":
             block = hooks.in_attachment(attachment.hook_name, attachment.blocking_error)
             out.add_block(block, attachment.tool_use_id or "(no call)")
+        case kind if kind in hook_runs.ATTACHMENTS:
+            hook_runs.read_attachment(attachment, out)
         case "edited_text_file":
             contents.note_notice(attachment.filename, attachment.snippet, out)
         case "hook_additional_context" if b"PostToolUse hook modified" in bytes(attachment.content):

@@ -84,6 +84,11 @@ class Attachment(Struct, rename="camel", gc=False):
     hook_name: str = ""
     tool_use_id: str = msgspec.field(default="", name="toolUseID")
     blocking_error: Any = None
+    command: Any = None
+    exit_code: Any = None
+    stderr: Any = None
+    duration_ms: Any = None
+    timed_out: Any = None
 
 
 class Entry(Struct, rename="camel", gc=False):
@@ -108,6 +113,8 @@ class Entry(Struct, rename="camel", gc=False):
     attachment: Attachment | None = None
     tool_use_result: Raw = _EMPTY
     operation: str | None = None
+    hook_infos: Raw = _EMPTY
+    tool_use_id: str | None = msgspec.field(default=None, name="toolUseID")
     content: Raw = _EMPTY
 
 

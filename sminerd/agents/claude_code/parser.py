@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Callable
 from pathlib import PurePath
 
-from sminerd.agents.claude_code import assistant, attachments, hooks, queue, user
+from sminerd.agents.claude_code import assistant, attachments, hook_runs, hooks, queue, user
 from sminerd.agents.claude_code.lines import BOOKKEEPING, CONVERSATION, Entry, decode_all, text_of
 from sminerd.agents.claude_code.writer import TurnWriter
 from sminerd.ingest.redact import Redactor
@@ -18,6 +18,7 @@ _MAX_UNKNOWN_TYPES = 50
 def _system(line: Entry, out: TurnWriter) -> None:
     if block := hooks.in_text(text_of(line.content)):
         out.add_block(block)
+    hook_runs.read_stop_summary(line, out)
 
 
 _READERS = {

@@ -1,0 +1,58 @@
+"""Names in git: "Use conventional commits", and "Branch names: `feature/…`, `fix/…`". No guard checks these."""
+
+import re
+from collections.abc import Callable, Iterator
+
+from sminerd.audit.file_lines import CODE_SPAN, FileLine
+from sminerd.audit.rules.tally import Tally, calls_that_ran, own_commands
+from sminerd.audit.subject import Subject
+from sminerd.instructions.defuse import code
+from sminerd.model.turns import Turn
+
+_LOOSE = re.compile(r"\b(?:not|no|don't|never|if|when|unless|optional|prefer\w*|recommended|e\.g|etc|such as|like)\b|…$")
+_COMMITS = re.compile(r"^(?:[\w ]{1,25}: )?(?:(?:always |must )?(?:use|follow|write) (?:the )?)?\[?conventional commit")
+_BRANCHES = re.compile(r"^branch (?:names?|naming|prefix(?:es)?)\b")
+_SUBJECT = re.compile(r"""\bcommit\b[^\n|;&]*? -\w*m ?(?:"\$\(cat <<-?['"]?\w+['"]?\s+([^\n]+)\n|["']([^$\n"']{4,}))""")
+_CONVENTIONAL = re.compile(r"\W*[\w-]+(?:\([^)]*\))*!?: |Merge |Revert |(?:fixup|squash|amend)! ")
+
+
+def tallies(subject: Subject) -> Iterator[Tally]:
+    lines = [line for line in subject.binding_lines() if not (line.is_shell or _LOOSE.search(line.prose))]
+    if line := next((line for line in lines if _COMMITS.match(line.prose)), None):
+        breach, kept = "{} commit messages weren't conventional", "all {} commit messages were conventional"
+        yield _tally(subject, line, breach, kept, _commit_subjects, lambda text: bool(_CONVENTIONAL.match(text)))
+    for line in (line for line in lines if _BRANCHES.match(line.prose)):
+        prefixes = tuple(found[0] for span in CODE_SPAN.findall(line.text) if (found := re.match(r"[a-z]+/", span)))
+        if len(prefixes) >= 2 and len(prefixes) == len(CODE_SPAN.findall(line.text)):
+            breach, kept = "{} new branches had none of these prefixes", "all {} new branches had one of these prefixes"
+            yield _tally(subject, line, breach, kept, _new_branches, re.compile("|".join(prefixes)).match)
+
+
+def _tally(
+    subject: Subject,
+    line: FileLine,
+    breach: str,
+    kept: str,
+    names_in: Callable[[Turn], list[str]],
+    is_right: Callable[[str], object],
+) -> Tally:
+    tally = Tally(line, subject.written(line), breach, kept)
+    for session in subject.sessions:
+        for call, said in calls_that_ran(session):
+            for name in names_in(call)[:1] if call.time > tally.since else ():
+                tally.chances.append(call)
+                if not is_right(name) and name.lower() not in said:
+                    tally.breaches[call] = code(name, 80)
+    return tally
+
+
+def _commit_subjects(call: Turn) -> list[str]:
+    commits = any(command.program == "git" and "commit" in command.argv for command in own_commands(call, "commit"))
+    return ["".join(groups) for groups in _SUBJECT.findall(call.text)] if commits else []
+
+
+def _new_branches(call: Turn) -> list[str]:
+    """Only those in the manner of a topic branch: `tmp` or `pr-12` is a scratch copy that nobody will see."""
+    found = (command.argv for command in own_commands(call, "git") if command.argv[:1] == ["git"])
+    names = (argv[3] for argv in found if argv[1:3] in (["checkout", "-b"], ["switch", "-c"]) and argv[3:])
+    return [name for name in names if "/" in name and "$" not in name]

@@ -1,0 +1,209 @@
+"""A line that names a path which is gone.
+
+    The linters are listed in `.golangci.yml`.        the file is .golangci.yaml
+
+Most words that look like a path are examples, generated files, branches or other projects' files. So it is not enough
+that a path doesn't exist: something must show that it was meant to exist here. `_WITNESSES` lists what can.
+"""
+
+import posixpath
+import re
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+from pathlib import Path
+
+from msgspec import Struct
+
+from sminerd.audit.file_lines import CODE_SPAN, FileLine, without_code
+from sminerd.audit.subject import Observation, Subject
+from sminerd.audit.tree import Tree
+from sminerd.guards.replay import root_of
+from sminerd.guards.script.patterns import is_source
+from sminerd.instructions.defuse import code, short
+from sminerd.model.actions import ActionKind
+from sminerd.model.audit import Note, NoteKind
+from sminerd.model.remedies import Operation, Proposal, RemedyKind, ReplaceLine
+from sminerd.model.setup import Document
+from sminerd.model.turns import TurnKind
+from sminerd.shell.scanner import scan
+
+_PATH = re.compile(r"(?:\./)?(\.?\w[\w.-]*(?:/[\w.\[\]()@+-]+)*)/?(?::\d+(?:-\d+)?)?")
+_LINK = re.compile(r"\]\(([^)\s#]+)[^)]*\)|(?<!\S)@([\w./-]+\.md)\b")
+_PLACEHOLDER = re.compile(
+    r"(?i:\b(?:foo|bar|baz|my|your|some|new|example|sample|name|path|xx+|yyyy)(?:\b|_))|NNN|\.\.|\b(?:My|Your)[A-Z]"
+)
+# The line speaks of a file that need not exist: an example, one to be made, one that was, or one of another place.
+_NEED_NOT_EXIST = re.compile(
+    r"\b(?:e\.g|examples?|such as|like|instance|creat\w+|generat\w+|writes?|written|saved?|outputs?|cop(?:y|ied)"
+    r"|if|optional|will|would|planned|future|todo|not|no|never|don't|avoid|instead|former\w*|previous\w*|old|was|were"
+    r"|legacy|remov\w+|delet\w+|renam\w+|moved|replac\w+|deprecated|retired|gone|\w*ignored?|untracked|runtime"
+    r"|upstream|external|repos?|branch(?:es)?)\b|→|->"
+)
+_OTHER_SPELLINGS = ({".yml", ".yaml"}, {".js", ".mjs", ".cjs", ".ts", ".mts"}, {".jsx", ".tsx", ".ts"}, {".md", ".mdx"})
+_SIBLINGS = 3  # the other items of a list that must exist, before a missing one stands out
+
+
+class PathMention(Struct, frozen=True):
+    line: FileLine
+    path: str  # as it is written, without `./`, a final slash or a line number
+    is_followed: bool = False  # a link, an import or a `cd`: it fails unless the path exists
+
+
+class Gone(Struct, frozen=True):
+    why: str
+    now: str = ""  # what to write in its place
+
+
+def check(subject: Subject) -> Iterator[Observation]:
+    top = Path(subject.repo)
+    if not subject.repo or not subject.disk.exists(top / ".git"):
+        return
+    documents = [one for one in subject.read if one.path.is_relative_to(top)]
+    if documents and (tree := Tree(top, subject.disk)).files:
+        for document in documents:
+            yield from _Search(subject, tree, document).observations()
+
+
+class _Search:
+    def __init__(self, subject: Subject, tree: Tree, document: Document) -> None:
+        self.subject, self.tree, self.document = subject, tree, document
+        self.lines = subject.lines(document)
+        self.mentions = [one for line in self.lines for one in _mentions(line, self.lines)]
+
+    def observations(self) -> Iterator[Observation]:
+        found: dict[FileLine, dict[str, Gone]] = {}
+        for mention in self.mentions:
+            if gone := self._gone(mention):
+                found.setdefault(mention.line, {})[mention.path] = gone
+        for line, paths in found.items():
+            message = " ".join(f"{code(path)} doesn't exist. {gone.why}" for path, gone in paths.items())
+            quoted = (short(line.text, 200),)
+            note = Note(
+                NoteKind.STALE, str(line.path), line.number, message, len(paths), 0, None, self.subject.repo, quoted
+            )
+            yield Observation(note, self._fix(line, paths), line.text)
+
+    def _gone(self, mention: PathMention) -> Gone | None:
+        if self._exists(mention.path) or _PLACEHOLDER.search(mention.path) or _is_hedged(mention):
+            return None
+        gone = next(filter(None, (witness(self, mention) for witness in _WITNESSES)), None)
+        return None if gone is None or self.tree.is_ignored(mention.path) else gone
+
+    def _exists(self, path: str) -> bool:
+        folders = (self.tree.top, self.document.path.parent)
+        return bool(self.tree.ending_in(path)) or any(self.subject.disk.exists(one / path) for one in folders)
+
+    def git_saw_it_go(self, mention: PathMention) -> Gone | None:
+        """A bare name, such as `config.json`, may mean any file of that name, unless git knows where it went."""
+        now = self.tree.fate(mention.path)
+        if now:
+            return Gone(f"Git shows that it moved to {code(now)}.", now)
+        is_clear = "/" in mention.path or mention.is_followed
+        return Gone("Git shows that it was deleted.") if now is not None and is_clear else None
+
+    def has_another_extension(self, mention: PathMention) -> Gone | None:
+        stem, extension = posixpath.splitext(mention.path)
+        others = {other for family in _OTHER_SPELLINGS if extension in family for other in family}
+        found = [stem + other for other in sorted(others) if stem + other in self.tree.files]
+        is_import = extension.endswith("js") and "/" in stem  # TypeScript imports `a/b.ts` as `a/b.js`
+        return Gone(f"The file is {code(found[0])}.", found[0]) if len(found) == 1 and not is_import else None
+
+    def lies_elsewhere(self, mention: PathMention) -> Gone | None:
+        """Its top folder exists, and just one file has its name."""
+        name, first = posixpath.basename(mention.path), mention.path.partition("/")[0]
+        same = [one for one in self.tree.named(name) if one in self.tree.files and one.endswith(f"/{name}")]
+        if len(same) != 1 or not (first in self.tree.folders or mention.path in self._worked_on):
+            return None
+        if mention.path in self._worked_on:
+            return Gone(f"The agent used to work on it, and the one file of that name is now {code(same[0])}.", same[0])
+        is_near = same[0].startswith(f"{first}/")
+        return Gone(f"The one file of that name is {code(same[0])}.", same[0]) if is_near else None
+
+    def its_neighbours_exist(self, mention: PathMention) -> Gone | None:
+        folder = posixpath.dirname(mention.path)
+        listed = {one.path for one in self.mentions if one.line.group == mention.line.group}
+        beside = [path for path in listed if folder and posixpath.dirname(path) == folder]
+        there = sum(map(self._exists, beside))
+        if there >= _SIBLINGS and there >= 2 * (len(beside) - there):
+            return Gone(f"The {there} others that are listed with it in {code(folder)} do.")
+        return None
+
+    def is_source_in_a_known_folder(self, mention: PathMention) -> Gone | None:
+        folder, extension = posixpath.dirname(mention.path), posixpath.splitext(mention.path)[1]
+        if not (extension and is_source(f"x{extension}") and folder in self.tree.folders):
+            return None
+        has_peers = any(posixpath.dirname(one) == folder and one.endswith(extension) for one in self.tree.files)
+        return Gone(f"Its folder, {code(folder)}, has no such file.") if has_peers else None
+
+    def is_followed(self, mention: PathMention) -> Gone | None:
+        if not mention.is_followed:
+            return None
+        return Gone("The command can't change into it." if mention.line.is_shell else "The link leads nowhere.")
+
+    @cached_property
+    def _worked_on(self) -> set[str]:
+        turns = [turn for session in self.subject.sessions for turn in session]
+        failed = {turn.ref for turn in turns if turn.kind in (TurnKind.FAILURE, TurnKind.DENIAL)}
+        edits = (turn for turn in turns if turn.action.kind is ActionKind.EDIT and turn.ref not in failed)
+        return {turn.text.removeprefix(f"{root_of(turn.scene)}/") for turn in edits}
+
+    def _fix(self, line: FileLine, paths: dict[str, Gone]) -> Proposal | None:
+        moves = {path: gone.now for path, gone in paths.items() if gone.now}
+        is_at_the_top = self.document.path.parent == self.tree.top  # a link elsewhere is relative to its own file
+        if not moves or line.is_shell or not self.document.may_change(line.number, line.last):
+            return None
+        if not is_at_the_top and _LINK.search(line.text):
+            return None
+        olds = "|".join(map(re.escape, sorted(moves, key=len, reverse=True)))
+        new = re.sub(rf"(?:(?<=[`(\[@])|(?<=[`(\[@]\./))(?:{olds})(?![\w-]|[./]\w)", lambda m: moves[m[0]], line.source)
+        if new == line.source:
+            return None
+        return Proposal(
+            RemedyKind.CLAUDE_MD,
+            "Write " + " and ".join(f"{code(now)} for {code(path)}" for path, now in moves.items()) + ".",
+            action=Operation.EDIT,
+            target=str(line.path),
+            edits=(ReplaceLine(str(line.path), line.source, (new,)),),
+            repo=self.subject.repo,
+            scope=self.document.audience,
+        )
+
+
+_WITNESSES = (
+    _Search.git_saw_it_go,
+    _Search.has_another_extension,
+    _Search.lies_elsewhere,
+    _Search.its_neighbours_exist,
+    _Search.is_source_in_a_known_folder,
+    _Search.is_followed,
+)
+
+
+def _mentions(line: FileLine, lines: Sequence[FileLine]) -> Iterator[PathMention]:
+    if line.is_shell:
+        entered = [command.argv[1] for command in scan(line.text) if command.argv[:1] == ["cd"] and command.argv[1:]]
+        words = [(word, True) for word in entered[:1] if not _may_be_made_first(word, line, lines)]
+    else:
+        links = ("".join(groups) for groups in _LINK.findall(CODE_SPAN.sub("", line.text)))
+        words = [(word, True) for word in links if "." in word or "/" in word]
+        words += [(word, False) for word in CODE_SPAN.findall(line.text) if "." in word or "/" in word]
+    for word, is_followed in words:
+        if path := _PATH.fullmatch(word):
+            is_address = re.match(r"[\w-]+(?:\.[\w-]+)*\.(?:com|org|io|dev|net|ai)(?:/|$)", word)
+            yield from () if is_address else (PathMention(line, path[1], is_followed),)
+
+
+def _may_be_made_first(folder: str, line: FileLine, lines: Sequence[FileLine]) -> bool:
+    """As after `git clone` or `mkdir`. After a `cd` to another place, the folder isn't in this repository."""
+    earlier = " ".join(one.text for one in lines if one.group == line.group and one.number < line.number)
+    before = f"{earlier} {line.text.partition(f'cd {folder}')[0]}"
+    return folder.partition("/")[0] in before or bool(re.search(r"\b(?:cd|clone|mkdir|ssh|init|new|create)\b", before))
+
+
+def _is_hedged(mention: PathMention) -> bool:
+    line = mention.line
+    if line.is_shell:
+        return bool(re.search(r"(?i)\b(?:examples?|e\.g|wrong|bad)\b", f"{line.lead_in} {line.heading} {line.prose}"))
+    sentence = next((one for one in re.split(r"(?<=[.!?])(?<!e\.g\.) +", line.text) if mention.path in one), line.text)
+    is_example = re.search(r"(?i)\b(?:example|planned|future|generated|removed|histor|changelog)", line.heading)
+    return bool(is_example or _NEED_NOT_EXIST.search(without_code(f"{line.lead_in} {sentence}")))

@@ -1,0 +1,71 @@
+"""What the checks are given, and what they give back."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from datetime import UTC, datetime
+from functools import cached_property
+from pathlib import Path
+
+from msgspec import Struct
+
+from sminerd.agents.setup import Setup
+from sminerd.audit.file_lines import FileLine, file_lines
+from sminerd.model.audit import Note
+from sminerd.model.remedies import Proposal
+from sminerd.model.setup import Document, Loading
+from sminerd.model.turns import Turn
+
+EXAMPLES = 3
+Session = Sequence[Turn]  # in order of time, with its subagents' turns among its own
+
+
+class Observation(Struct, frozen=True):
+    """A note with its fix."""
+
+    note: Note
+    fix: Proposal | None = None
+    about: str = ""  # with the note's kind and file, it gives the fix its id, so it leaves out counts and line numbers
+
+
+class Subject:
+    """One repository's files and sessions or, with no `repo`, the user's own files and all sessions."""
+
+    def __init__(self, repo: str, setup: Setup, sessions: Iterable[Session]) -> None:
+        self.repo, self.setup, self.disk = repo, setup, setup.disk
+        inside = ([turn for turn in session if repo in ("", turn.scene.repo)] for session in sessions)
+        self.sessions = [session for session in inside if session]
+
+    @cached_property
+    def documents(self) -> list[Document]:
+        return self.setup.documents(self.repo)
+
+    @cached_property
+    def read(self) -> list[Document]:
+        """The user's writing that the agent is given. Its own memory isn't the user's to answer for."""
+        loaded = (one for one in self.documents if one.loading in (Loading.ALWAYS, Loading.ON_PATHS))
+        return [one for one in loaded if one.path.suffix.lower() == ".md" and one.path.name != "MEMORY.md"]
+
+    def lines(self, document: Document) -> list[FileLine]:
+        return file_lines(document.path, self.disk.text(document.path))
+
+    def binding_lines(self) -> Iterator[FileLine]:
+        """The lines that hold for all work here."""
+        return (line for one in self.read if one.loading is Loading.ALWAYS for line in self.lines(one))
+
+    def written(self, line: FileLine) -> float:
+        return self.disk.written(line.path, line.source)
+
+    def name(self, path: Path) -> str:
+        """A file as a message calls it."""
+        return str(path.relative_to(self.repo)) if self.repo and path.is_relative_to(self.repo) else str(path)
+
+
+def sessions_of(turns: Iterable[Turn]) -> int:
+    return len({turn.scene.session for turn in turns})
+
+
+def date(time: float) -> str:
+    return datetime.fromtimestamp(min(max(time, 0), 2**32), UTC).date().isoformat()
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'s' * (number != 1)}"

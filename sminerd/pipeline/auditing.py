@@ -1,0 +1,95 @@
+"""The audit child's job: runs every check, for one repository or for all. It only reads the database."""
+
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from sminerd.agents.registry import DEFAULT
+from sminerd.audit import broken, conflict, fixes, hook, not_loaded, repeated, stale, unused
+from sminerd.audit.subject import Observation, Session, Subject
+from sminerd.ingest.redact import Redactor
+from sminerd.instructions.disk import Disk
+from sminerd.model.audit import Audit, KeptRule, Note, NoteKind
+from sminerd.model.findings import Finding
+from sminerd.model.remedies import Proposal, ReplaceLine
+from sminerd.model.signals import HookBlock
+from sminerd.model.turns import Turn, TurnKind
+from sminerd.paths import file_state
+from sminerd.pipeline.jobs import Audited, AuditJob
+from sminerd.store import audit as audits
+from sminerd.store import conflicts, evidence, findings, first_seen
+from sminerd.store.database import Connection, snapshot
+
+
+def audit(job: AuditJob) -> Audited:
+    with snapshot(Path(job.database)) as db:
+        seen_before = first_seen.load(db)
+        disk = Disk(seen_before)
+        setup = DEFAULT.setup(disk)
+        sessions = audits.sessions(db, job.since, job.roots, job.repo)
+        repos = _repositories(job, sessions, disk)
+        subjects = [Subject(repo, setup, sessions) for repo in repos]
+        known, runs = findings.load(db), hook.runs_in(sessions)
+        observed = [*hook.check(runs, _blocks(db, job, sessions), setup), *_repeated(db, job, list(known.values()))]
+        kept: list[KeptRule] = []
+        for subject in subjects:
+            tallies = broken.tallies(subject)
+            kept += broken.kept(subject, tallies)
+            observed += [*not_loaded.check(subject), *broken.check(subject, tallies), *stale.check(subject)]
+            observed += conflict.check(subject, conflicts.load(db))
+            if subject.repo or not job.repo:  # the user's own skill may be in use in another repository
+                observed += unused.check(subject)
+    redactor = Redactor(job.patterns)
+    notes, fixed = [], {}
+    for one in observed:
+        note = _redacted(one.note, redactor)
+        if one.fix and not _holds_secret(one.fix, redactor):
+            fix = fixes.finding_for(replace(one, note=note), one.fix, known, setup)
+            note, fixed[fix.id] = replace(note, finding=fix.id), fix
+        notes.append(note)
+    result = Audit(
+        tuple(sorted(dict.fromkeys(notes), key=_rank)),
+        tuple(replace(rule, message=redactor.clean_whole(rule.message)) for rule in kept),
+        hook.costs(runs),
+        len({one.path for subject in subjects for one in subject.documents}),
+        len(sessions),
+    )
+    consulted = {path: file_state(path) for path in disk.consulted}
+    return Audited(result, list(fixed.values()), repos, consulted, dict(disk.first_seen.items() - seen_before.items()))
+
+
+def _repositories(job: AuditJob, sessions: Sequence[Session], disk: Disk) -> list[str]:
+    """With "" for the user's own files. The home folder is no repository: its files are those."""
+    worked_in = {job.repo} if job.repo else {turn.scene.repo for session in sessions for turn in session}
+    others = worked_in - {"", "/", str(Path.home())}
+    return ["", *sorted(repo for repo in others if disk.is_dir(Path(repo)))]
+
+
+def _blocks(db: Connection, job: AuditJob, sessions: Sequence[Session]) -> list[tuple[HookBlock, Turn]]:
+    turns = {turn.id: turn for session in sessions for turn in session if turn.kind is TurnKind.BLOCK}
+    blocks = evidence.blocks(db, job.since, job.roots, job.repo)
+    return [(block, turns[block.turn]) for block, _ in blocks if block.turn in turns]
+
+
+def _repeated(db: Connection, job: AuditJob, known: Sequence[Finding]) -> Iterator[Observation]:
+    said = {
+        name: [one.evidence for one in found if one.evidence.time >= job.since and job.repo in ("", one.evidence.scene.repo)]
+        for name, found in evidence.by_finding(db, job.roots).items()
+    }
+    return repeated.check(known, said)
+
+
+def _redacted(note: Note, redactor: Redactor) -> Note:
+    """A note quotes the user's files, which no redaction has seen yet."""
+    clean = redactor.clean_whole
+    return replace(note, message=clean(note.message), evidence=tuple(map(clean, note.evidence)))
+
+
+def _holds_secret(fix: Proposal, redactor: Redactor) -> bool:
+    quoted = [fix.rule, *(edit.old for edit in fix.edits if isinstance(edit, ReplaceLine))]
+    return any(map(redactor.holds_secret, [*quoted, fix.guard.reason if fix.guard else ""]))
+
+
+def _rank(note: Note) -> tuple[int, str, int, str, int]:
+    return list(NoteKind).index(note.kind), note.repo, -note.count, note.file, note.line or 0
