@@ -8,6 +8,7 @@ import msgspec
 from msgspec.structs import asdict
 
 from sminerctl.connection import Connection, DaemonGoneError
+from sminerd.model.audit import Audit
 from sminerd.model.classifier import Export, Imported, Preview, Skill
 from sminerd.model.findings import Choice
 from sminerd.model.health import Checkup, Delivery
@@ -113,6 +114,9 @@ class Client:
 
     def report(self, repo: str = "") -> Report:
         return self._call("report", Report, repo=repo)
+
+    def audit(self, repo: str = "") -> Audit:
+        return self._call("audit", Audit, repo=repo)
 
     def signals(self, kind: SignalKind | None = None) -> Signals:
         return self._call("signal.list", Signals, kind=kind)

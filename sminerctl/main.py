@@ -16,6 +16,7 @@ from sminerd.model.errors import SminerError, UsageError
 COMMANDS = {
     "distill": "distill",
     "report": "report",
+    "audit": "audit",
     "review": "review",
     "finding": "finding",
     "signal": "signal",

@@ -46,10 +46,12 @@ def review(options: Options, ids: tuple[str, ...]) -> None:
 
 
 def _open(client: Client) -> list[FindingView]:
-    """Those that take one key come before the drafts, which take wording."""
+    """Those that take one key, the audit's fixes among them, come before the drafts, which take wording."""
     report = client.report()
     ready, unworded = drafts.split(report.findings)
-    return [*ready, *report.once, *unworded]
+    listed = {one.id for one in report.findings}
+    mends = dict.fromkeys(note.finding for note in report.audit.notes if note.finding not in listed)
+    return [*ready, *report.once, *map(client.finding, filter(None, mends)), *unworded]
 
 
 def _named(client: Client, ids: tuple[str, ...]) -> list[FindingView]:

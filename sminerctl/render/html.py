@@ -10,7 +10,7 @@ from importlib.resources import files
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from sminerctl.render import clean, drafts, figures, stumbles, weeks, wording
+from sminerctl.render import audit, clean, drafts, figures, stumbles, weeks, wording
 from sminerctl.render.document import spans
 from sminerd import __version__
 from sminerd.model.views import Report
@@ -47,7 +47,7 @@ def _environment() -> Environment:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    environment.globals |= {"wording": wording, "figures": figures, "drafts": drafts, "stumbles": stumbles}
+    environment.globals |= {"audit": audit, "wording": wording, "figures": figures, "drafts": drafts, "stumbles": stumbles}
     helpers = (clean.counted, clean.day, clean.one_line, clean.repo_name, clean.short_paths, spans)
     environment.filters |= {helper.__name__: helper for helper in helpers}
     return environment

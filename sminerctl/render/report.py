@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Iterator, Sequence
 
-from sminerctl.render import drafts, stumbles, wording
+from sminerctl.render import audit, drafts, stumbles, wording
 from sminerctl.render.clean import counted, day, one_line, repo_name, short_path, short_paths
 from sminerctl.render.document import Block, Bullets, Diff, Heading, Paragraph, Quotation, Table, Title
 from sminerd.model.findings import Status
@@ -32,10 +32,11 @@ def report(made: Report) -> Iterator[Block]:
         if adds := drafts.what_distill_adds(made):
             yield Paragraph(adds)
     yield from _said_once(made)
+    yield from audit.section(made)
     if made.accepted:
         yield Heading(2, "Adopted fixes")
         yield Bullets(
-            [f"{_named(one)}. {one.trend.summary} {wording.with_paths(one.next_step)}" for one in made.accepted]
+            [f"{_named(one)}. {one.note or one.trend.summary} {wording.with_paths(one.next_step)}" for one in made.accepted]
         )
     yield from stumbles.section(made)
     yield from _guardrails(made)
@@ -115,7 +116,8 @@ def _why_ignored(one: FindingView, reason: str) -> str:
 
 def _title(one: FindingView, number: str = "") -> Title:
     facts = [f"`{one.id}`", *wording.facts(one), *wording.marks(one)]
-    return Title(one.title, facts, f"{wording.kind_name(one.kind)} · score {one.score}", number)
+    aside = f"audit · {audit.KINDS[one.audit].lower()}" if one.audit else f"{wording.kind_name(one.kind)} · score {one.score}"
+    return Title(one.title, facts, aside, number)
 
 
 def proposals(findings: Sequence[FindingView]) -> Table:
@@ -207,8 +209,8 @@ def evidence(one: FindingView, most_quotes: int | None = None, position: str = "
     told = {"Rule:": one.rule if one.rule.rstrip(".") != one.title.rstrip(".") else "", "Applies:": one.condition}
     if drafts.is_draft(one):
         told = {}
-    told |= {"Ignored:": one.ignored, "Dismissed:": one.reason}
-    told |= {"Trend:": one.trend.summary if one.status is Status.ACCEPTED else "", "Next:": one.next_step}
+    told |= {"Why:": one.note, "Ignored:": one.ignored, "Dismissed:": one.reason}
+    told |= {"Trend:": one.trend.summary if one.status is Status.ACCEPTED and not one.audit else "", "Next:": one.next_step}
     yield from (Paragraph(wording.with_paths(text), label) for label, text in told.items() if text)
     if most_quotes:
         for quote, source in wording.distinct(one.quotes)[:most_quotes]:

@@ -49,7 +49,7 @@ def facts(finding: FindingView) -> list[str]:
     """What there is to know of a finding at a glance."""
     times = f"{counted(finding.count, 'time')} in {counted(finding.sessions, 'session')}"
     if not finding.last_seen:
-        return [*filter(None, ["added by you", repos(finding)])]
+        return [*filter(None, ["from the audit" if finding.audit else "added by you", repos(finding)])]
     return [*filter(None, [times, repos(finding), f"last {day(finding.last_seen)}"])]
 
 
@@ -184,6 +184,11 @@ def why_empty(report: Report) -> list[str]:
             f"There are no transcripts in {', '.join(f'`{root}`' for root in seen.roots)}, or all are excluded. "
             "Use Claude Code for a while, or name another folder with `--root DIR`."
         )
+    if report.audit.notes:
+        notes = counted(len(report.audit.notes), "note")
+        reasons.append(f"`sminerctl audit` has {notes} on what you have already written; see below.")
+    elif seen.sessions:
+        reasons.append("`sminerctl audit` checks the instruction files and hooks that you already have.")
     reasons += out_of_window(seen)
     if report.nearly:
         reasons.append(

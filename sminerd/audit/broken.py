@@ -29,7 +29,8 @@ def check(subject: Subject, counted_rules: list[Tally]) -> Iterator[Observation]
     for tally in (one for one in counted_rules if len(one.breaches) >= MIN_BREACHES):
         count, sessions = len(tally.breaches), sessions_of(tally.breaches)
         what = tally.breach.replace("{}", f"{count:,} of {len(tally.chances):,}")
-        message = f"Since this line was written on {date(tally.since)}, {what}, in {counted(sessions, 'session')}."
+        spread = "" if "{} sessions" in tally.breach else f", in {counted(sessions, 'session')}"
+        message = f"Since this line was written on {date(tally.since)}, {what}{spread}."
         latest = sorted(tally.breaches, key=lambda turn: turn.time)[-EXAMPLES:]
         shown = (f"{date(turn.time)}, session {turn.scene.session[:8]}: {tally.breaches[turn]}" for turn in latest)
         line, message = tally.line, f"{message} {tally.remark}".strip()

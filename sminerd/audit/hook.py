@@ -15,18 +15,26 @@ from msgspec import Struct
 from sminerd.agents.setup import Setup
 from sminerd.audit.subject import EXAMPLES, Observation, Session, counted, date, sessions_of
 from sminerd.instructions.defuse import code, short
+from sminerd.model.actions import NO_ACTION, Action
 from sminerd.model.audit import HookCost, Note, NoteKind
 from sminerd.model.hook_runs import HookOutcome, HookRun
 from sminerd.model.signals import HookBlock
 from sminerd.model.turns import Turn, TurnKind
+from sminerd.shell.catalogue import SCENERY, SHELLS
 from sminerd.shell.scanner import scan
 
 MIN_TIMES = 3
 MIN_SESSIONS = 2
 MIN_WAIT_SECONDS = 120
 _SCRIPT = re.compile(r"[\w.-]+\.(?:sh|bash|zsh|py|[cm]?[jt]s|rb|pl|ps1)\b")
-_PLUMBING = frozenset({"sh", "bash", "zsh", "exit", "[", "[[", "test", "cd", "export", "echo", "printf", "cat", "true"})
+_PLUMBING = SHELLS | SCENERY | {"command", "exit", "[", "[[", "test", "cat"}
 _EXIT_CODES = {126: "its program may not be executed", 127: "its program isn't found"}
+
+
+class Blocked(Struct, frozen=True):
+    block: HookBlock
+    turn: Turn
+    call: Action  # empty if it stopped no call
 
 
 class HookTrouble(Struct, frozen=True):
@@ -44,6 +52,17 @@ def runs_in(sessions: Iterable[Session]) -> list[HookRun]:
     return sorted(once.values(), key=lambda run: run.turn.time)
 
 
+def blocks_in(sessions: Iterable[Session], blocks: Iterable[HookBlock]) -> list[Blocked]:
+    """sminer's own guards are left out: they have their record in the report."""
+    by_turn = {block.turn: block for block in blocks if not block.guard}
+    found = []
+    for session in sessions:
+        calls = {turn.ref: turn for turn in session if turn.kind is TurnKind.CALL}
+        for turn in (turn for turn in session if turn.id in by_turn):
+            found.append(Blocked(by_turn[turn.id], turn, calls[turn.ref].action if turn.ref in calls else NO_ACTION))
+    return sorted(found, key=lambda one: one.turn.time)
+
+
 def costs(runs: Sequence[HookRun]) -> tuple[HookCost, ...]:
     found = (
         HookCost(
@@ -58,7 +77,7 @@ def costs(runs: Sequence[HookRun]) -> tuple[HookCost, ...]:
     return tuple(sorted(found, key=lambda cost: (-cost.seconds, -cost.failures, cost.hook)))
 
 
-def check(runs: Sequence[HookRun], blocks: Sequence[tuple[HookBlock, Turn]], setup: Setup) -> Iterator[Observation]:
+def check(runs: Sequence[HookRun], blocks: Sequence[Blocked], setup: Setup) -> Iterator[Observation]:
     troubles = [
         trouble
         for name, same in _by_hook(runs).items()
@@ -139,25 +158,31 @@ def _slow(name: str, runs: Sequence[HookRun]) -> HookTrouble | None:
     return HookTrouble(turns, message, turns[-1].text)
 
 
-def _blocking(blocks: Sequence[tuple[HookBlock, Turn]]) -> Iterator[HookTrouble]:
-    """sminer's own guards have their record in the report."""
-    by_hook: dict[tuple[str, str], list[tuple[HookBlock, Turn]]] = {}
-    for block, turn in (pair for pair in blocks if not pair[0].guard):
-        moment, _, name = block.hook.partition(" ")
-        by_hook.setdefault((moment.partition(":")[0] if name else moment, name), []).append((block, turn))
+def _blocking(blocks: Sequence[Blocked]) -> Iterator[HookTrouble]:
+    by_hook: dict[tuple[str, str], list[Blocked]] = {}
+    for one in blocks:
+        moment, _, name = one.block.hook.partition(" ")
+        by_hook.setdefault((moment.partition(":")[0] if name else moment, name), []).append(one)
     for (event, name), same in by_hook.items():
         hook = f"The {event} hook {code(name, 60)}" if name else f"A {event} hook"
         mark = name if " " not in name else ""
-        if silent := [turn for _, turn in same if not turn.text]:
+        # A block can be on two lines, and its key has the reason from either.
+        if silent := [one for one in same if not one.turn.text and " " not in name]:
+            turns = [one.turn for one in silent]
             cure = "The agent has to guess what to do instead: have the hook give its reason to the agent."
-            yield HookTrouble(silent, f"{hook} blocked with no reason {_extent(silent)}. {cure}", mark)
-        resent = [turn for block, turn in same if block.resent]
+            yield HookTrouble(turns, f"{hook} blocked with no reason {_extent(turns)}. {cure}", mark, _calls(silent))
+        resent = [one for one in same if one.block.resent]
         if 2 * len(resent) > len(same):
+            turns = [one.turn for one in resent]
             message = (
                 f"{hook} blocked {counted(len(same), 'call')}, and the same call was sent again and went through "
-                f"{_extent(resent)}. Unless it is only meant to make the agent think twice, it stops nothing."
+                f"{_extent(turns)}. Unless it is only meant to make the agent think twice, it stops nothing."
             )
-            yield HookTrouble(resent, message, mark)
+            yield HookTrouble(turns, message, mark, _calls(resent))
+
+
+def _calls(blocks: Sequence[Blocked]) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(f"It blocked {code(str(one.call), 100)}" for one in blocks if one.call))[-EXAMPLES:]
 
 
 def _extent(turns: Sequence[Turn]) -> str:
@@ -171,7 +196,7 @@ def _note(trouble: HookTrouble, setup: Setup) -> Note:
     if "PLUGIN_ROOT" in trouble.mark and not file:
         where = " A plugin registers it."
     elif not file:
-        where = " It is in none of your settings as they are now." if trouble.mark else " The transcripts don't name it."
+        where = " Your settings don't list it now: it is gone, or a plugin's." if trouble.mark else " The transcripts don't name it."
     count, sessions, repo = len(trouble.turns), sessions_of(trouble.turns), "" if repos[1:] else repos[0]
     return Note(NoteKind.HOOK, file, line, trouble.message + where, count, sessions, None, repo, trouble.evidence)
 

@@ -1,27 +1,39 @@
 """A line that the user wrote, and has had to say again since. The finding that holds those messages has the fix."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator
+from pathlib import Path
 
 from sminerd.audit.subject import EXAMPLES, Observation, date
 from sminerd.instructions.defuse import short
+from sminerd.instructions.lines import InstructionLine, read_lines
 from sminerd.model.audit import Note, NoteKind
-from sminerd.model.cases import Evidence
-from sminerd.model.findings import Finding, Status
+from sminerd.model.cases import Case
+from sminerd.model.remedies import Proposal
+from sminerd.remedy.survey import Surveyor
+from sminerd.remedy.wording import spoken_rule
 
 
-def check(findings: Iterable[Finding], evidence: Mapping[str, Sequence[Evidence]]) -> Iterator[Observation]:
-    for finding in findings:
-        proposal = finding.proposal
-        if finding.status is not Status.OPEN or finding.key or not (proposal and proposal.restated):
-            continue
-        line, written = proposal.restated, proposal.restated_since
-        since = [one for one in evidence.get(finding.id, ()) if one.time > written]
-        sessions = len({one.scene.session for one in since})
-        if sessions < 2:
-            continue
-        message = f"You wrote “{short(line.text, 120)}” on {date(written)}, and have said it {len(since)} times since."
-        quotes = tuple(f"{date(one.time)}: {short(one.sentence or one.excerpt, 140)}" for one in since[-EXAMPLES:])
-        repos = {one.scene.repo for one in since}
-        repo = repos.pop() if len(repos) == 1 else ""
-        fix = finding.id if proposal.edits else None
-        yield Observation(Note(NoteKind.REPEATED, line.path, line.line, message, len(since), sessions, fix, repo, quotes))
+def check(case: Case, proposal: Proposal, surveyor: Surveyor) -> Iterator[Observation]:
+    """For a finding whose proposal says that it is instructed but not followed."""
+    if not (case.fix or proposal.ready):
+        return  # a draft's words may be a task, such as "fix the tests", that only resembles a line
+    for path, line in _written_down(case, surveyor):
+        written = surveyor.disk.written(path, line.source)
+        since = [one for one in case.evidence if one.time > written]
+        if len(since) >= 2:
+            message = f"You wrote “{short(line.text, 120)}” on {date(written)}, and have said it {len(since)} times since."
+            quotes = tuple(f"{date(one.time)}: {short(one.sentence or one.excerpt, 140)}" for one in since[-EXAMPLES:])
+            sessions, repo = len({one.scene.session for one in since}), "" if case.repos[1:] else case.repos[0]
+            fix = case.id if proposal.edits else None
+            yield Observation(
+                Note(NoteKind.REPEATED, str(path), line.number, message, len(since), sessions, fix, repo, quotes)
+            )
+
+
+def _written_down(case: Case, surveyor: Surveyor) -> list[tuple[Path, InstructionLine]]:
+    """The line that a model named, or else the one that says the same in its words. A hook's cover has no line."""
+    if case.fix and case.fix.path:
+        path, wanted = Path(case.fix.path), case.fix.old.split()
+        return [(path, one) for one in read_lines(surveyor.disk, path) if wanted in (one.source.split(), one.text.split())][:1]
+    cover = None if case.key else surveyor.survey(case, spoken_rule(case)).cover
+    return [(cover.match.document.path, cover.match.line)] if cover and cover.match else []

@@ -39,7 +39,9 @@ _NEED_NOT_EXIST = re.compile(
     r"|legacy|remov\w+|delet\w+|renam\w+|moved|replac\w+|deprecated|retired|gone|\w*ignored?|untracked|runtime"
     r"|upstream|external|repos?|branch(?:es)?)\b|→|->"
 )
+_BUILT = re.compile(r"(?i)generat|\bgen\b|buil[dt]|bundl|compil|embed|\bdist\b|local\b")
 _OTHER_SPELLINGS = ({".yml", ".yaml"}, {".js", ".mjs", ".cjs", ".ts", ".mts"}, {".jsx", ".tsx", ".ts"}, {".md", ".mdx"})
+_ANY_DEPTH = 100
 _SIBLINGS = 3  # the other items of a list that must exist, before a missing one stands out
 
 
@@ -84,14 +86,19 @@ class _Search:
             yield Observation(note, self._fix(line, paths), line.text)
 
     def _gone(self, mention: PathMention) -> Gone | None:
-        if self._exists(mention.path) or _PLACEHOLDER.search(mention.path) or _is_hedged(mention):
+        if self._is_found(mention) or _PLACEHOLDER.search(mention.path) or _is_hedged(mention):
             return None
         gone = next(filter(None, (witness(self, mention) for witness in _WITNESSES)), None)
         return None if gone is None or self.tree.is_ignored(mention.path) else gone
 
-    def _exists(self, path: str) -> bool:
-        folders = (self.tree.top, self.document.path.parent)
-        return bool(self.tree.ending_in(path)) or any(self.subject.disk.exists(one / path) for one in folders)
+    def _is_found(self, mention: PathMention) -> bool:
+        """A `cd` is meant from the top or from a package near it, so `app/src/components/ui` is no `ui`."""
+        return self._exists(mention.path, 1 if mention.line.is_shell else _ANY_DEPTH)
+
+    def _exists(self, path: str, depth: int = _ANY_DEPTH) -> bool:
+        if any(one.count("/") - path.count("/") <= depth for one in self.tree.ending_in(path)):
+            return True
+        return any(self.subject.disk.exists(one / path) for one in (self.tree.top, self.document.path.parent))
 
     def git_saw_it_go(self, mention: PathMention) -> Gone | None:
         """A bare name, such as `config.json`, may mean any file of that name, unless git knows where it went."""
@@ -133,7 +140,9 @@ class _Search:
         if not (extension and is_source(f"x{extension}") and folder in self.tree.folders):
             return None
         has_peers = any(posixpath.dirname(one) == folder and one.endswith(extension) for one in self.tree.files)
-        return Gone(f"Its folder, {code(folder)}, has no such file.") if has_peers else None
+        naming = (one.line for one in self.mentions if one.path == mention.path)
+        is_built = any(_BUILT.search(f"{one.heading} {one.lead_in} {one.text}") for one in naming)
+        return Gone(f"Its folder, {code(folder)}, has no such file.") if has_peers and not is_built else None
 
     def is_followed(self, mention: PathMention) -> Gone | None:
         if not mention.is_followed:

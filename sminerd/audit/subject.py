@@ -47,9 +47,9 @@ class Subject:
     def lines(self, document: Document) -> list[FileLine]:
         return file_lines(document.path, self.disk.text(document.path))
 
-    def binding_lines(self) -> Iterator[FileLine]:
-        """The lines that hold for all work here."""
-        return (line for one in self.read if one.loading is Loading.ALWAYS for line in self.lines(one))
+    def binding_lines(self) -> Iterator[list[FileLine]]:
+        """The lines that hold for all work here, file by file."""
+        return (self.lines(one) for one in self.read if one.loading is Loading.ALWAYS)
 
     def written(self, line: FileLine) -> float:
         return self.disk.written(line.path, line.source)

@@ -4,6 +4,7 @@ from enum import StrEnum
 
 from msgspec import Struct
 
+from sminerd.model.audit import FIX_KEY
 from sminerd.model.distilled import ModelFix
 from sminerd.model.guards import Guard, GuardRecord
 from sminerd.model.remedies import Audience, Proposal, RemedyKind
@@ -66,6 +67,11 @@ class Finding(Struct, frozen=True):
     added_for: str | None = None  # set by `finding add`: the rule's repository, or "" for all
     joined: bool = False  # `finding merge` has put others into it
     merged_into: str | None = None
+
+    @property
+    def is_audit_fix(self) -> bool:
+        """It has no evidence: the audit makes its proposal, and `added_for` is its note's repository."""
+        return self.key.startswith(FIX_KEY)
 
     @property
     def pinned(self) -> bool:

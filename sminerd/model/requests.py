@@ -92,6 +92,7 @@ class NextTasks(Query, frozen=True, kw_only=True):
     messages_only: bool = False  # for a consent that covers only messages and calls: no files, no agent's words
     candidates_only: bool = False  # read only the messages that the local judge finds likely
     try_again: bool = False  # also hand out what was given up
+    agents: tuple[str, ...] | None = None  # only these agents' sessions may be shown; None for all
 
 
 class AnswerTasks(Query, frozen=True, kw_only=True):

@@ -2,6 +2,7 @@
 
 from msgspec import Struct
 
+from sminerd.model.audit import Audit, NoteKind
 from sminerd.model.findings import Status
 from sminerd.model.guards import Backtest, Guard, GuardRecord
 from sminerd.model.remedies import Audience, CitedLine, Operation, Plan, RemedyKind
@@ -23,6 +24,7 @@ class SignalView(Struct, frozen=True):
     context: str = ""  # the message that a rewind replaced
     agent: str = ""
     findings: tuple[str, ...] = ()  # every finding that it counts toward; `finding` is the first
+    prompt_only: bool = False  # from a list of past prompts; its transcript is gone
 
 
 class Quote(Struct, frozen=True):
@@ -35,6 +37,7 @@ class Quote(Struct, frozen=True):
     action: str = ""
     resume: str = ""  # the command that opens the session again, while its transcript exists; `finding.show` only
     agent: str = ""
+    prompt_only: bool = False  # from a list of past prompts; its transcript is gone
 
 
 class Remedy(Struct, frozen=True):
@@ -77,6 +80,8 @@ class FindingView(Struct, frozen=True):
     agents: tuple[str, ...] = ()  # those in whose sessions it has come up
     ready: bool = False  # its fix can be applied as it stands; if not it is a draft, which awaits wording
     distilled: bool = False  # a language model wrote its fix, with the instruction files in view
+    audit: NoteKind | None = None  # for the fix of an audit's note, which has no signals
+    note: str = ""  # and what that note says
 
 
 class Guardrail(Struct, frozen=True):
@@ -102,6 +107,17 @@ class ParserNotes(Struct, frozen=True):
     unreadable: tuple[Unreadable, ...] = ()
 
 
+class AgentCoverage(Struct, frozen=True):
+    """What was read of one agent, within the window."""
+
+    agent: str
+    title: str
+    sessions: int
+    since: str | None  # the time of the earliest turn in a transcript
+    prompt_only_sessions: int = 0  # known only from its list of past prompts
+    prompts_since: str | None = None
+
+
 class Coverage(Struct, frozen=True):
     """What a report was made from, which explains an empty one."""
 
@@ -112,6 +128,7 @@ class Coverage(Struct, frozen=True):
     older_sessions: int  # outside the window
     signals: int
     repo: str = ""
+    agents: tuple[AgentCoverage, ...] = ()
 
 
 class Friction(Struct, frozen=True):
@@ -133,6 +150,7 @@ class Report(Struct, frozen=True):
     notices: tuple[str, ...] = ()
     once: tuple[FindingView, ...] = ()  # ready findings below min-count that were said as a standing rule
     undistilled: int = 0  # typed messages that `distill` has yet to read
+    audit: Audit = Audit()
 
 
 class Findings(Struct, frozen=True):

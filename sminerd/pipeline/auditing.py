@@ -1,6 +1,6 @@
 """The audit child's job: runs every check, for one repository or for all. It only reads the database."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
 from msgspec.structs import replace
@@ -16,7 +16,12 @@ from sminerd.model.remedies import Proposal, ReplaceLine
 from sminerd.model.signals import HookBlock
 from sminerd.model.turns import Turn, TurnKind
 from sminerd.paths import file_state
-from sminerd.pipeline.jobs import Audited, AuditJob
+from sminerd.pipeline.jobs import Audited, AuditJob, ProposalJob
+from sminerd.pipeline.cases import make_case
+from sminerd.remedy.survey import Surveyor
+from sminerd.store.turns import StoredHistory
+from sminerd.agents.setup import Setup
+from sminerd.store import verdicts
 from sminerd.store import audit as audits
 from sminerd.store import conflicts, evidence, findings, first_seen
 from sminerd.store.database import Connection, snapshot
@@ -31,7 +36,8 @@ def audit(job: AuditJob) -> Audited:
         repos = _repositories(job, sessions, disk)
         subjects = [Subject(repo, setup, sessions) for repo in repos]
         known, runs = findings.load(db), hook.runs_in(sessions)
-        observed = [*hook.check(runs, _blocks(db, job, sessions), setup), *_repeated(db, job, list(known.values()))]
+        blocks = hook.blocks_in(sessions, (one for one, _ in evidence.blocks(db, job.since, job.roots, job.repo)))
+        observed = [*hook.check(runs, blocks, setup), *_repeated(db, job, known, setup)]
         kept: list[KeptRule] = []
         for subject in subjects:
             tallies = broken.tallies(subject)
@@ -59,6 +65,12 @@ def audit(job: AuditJob) -> Audited:
     return Audited(result, list(fixed.values()), repos, consulted, dict(disk.first_seen.items() - seen_before.items()))
 
 
+def revise_fixes(job: ProposalJob) -> dict[str, Proposal]:
+    """The proposals that these fixes would have, given what the user chose."""
+    setup = DEFAULT.setup(Disk())
+    return {finding.id: fixes.as_chosen(finding, setup) for finding in job.findings}
+
+
 def _repositories(job: AuditJob, sessions: Sequence[Session], disk: Disk) -> list[str]:
     """With "" for the user's own files. The home folder is no repository: its files are those."""
     worked_in = {job.repo} if job.repo else {turn.scene.repo for session in sessions for turn in session}
@@ -66,18 +78,13 @@ def _repositories(job: AuditJob, sessions: Sequence[Session], disk: Disk) -> lis
     return ["", *sorted(repo for repo in others if disk.is_dir(Path(repo)))]
 
 
-def _blocks(db: Connection, job: AuditJob, sessions: Sequence[Session]) -> list[tuple[HookBlock, Turn]]:
-    turns = {turn.id: turn for session in sessions for turn in session if turn.kind is TurnKind.BLOCK}
-    blocks = evidence.blocks(db, job.since, job.roots, job.repo)
-    return [(block, turns[block.turn]) for block, _ in blocks if block.turn in turns]
-
-
-def _repeated(db: Connection, job: AuditJob, known: Sequence[Finding]) -> Iterator[Observation]:
-    said = {
-        name: [one.evidence for one in found if one.evidence.time >= job.since and job.repo in ("", one.evidence.scene.repo)]
-        for name, found in evidence.by_finding(db, job.roots).items()
-    }
-    return repeated.check(known, said)
+def _repeated(db: Connection, job: AuditJob, known: Mapping[str, Finding], setup: Setup) -> Iterator[Observation]:
+    surveyor, ruled = Surveyor(StoredHistory(db), setup), verdicts.in_force(db)
+    for name, found in evidence.by_finding(db, job.roots).items():
+        said = [one.evidence for one in found if one.evidence.time >= job.since]
+        said = [one for one in said if job.repo in ("", one.scene.repo)]
+        if said and (proposal := known[name].proposal) and proposal.not_followed:
+            yield from repeated.check(make_case(known[name], said, ruled), proposal, surveyor)
 
 
 def _redacted(note: Note, redactor: Redactor) -> Note:

@@ -2,6 +2,7 @@
 
 from msgspec import Struct
 
+from sminerd.model.audit import Audit
 from sminerd.model.distilled import Checked, HandedOut
 from sminerd.model.findings import Finding
 from sminerd.model.requests import NextTasks
@@ -29,6 +30,22 @@ class AnalysisJob(Struct, frozen=True):
 class ProposalJob(Struct, frozen=True):
     database: str
     findings: list[Finding]
+
+
+class AuditJob(Struct, frozen=True):
+    database: str
+    repo: str  # empty for all
+    since: float
+    roots: tuple[str, ...]
+    patterns: tuple[str, ...]  # the user's own, to redact
+
+
+class Audited(Struct, frozen=True):
+    audit: Audit
+    fixes: list[Finding]
+    repos: list[str]  # those that were audited, with "" for the user's own files
+    consulted: dict[str, str]  # path -> its state when it was read
+    first_seen: dict[int, float]
 
 
 class PairsJob(Struct, frozen=True):

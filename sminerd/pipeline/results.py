@@ -7,9 +7,11 @@ from pathlib import Path
 from typing import Self
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from sminerd.ingest.checkouts import project_of
 from sminerd.ingest.spelling import as_among
+from sminerd.model.audit import FIX_KEY, NoteKind
 from sminerd.model.cases import Occurrence
 from sminerd.model.findings import Finding, Status
 from sminerd.model.requests import Query
@@ -64,13 +66,19 @@ class Results:
             for name, finding in self.findings.items()
             if name not in excluded and (name in self.occurrences or scope.repo in ("", finding.added_for))
         ]
+        in_scope = [one for one in in_scope if one.status is not Status.OPEN or not one.is_audit_fix]  # `audit` has them
         self.listed = {
             one.id for one in in_scope if ranking.is_listed(one, self.occurrences.get(one.id, ()), self.frame)
         }
         self._standing = [one.id for one in in_scope if one.standing and one.id not in self.listed]
 
     def view(self, name: str) -> FindingView:
-        return ranking.finding_view(self.findings[name], self.occurrences.get(name, ()), self.frame)
+        finding = self.findings[name]
+        view = ranking.finding_view(finding, self.occurrences.get(name, ()), self.frame)
+        if not finding.is_audit_fix:
+            return view
+        said = finding.proposal.quote if finding.proposal else ""
+        return replace(view, audit=NoteKind(finding.key.removeprefix(FIX_KEY)), note=said)
 
     def ranked(self, status: Status | None = None) -> tuple[FindingView, ...]:
         """The listed findings, the ignored among them."""

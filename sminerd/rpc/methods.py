@@ -22,6 +22,7 @@ METHODS: dict[str, Callable[[Call, Any], object]] = {
     "ingest": control.ingest,
     "analyze": control.analyze,
     "report": reading.report,
+    "audit": reading.audit,
     "signal.list": reading.list_signals,
     "finding.list": reading.list_findings,
     "finding.known": reading.known_findings,

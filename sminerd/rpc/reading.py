@@ -6,12 +6,20 @@ from sminerd.model.views import Findings, FindingView, Report, Signals
 from sminerd.pipeline import reporting
 from sminerd.pipeline.results import repository
 from sminerd.rpc.call import Call
+from sminerd.model.audit import Audit
+from sminerd.runtime import auditing
 from sminerd.runtime.status import report_notes
 
 
 def report(call: Call, request: ReportRequest) -> Report:
     scope = call.fresh(request, request.repo and repository(call.db, request.repo))
-    return reporting.report(call.db, scope, report_notes(call.daemon, scope))
+    made = reporting.report(call.db, scope, report_notes(call.daemon, scope))
+    return auditing.added_to(made, call.runtime, scope)
+
+
+def audit(call: Call, request: ReportRequest) -> Audit:
+    scope = call.fresh(request, request.repo and repository(call.db, request.repo))
+    return auditing.audit(call.runtime, scope, exact=True)
 
 
 def list_findings(call: Call, request: ListFindings) -> Findings:

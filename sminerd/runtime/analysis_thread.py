@@ -72,10 +72,13 @@ class AnalysisThread(Worker):
 
     def repropose(self, chosen: list[Finding]) -> dict[str, Proposal]:
         """For a request's thread: the proposals that these findings would have. Nothing is stored."""
+        proposals: dict[str, Proposal] = {}
         with Child() as child:
-            return child.call(
-                "repropose", ProposalJob(str(self.runtime.db.path), chosen), dict[str, Proposal], DEADLINE
-            )
+            for job, is_audit_fix in (("repropose", False), ("revise_fixes", True)):
+                if some := [finding for finding in chosen if finding.is_audit_fix == is_audit_fix]:
+                    request = ProposalJob(str(self.runtime.db.path), some)
+                    proposals |= child.call(job, request, dict[str, Proposal], DEADLINE)
+        return proposals
 
     def abort(self) -> None:
         for child in filter(None, (self._child, self._take_spare())):

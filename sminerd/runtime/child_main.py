@@ -29,6 +29,8 @@ JOBS = {
     "analyse": "sminerd.pipeline.analysis",
     "repropose": "sminerd.pipeline.analysis",
     "compare_pairs": "sminerd.pipeline.analysis",
+    "audit": "sminerd.pipeline.auditing",
+    "revise_fixes": "sminerd.pipeline.auditing",
     "plan_tasks": "sminerd.pipeline.distillation",
     "check_answers": "sminerd.pipeline.distillation",
 }

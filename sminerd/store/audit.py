@@ -11,18 +11,20 @@ from sminerd.model.own_runs import is_own_run
 from sminerd.model.turns import Turn
 from sminerd.store import meta
 from sminerd.store.database import Connection
-from sminerd.store.evidence import streams_under
+from sminerd.store.evidence import messages_in
 from sminerd.store.turns import StoredHistory
 
 
 def sessions(db: Connection, since: float, roots: Sequence[str], repo: str) -> list[list[Turn]]:
     """Oldest first, each with its subagents' turns among its own."""
     found: dict[str, list[list[Turn]]] = {}
-    only = streams_under(db, roots) if roots else None
-    for stream in StoredHistory(db).streams(frozenset([repo]) if repo else None, only):
+    for stream in StoredHistory(db).streams(frozenset([repo]) if repo else None):
         if turns := [turn for turn in stream if turn.time >= since and not is_own_run(turn.scene.command)]:
             found.setdefault(turns[0].scene.session, []).append(turns)
-    merged = (list(merge(*streams, key=lambda turn: turn.time)) for streams in found.values())
+    merged = [list(merge(*streams, key=lambda turn: turn.time)) for streams in found.values()]
+    if roots:
+        typed_there = messages_in(db, since, roots)
+        merged = [session for session in merged if any(turn.id in typed_there for turn in session)]
     return sorted(merged, key=lambda session: session[0].time)
 
 

@@ -120,6 +120,7 @@ def forget(
     db.execute("DELETE FROM places WHERE covers(repo, cwd)")
     db.execute("DELETE FROM activity WHERE covers(repo, repo)")
     db.execute("DELETE FROM conflicts WHERE covers(repo, repo)")
+    db.execute("DELETE FROM audits")  # that of any repository may quote a hook or a call from this one
     artifacts = _forget_findings(db, touched)
     meta.bump(db, meta.REVISION, meta.DECISIONS, meta.PRECIOUS)
     return Erased(turns, touched, artifacts)

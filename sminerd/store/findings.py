@@ -5,6 +5,7 @@ from typing import Any
 
 import msgspec
 
+from sminerd.model.audit import FIX_KEY
 from sminerd.model.distilled import ModelFix
 from sminerd.model.errors import NotFoundError, UsageError
 from sminerd.model.findings import Analysis, Finding, Grouping
@@ -76,7 +77,7 @@ def save_analysis(db: Connection, analysis: Analysis) -> None:
     """Analysis never changes a status, or a proposal that is frozen."""
     _save_clusters(db, analysis.grouping)
     _save_members(db, analysis.grouping)
-    _save_column(db, "proposal", analysis.proposals, "NOT frozen")
+    _save_column(db, "proposal", analysis.proposals, f"NOT frozen AND key NOT LIKE '{FIX_KEY}%'")
     _save_column(db, "escalation", analysis.escalations)
     _save_column(db, "record", analysis.records)
 

@@ -17,11 +17,11 @@ ChangedTurn = tuple[str, str, str, int, int]
 # Fields of the JSON records that must stay as they are for the record to be read, or for its files to be found.
 FIXED_FIELDS = frozenset(
     {"type", "kind", "action", "remedy", "scope", "stance", "form", "needless", "event", "entry"}
-    | {"path", "other_path", "target", "other_targets", "repo", "needed_by"}
+    | {"path", "other_path", "file", "finding", "target", "other_targets", "repo", "needed_by"}
 )
 # For the other kinds of turn, `name` and `detail` hold one of a few fixed words.
 _FREE_NAME = {TurnKind.COMMAND}
-_FREE_DETAIL = {TurnKind.MESSAGE, TurnKind.BLOCK}
+_FREE_DETAIL = {TurnKind.MESSAGE, TurnKind.BLOCK, TurnKind.HOOK}
 
 
 def _plain(text: str, clean: Clean) -> str:
@@ -63,6 +63,7 @@ def _compact(value: Any) -> str:
 
 
 HOLDS_TEXT: dict[str, dict[str, Callable[[str, Clean], str]]] = {
+    "audits": {"audit": _record},
     "blocks": {"hook": _plain, "workaround": _action},
     "conflicts": {"conflict": _record},
     "files": {"unknown_types": _counts, "problem": _plain},
@@ -82,6 +83,7 @@ HAS_ITS_OWN_FUNCTION = {"turns": "text name detail", "files": "state"}
 HOLDS_NO_TEXT = {
     "activity": "repo",
     "artifacts": "finding path",
+    "audits": "repo inputs",
     "blocks": "guard",
     "conflicts": "line repo",
     "files": "key path stream digest agent",

@@ -11,7 +11,7 @@ import pytest
 ROOT = Path(__file__).parents[2]
 # Each may import only those before it.
 LAYERS = """model paths protocol config shell language ingest instructions agents judge detect cluster guards remedy
-            distill report notify evaluate store adopt pipeline runtime rpc main""".split()  # noqa: SIM905
+            audit distill report notify evaluate store adopt pipeline runtime rpc main""".split()  # noqa: SIM905
 
 
 def within(name, *packages):
@@ -53,6 +53,7 @@ FORBIDDEN = {
     "imports run one way": is_upwards,
     "stages hold no SQL": lambda module, name: (
         within(name, "sqlite3") and within(module, "sminerd") and layer_of(module) < LAYERS.index("store")
+        and module != "sminerd.agents.opencode.database"  # it reads OpenCode's own database
     ),
     "an agent is known only through the registry": lambda module, name: (
         agent_of(name) not in (None, agent_of(module)) and module != "sminerd.agents.registry"

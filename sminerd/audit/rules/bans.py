@@ -6,6 +6,8 @@ breaches. A command that another line prescribes is banned only somewhere, and n
 
 import re
 from collections.abc import Iterator, Sequence
+from itertools import chain
+from pathlib import Path
 
 from msgspec.structs import replace
 
@@ -26,15 +28,17 @@ from sminerd.model.turns import Turn, TurnKind
 from sminerd.shell.catalogue import RIVALS
 
 _FIRM = re.compile(r"\b(?:never|don't|do not|always|must|instead of|not)\b")
+_LOCK_FILES = {"npm": "package-lock.json", "pnpm": "pnpm-lock.yaml", "yarn": "yarn.lock", "bun": "bun.lock"}
+_PACKAGE_MANAGER = re.compile(r"package manager(?::| is) (npm|pnpm|yarn|bun)\b(?!.*\b(?:npm|pnpm|yarn|bun)\b)")
 _LONGEST = 200  # a longer sentence says more than a guard can
 
 
 def tallies(subject: Subject) -> Iterator[Tally]:
-    lines, seen = list(subject.binding_lines()), set()
+    lines, seen = list(chain(*subject.binding_lines())), set()
     for line in lines:
         for sentence, guard in _guards(line):
             check = replace(guard, reason="", stance="")
-            if check not in seen and not _is_prescribed(guard, lines):
+            if check not in seen and not _is_prescribed(guard, lines) and not _has_a_subproject(subject, guard):
                 seen.add(check)
                 yield _tally(subject, line, sentence, guard)
 
@@ -44,6 +48,11 @@ def _guards(line: FileLine) -> Iterator[tuple[str, Guard]]:
         return
     text = re.sub(r"^[^\w`]+", "", line.text.replace("**", ""))
     if re.search(r"\b(?:unless|except\w*|only (?:if|when|for)|fine|okay|ok|allowed)\b", without_code(text)):
+        return
+    if chosen := _PACKAGE_MANAGER.match(text.lower().replace("`", "")):
+        rivals = "|".join(name for name in _LOCK_FILES if name != chosen[1])
+        commands, reason = (f"{rivals} install|i|ci|add",), f"This project's package manager is `{chosen[1]}`."
+        yield text, Guard("replacement", "deny", reason, commands, exceptions=(f"{rivals} -g|--global",))
         return
     for sentence in (one for whole in sentences(text) for one in re.split(r" [—–-] ", whole)):
         if len(sentence) > _LONGEST or not _FIRM.search(without_code(sentence)):
@@ -62,6 +71,13 @@ def _is_prescribed(guard: Guard, lines: Sequence[FileLine]) -> bool:
     examples += [span for line in lines if not _FIRM.search(line.prose) for span in CODE_SPAN.findall(line.text)]
     commands = (command for text in examples if " " in text for command in commands_of(text))
     return any(does_any(command, guard.commands) for command in commands)
+
+
+def _has_a_subproject(subject: Subject, guard: Guard) -> bool:
+    """A folder with the lock file of a banned package manager is a project that the rule may not mean."""
+    locks = {_LOCK_FILES.get(name) for pattern in guard.commands for name in pattern.split()[0].split("|")}
+    names = [name for name in locks if name]
+    return bool(names and subject.repo and subject.disk.folders_holding(Path(subject.repo), names))
 
 
 def _tally(subject: Subject, line: FileLine, sentence: str, guard: Guard) -> Tally:
@@ -94,7 +110,8 @@ def _near_misses(guard: Guard, sentence: str) -> list[str]:
     bare = [" ".join(word for word in pattern.split() if word[0] != "-") for pattern in guard.commands]
     banned = {name for pattern in bare for name in pattern.split()[0].split("|")}
     named = set(re.findall(r"[\w-]+", sentence.lower()))
-    return bare + [rival for family in RIVALS if banned & set(family) for rival in family if rival in named]
+    wanted = [rival for family in RIVALS if banned & set(family) for rival in family if rival in named - banned]
+    return bare + [" ".join([rival, *pattern.split()[1:]]) for rival in wanted for pattern in bare]
 
 
 def _is_chance(call: Turn, guard: Guard, near: Sequence[str]) -> bool:

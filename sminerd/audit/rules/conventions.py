@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterator
+from itertools import chain
 
 from sminerd.audit.file_lines import CODE_SPAN, FileLine
 from sminerd.audit.rules.tally import Tally, calls_that_ran, own_commands
@@ -13,14 +14,18 @@ _LOOSE = re.compile(r"\b(?:not|no|don't|never|if|when|unless|optional|prefer\w*|
 _COMMITS = re.compile(r"^(?:[\w ]{1,25}: )?(?:(?:always |must )?(?:use|follow|write) (?:the )?)?\[?conventional commit")
 _BRANCHES = re.compile(r"^branch (?:names?|naming|prefix(?:es)?)\b")
 _SUBJECT = re.compile(r"""\bcommit\b[^\n|;&]*? -\w*m ?(?:"\$\(cat <<-?['"]?\w+['"]?\s+([^\n]+)\n|["']([^$\n"']{4,}))""")
-_CONVENTIONAL = re.compile(r"\W*[\w-]+(?:\([^)]*\))*!?: |Merge |Revert |(?:fixup|squash|amend)! ")
+_TYPES = "feat|fix|docs|style|refactor|perf|test|build|ci|chore|revert"
+_BY_GIT = r"Merge |Revert |(?:fixup|squash|amend)! "
 
 
 def tallies(subject: Subject) -> Iterator[Tally]:
-    lines = [line for line in subject.binding_lines() if not (line.is_shell or _LOOSE.search(line.prose))]
+    lines = [line for line in chain(*subject.binding_lines()) if not (line.is_shell or _LOOSE.search(line.prose))]
     if line := next((line for line in lines if _COMMITS.match(line.prose)), None):
         breach, kept = "{} commit messages weren't conventional", "all {} commit messages were conventional"
-        yield _tally(subject, line, breach, kept, _commit_subjects, lambda text: bool(_CONVENTIONAL.match(text)))
+        listed = [name for span in CODE_SPAN.findall(line.text) for name in re.findall(r"^([a-z]+):?$", span)]
+        types = "|".join([_TYPES, *listed]) if listed[1:] else r"[\w-]+"
+        conventional = re.compile(rf"\W*(?:{types})(?:\([^)]*\))*!?: |{_BY_GIT}")
+        yield _tally(subject, line, breach, kept, _commit_subjects, conventional.match)
     for line in (line for line in lines if _BRANCHES.match(line.prose)):
         prefixes = tuple(found[0] for span in CODE_SPAN.findall(line.text) if (found := re.match(r"[a-z]+/", span)))
         if len(prefixes) >= 2 and len(prefixes) == len(CODE_SPAN.findall(line.text)):
@@ -54,5 +59,6 @@ def _commit_subjects(call: Turn) -> list[str]:
 def _new_branches(call: Turn) -> list[str]:
     """Only those in the manner of a topic branch: `tmp` or `pr-12` is a scratch copy that nobody will see."""
     found = (command.argv for command in own_commands(call, "git") if command.argv[:1] == ["git"])
-    names = (argv[3] for argv in found if argv[1:3] in (["checkout", "-b"], ["switch", "-c"]) and argv[3:])
+    made = (argv[3:] for argv in found if argv[1:3] in (["checkout", "-b"], ["switch", "-c"]) and argv[3:])
+    names = (name for name, *start in made if not any(one.endswith(name) for one in start))  # or it is another's
     return [name for name in names if "/" in name and "$" not in name]

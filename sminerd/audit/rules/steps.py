@@ -79,13 +79,13 @@ class Step(Struct, frozen=True):
 
 def tallies(subject: Subject) -> Iterator[Tally]:
     seen = set()
-    for step in (step for line in subject.binding_lines() for step in _steps(line)):
+    for step in (step for lines in subject.binding_lines() for line in lines for step in _steps(line, lines)):
         if (step.name, step.moment) not in seen and not _is_run_by_a_hook(subject, step):
             seen.add((step.name, step.moment))
             yield _tally(subject, step)
 
 
-def _steps(line: FileLine) -> Iterator[Step]:
+def _steps(line: FileLine, lines: Sequence[FileLine]) -> Iterator[Step]:
     """The moment is in the command's own sentence, or else in what introduces a bare command."""
     is_bare = line.is_shell or re.match(r"(?i)(?:[\w *]{1,25}: ?\**|run:?)? ?`", line.text)
     if is_bare and not _moment(line.text):
@@ -94,7 +94,10 @@ def _steps(line: FileLine) -> Iterator[Step]:
         moment = _moment(line.lead_in) or (_moment(line.heading) if is_general else None)
         if moment and not is_limited(line.lead_in, line.heading, line.prose):
             written = [line.text] if line.is_shell else CODE_SPAN.findall(line.text)[:1]
-            yield from _commands(line, moment, written)
+            is_alone = line.is_shell and sum(one.group == line.group for one in lines) == 1
+            # The sentence above a lone command is the rule.
+            above = [one for one in lines if one.number < line.number and is_alone][-1:]
+            yield from _commands(next((one for one in above if one.text == line.lead_in), line), moment, written)
         return
     if line.is_shell or is_limited(line.heading, line.lead_in):
         return

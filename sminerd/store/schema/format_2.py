@@ -115,4 +115,9 @@ CREATE TABLE refusals (
 ) WITHOUT ROWID;
 """
 
-SCRIPT = _AGENTS + _REPEATS + _FINDINGS + _DISTILL
+_AUDITS = """
+-- The last audit of a repository, or with '' of all, and what it was made from. Both are JSON.
+CREATE TABLE audits (repo TEXT PRIMARY KEY, audit TEXT NOT NULL, inputs TEXT NOT NULL);
+"""
+
+SCRIPT = _AUDITS + _AGENTS + _REPEATS + _FINDINGS + _DISTILL
