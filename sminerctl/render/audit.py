@@ -70,7 +70,9 @@ def summary(made: Audit) -> str:
     fixes = sum(note.finding is not None for note in made.notes)
     if not made.notes:
         return f"Nothing to note in {checked}."
-    return f"{counted(len(made.notes), 'note')} from {checked}." + (f" {fixes:,} can be fixed for you." if fixes else "")
+    return f"{counted(len(made.notes), 'note')} from {checked}." + (
+        f" {fixes:,} can be fixed for you." if fixes else ""
+    )
 
 
 def pointer(report: Report) -> str:
@@ -111,7 +113,9 @@ def waiting_bars(costs: Sequence[HookCost]) -> list[CostBar]:
 
 def failure_bars(costs: Sequence[HookCost]) -> list[CostBar]:
     failing = sorted((cost for cost in costs if cost.failures > 1), key=lambda cost: -cost.failures)[:_BARS]
-    return [CostBar(cost.hook, _percent(cost.failures, failing[0].failures), f"{cost.failures:,}", "") for cost in failing]
+    return [
+        CostBar(cost.hook, _percent(cost.failures, failing[0].failures), f"{cost.failures:,}", "") for cost in failing
+    ]
 
 
 def _percent(part: int, whole: int) -> float:

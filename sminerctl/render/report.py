@@ -36,7 +36,10 @@ def report(made: Report) -> Iterator[Block]:
     if made.accepted:
         yield Heading(2, "Adopted fixes")
         yield Bullets(
-            [f"{_named(one)}. {one.note or one.trend.summary} {wording.with_paths(one.next_step)}" for one in made.accepted]
+            [
+                f"{_named(one)}. {one.note or one.trend.summary} {wording.with_paths(one.next_step)}"
+                for one in made.accepted
+            ]
         )
     yield from stumbles.section(made)
     yield from _guardrails(made)
@@ -116,7 +119,11 @@ def _why_ignored(one: FindingView, reason: str) -> str:
 
 def _title(one: FindingView, number: str = "") -> Title:
     facts = [f"`{one.id}`", *wording.facts(one), *wording.marks(one)]
-    aside = f"audit · {audit.KINDS[one.audit].lower()}" if one.audit else f"{wording.kind_name(one.kind)} · score {one.score}"
+    aside = (
+        f"audit · {audit.KINDS[one.audit].lower()}"
+        if one.audit
+        else f"{wording.kind_name(one.kind)} · score {one.score}"
+    )
     return Title(one.title, facts, aside, number)
 
 
@@ -210,7 +217,10 @@ def evidence(one: FindingView, most_quotes: int | None = None, position: str = "
     if drafts.is_draft(one):
         told = {}
     told |= {"Why:": one.note, "Ignored:": one.ignored, "Dismissed:": one.reason}
-    told |= {"Trend:": one.trend.summary if one.status is Status.ACCEPTED and not one.audit else "", "Next:": one.next_step}
+    told |= {
+        "Trend:": one.trend.summary if one.status is Status.ACCEPTED and not one.audit else "",
+        "Next:": one.next_step,
+    }
     yield from (Paragraph(wording.with_paths(text), label) for label, text in told.items() if text)
     if most_quotes:
         for quote, source in wording.distinct(one.quotes)[:most_quotes]:

@@ -58,7 +58,9 @@ def _fix(subject: Subject, tally: Tally) -> Proposal | None:
     if 2 * record.caught < record.objected or record.alarms > record.caught:
         return None
     does = "Remind the agent of" if guard.kind == "reminder" else "Enforce"
-    rule = f"{does} {subject.name(tally.line.path)}:{tally.line.number}: {short(tally.line.text.partition(' #')[0], 100)}"
+    rule = (
+        f"{does} {subject.name(tally.line.path)}:{tally.line.number}: {short(tally.line.text.partition(' #')[0], 100)}"
+    )
     return Proposal(RemedyKind.HOOK, rule, guard=guard, backtest=record, repo=subject.repo)
 
 
@@ -75,5 +77,7 @@ def _backtest(subject: Subject, tally: Tally, guard: Guard) -> Backtest:
                     alarms.append(short(f"{call.name} {replay.offence or call.text}", 160))
             replay.note(call)
     broken, others = len(tally.breaches), max(len(chances) - len(tally.breaches), len(alarms))
-    summary = f"Would have spoken at {caught:,} of the {broken:,} breaches, and {len(alarms):,} of {others:,} other times."
+    summary = (
+        f"Would have spoken at {caught:,} of the {broken:,} breaches, and {len(alarms):,} of {others:,} other times."
+    )
     return Backtest(summary, tuple(dict.fromkeys(alarms))[-EXAMPLES:], broken, caught, others, len(alarms))

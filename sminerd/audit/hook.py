@@ -196,7 +196,11 @@ def _note(trouble: HookTrouble, setup: Setup) -> Note:
     if "PLUGIN_ROOT" in trouble.mark and not file:
         where = " A plugin registers it."
     elif not file:
-        where = " Your settings don't list it now: it is gone, or a plugin's." if trouble.mark else " The transcripts don't name it."
+        where = (
+            " Your settings don't list it now: it is gone, or a plugin's."
+            if trouble.mark
+            else " The transcripts don't name it."
+        )
     count, sessions, repo = len(trouble.turns), sessions_of(trouble.turns), "" if repos[1:] else repos[0]
     return Note(NoteKind.HOOK, file, line, trouble.message + where, count, sessions, None, repo, trouble.evidence)
 

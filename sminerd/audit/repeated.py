@@ -21,7 +21,9 @@ def check(case: Case, proposal: Proposal, surveyor: Surveyor) -> Iterator[Observ
         written = surveyor.disk.written(path, line.source)
         since = [one for one in case.evidence if one.time > written]
         if len(since) >= 2:
-            message = f"You wrote “{short(line.text, 120)}” on {date(written)}, and have said it {len(since)} times since."
+            message = (
+                f"You wrote “{short(line.text, 120)}” on {date(written)}, and have said it {len(since)} times since."
+            )
             quotes = tuple(f"{date(one.time)}: {short(one.sentence or one.excerpt, 140)}" for one in since[-EXAMPLES:])
             sessions, repo = len({one.scene.session for one in since}), "" if case.repos[1:] else case.repos[0]
             fix = case.id if proposal.edits else None
@@ -34,6 +36,8 @@ def _written_down(case: Case, surveyor: Surveyor) -> list[tuple[Path, Instructio
     """The line that a model named, or else the one that says the same in its words. A hook's cover has no line."""
     if case.fix and case.fix.path:
         path, wanted = Path(case.fix.path), case.fix.old.split()
-        return [(path, one) for one in read_lines(surveyor.disk, path) if wanted in (one.source.split(), one.text.split())][:1]
+        return [
+            (path, one) for one in read_lines(surveyor.disk, path) if wanted in (one.source.split(), one.text.split())
+        ][:1]
     cover = None if case.key else surveyor.survey(case, spoken_rule(case)).cover
     return [(cover.match.document.path, cover.match.line)] if cover and cover.match else []

@@ -47,7 +47,9 @@ def _unused(subject: Subject, command: UserCommand) -> Iterator[Observation]:
     written = subject.disk.written(command.path, rows[0]) if rows else 0
     since = [session[0].time for session in subject.sessions if session[0].time > written]
     if len(since) >= MIN_SESSIONS:
-        message = f"{code('/' + command.name)} wasn't used in {counted(len(since), 'session')} since {date(min(since))}."
+        message = (
+            f"{code('/' + command.name)} wasn't used in {counted(len(since), 'session')} since {date(min(since))}."
+        )
         yield Observation(Note(NoteKind.UNUSED, str(command.path), None, message, 0, len(since), repo=subject.repo))
 
 
@@ -60,7 +62,9 @@ def _always_loaded(subject: Subject) -> Iterator[Observation]:
         message = f"The {files} about {round(total, -2):,} tokens in each session."
         parts = tuple(f"{subject.name(path)}: about {round(sizes[path], -1):,}" for path in largest[:3] if largest[1:])
         count = len(subject.sessions)
-        yield Observation(Note(NoteKind.UNUSED, str(largest[0]), None, message, total, count, None, subject.repo, parts))
+        yield Observation(
+            Note(NoteKind.UNUSED, str(largest[0]), None, message, total, count, None, subject.repo, parts)
+        )
 
 
 def _tokens(text: str) -> int:

@@ -6,6 +6,7 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from sminerd.agents.registry import DEFAULT
+from sminerd.agents.setup import Setup
 from sminerd.audit import broken, conflict, fixes, hook, not_loaded, repeated, stale, unused
 from sminerd.audit.subject import Observation, Session, Subject
 from sminerd.ingest.redact import Redactor
@@ -13,18 +14,14 @@ from sminerd.instructions.disk import Disk
 from sminerd.model.audit import Audit, KeptRule, Note, NoteKind
 from sminerd.model.findings import Finding
 from sminerd.model.remedies import Proposal, ReplaceLine
-from sminerd.model.signals import HookBlock
-from sminerd.model.turns import Turn, TurnKind
 from sminerd.paths import file_state
-from sminerd.pipeline.jobs import Audited, AuditJob, ProposalJob
 from sminerd.pipeline.cases import make_case
+from sminerd.pipeline.jobs import Audited, AuditJob, ProposalJob
 from sminerd.remedy.survey import Surveyor
-from sminerd.store.turns import StoredHistory
-from sminerd.agents.setup import Setup
-from sminerd.store import verdicts
 from sminerd.store import audit as audits
-from sminerd.store import conflicts, evidence, findings, first_seen
+from sminerd.store import conflicts, evidence, findings, first_seen, verdicts
 from sminerd.store.database import Connection, snapshot
+from sminerd.store.turns import StoredHistory
 
 
 def audit(job: AuditJob) -> Audited:

@@ -1,12 +1,12 @@
 """Methods that read results."""
 
+from sminerd.model.audit import Audit
 from sminerd.model.findings import Status
 from sminerd.model.requests import ListFindings, ListSignals, OneFinding, Query, ReportRequest
 from sminerd.model.views import Findings, FindingView, Report, Signals
 from sminerd.pipeline import reporting
 from sminerd.pipeline.results import repository
 from sminerd.rpc.call import Call
-from sminerd.model.audit import Audit
 from sminerd.runtime import auditing
 from sminerd.runtime.status import report_notes
 

@@ -10,9 +10,9 @@ from msgspec.structs import replace
 
 from sminerd import __version__
 from sminerd.model.audit import Audit
+from sminerd.model.errors import SminerError
 from sminerd.model.findings import Status
 from sminerd.model.settings import DAY
-from sminerd.model.errors import SminerError
 from sminerd.model.views import Report
 from sminerd.paths import claude_dir, file_state
 from sminerd.pipeline.jobs import Audited, AuditJob

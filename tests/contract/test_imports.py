@@ -52,7 +52,9 @@ FORBIDDEN = {
     "the daemon never needs the client": lambda module, name: within(module, "sminerd") and within(name, "sminerctl"),
     "imports run one way": is_upwards,
     "stages hold no SQL": lambda module, name: (
-        within(name, "sqlite3") and within(module, "sminerd") and layer_of(module) < LAYERS.index("store")
+        within(name, "sqlite3")
+        and within(module, "sminerd")
+        and layer_of(module) < LAYERS.index("store")
         and module != "sminerd.agents.opencode.database"  # it reads OpenCode's own database
     ),
     "an agent is known only through the registry": lambda module, name: (

@@ -10,11 +10,14 @@ from sminerd.audit.subject import Subject
 from sminerd.instructions.defuse import code
 from sminerd.model.turns import Turn
 
-_LOOSE = re.compile(r"\b(?:not|no|don't|never|if|when|unless|optional|prefer\w*|recommended|e\.g|etc|such as|like)\b|…$")
+_LOOSE = re.compile(
+    r"\b(?:not|no|don't|never|if|when|unless|optional|prefer\w*|recommended|e\.g|etc|such as|like)\b|…$"
+)
 _COMMITS = re.compile(r"^(?:[\w ]{1,25}: )?(?:(?:always |must )?(?:use|follow|write) (?:the )?)?\[?conventional commit")
 _BRANCHES = re.compile(r"^branch (?:names?|naming|prefix(?:es)?)\b")
 _SUBJECT = re.compile(r"""\bcommit\b[^\n|;&]*? -\w*m ?(?:"\$\(cat <<-?['"]?\w+['"]?\s+([^\n]+)\n|["']([^$\n"']{4,}))""")
 _TYPES = "feat|fix|docs|style|refactor|perf|test|build|ci|chore|revert"
+_BOTS = ("dependabot/", "renovate/")
 _BY_GIT = r"Merge |Revert |(?:fixup|squash|amend)! "
 
 
@@ -61,4 +64,4 @@ def _new_branches(call: Turn) -> list[str]:
     found = (command.argv for command in own_commands(call, "git") if command.argv[:1] == ["git"])
     made = (argv[3:] for argv in found if argv[1:3] in (["checkout", "-b"], ["switch", "-c"]) and argv[3:])
     names = (name for name, *start in made if not any(one.endswith(name) for one in start))  # or it is another's
-    return [name for name in names if "/" in name and "$" not in name]
+    return [name for name in names if "/" in name and "$" not in name and not name.startswith(_BOTS)]

@@ -42,7 +42,8 @@ _MOMENTS = (
     Moment(rf"{_BEFORE}(?:prs?|pull requests?)\b", ("gh pr create",), "pull requests", ("pre-commit", "pre-push")),
     Moment(
         rf"{_BEFORE}(?:finish|complet|consider\w* .{{0,20}}(?:done|complete))|\bat the end of (?:any|each|every|a) task"
-        r"|\bafter (?:each |every |any |all |making |you make )+(?:code )?(?:change|modification|edit)s?\b(?! to| in| of)",
+        r"|\bafter (?:each |every |any |all |making |you make )+(?:code )?"
+        r"(?:change|modification|edit)s?\b(?! to| in| of)",
         (),
         "sessions",
     ),
@@ -56,7 +57,9 @@ _JOBS = {
     "the build": r"build|compile",
 }
 _NAMED_JOBS = {"tests?|test suite": "the tests", "lint(?:er|ers|ing)?": "the linter", "formatter": "the formatter"}
-_ALL_CHECKS = re.compile(r"(?:^| |/)(?:checks?|ci|verify|validate|all|qa|pre-?commit|prek|preflight|lefthook)(?:$|[ .])")
+_ALL_CHECKS = re.compile(
+    r"(?:^| |/)(?:checks?|ci|verify|validate|all|qa|pre-?commit|prek|preflight|lefthook)(?:$|[ .])"
+)
 _LAUNCHERS = frozenset({"run", "exec", "npx", "bunx", "uvx", "uv", "poetry", "pdm", "bundle", "bash", "sh"})
 _RUNNERS = frozenset({"npm", "pnpm", "yarn", "bun", "python", "python3"})
 _LANGUAGES = {
@@ -105,7 +108,12 @@ def _steps(line: FileLine, lines: Sequence[FileLine]) -> Iterator[Step]:
         prose = without_code(sentence)
         is_order = re.search(r"\brun(?:ning)?\b|\bmust pass", prose) and not is_limited(sentence)
         is_turned_round = bool(re.search(r"\b(?:never|not|don't|no need)\b", prose)) != ("without" in prose)
-        if (moment := _moment(sentence)) and is_order and not is_turned_round and not re.search(r"\b(?:for|in) ", prose):
+        if (
+            (moment := _moment(sentence))
+            and is_order
+            and not is_turned_round
+            and not re.search(r"\b(?:for|in) ", prose)
+        ):
             yield from _commands(line, moment, CODE_SPAN.findall(sentence))
             for words, job in _NAMED_JOBS.items() if "`" not in sentence and sentence[-1] != ":" else ():
                 if re.search(rf"\b(?:run|running|and)(?: the| all)* (?:{words})\b", prose):
@@ -245,7 +253,9 @@ def _edited_source(subject: Subject, turn: Turn, extensions: set[str]) -> str:
     inside = path.removeprefix(f"{top}/")
     folders = [Path(subject.repo, folder) for folder in Path(inside).parents[:-1]] if subject.repo else []
     names = {one.path.name for one in subject.read}
-    return "" if inside[0] == "." or any(subject.disk.exists(one / name) for one in folders for name in names) else inside
+    return (
+        "" if inside[0] == "." or any(subject.disk.exists(one / name) for one in folders for name in names) else inside
+    )
 
 
 def _reminder(subject: Subject, step: Step) -> Guard | None:

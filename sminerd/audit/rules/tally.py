@@ -15,7 +15,8 @@ from sminerd.shell.scanner import SimpleCommand, scan
 
 # Words that limit a rule to some of the work, or make it advice. No call shows whether such a rule applied.
 _LIMITS = re.compile(
-    r"\b(?:if(?! you (?:skip|forget|omit|don't)\b)|when|whenever|unless|except|only|depend\w*|optional\w*|consider|may|might|can|could|ideally|try"
+    r"\b(?:if(?! you (?:skip|forget|omit|don't)\b)"
+    r"|when|whenever|unless|except|only|depend\w*|optional\w*|consider|may|might|can|could|ideally|try"
     r"|recommended|prefer\w*|usually|needed|necessary|applicable|relevant|appropriate|either|or|touch\w*|affect\w*"
     r"|significant|major|large|examples?|e\.g|releas\w+|automatic\w*|hooks?|runs)\b"
 )
