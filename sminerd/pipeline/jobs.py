@@ -38,6 +38,7 @@ class AuditJob(Struct, frozen=True):
     since: float
     roots: tuple[str, ...]
     patterns: tuple[str, ...]  # the user's own, to redact
+    excluded: tuple[str, ...] = ()  # the setting `exclude_repos`
 
 
 class Audited(Struct, frozen=True):
