@@ -47,7 +47,13 @@ def _environment() -> Environment:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    environment.globals |= {"audit": audit, "wording": wording, "figures": figures, "drafts": drafts, "stumbles": stumbles}
+    environment.globals |= {
+        "audit": audit,
+        "wording": wording,
+        "figures": figures,
+        "drafts": drafts,
+        "stumbles": stumbles,
+    }
     helpers = (clean.counted, clean.day, clean.one_line, clean.repo_name, clean.short_paths, spans)
     environment.filters |= {helper.__name__: helper for helper in helpers}
     return environment

@@ -10,6 +10,7 @@ from sminerd.agents.setup import Setup
 from sminerd.audit import broken, conflict, fixes, hook, not_loaded, repeated, stale, unused
 from sminerd.audit.subject import Observation, Session, Subject
 from sminerd.ingest.redact import Redactor
+from sminerd.ingest.repos import Exclusions
 from sminerd.instructions.disk import Disk
 from sminerd.model.audit import Audit, KeptRule, Note, NoteKind
 from sminerd.model.findings import Finding
@@ -19,7 +20,7 @@ from sminerd.pipeline.cases import make_case
 from sminerd.pipeline.jobs import Audited, AuditJob, ProposalJob
 from sminerd.remedy.survey import Surveyor
 from sminerd.store import audit as audits
-from sminerd.store import conflicts, evidence, findings, first_seen, verdicts
+from sminerd.store import conflicts, evidence, findings, first_seen, places, verdicts
 from sminerd.store.database import Connection, snapshot
 from sminerd.store.turns import StoredHistory
 
@@ -30,7 +31,7 @@ def audit(job: AuditJob) -> Audited:
         disk = Disk(seen_before)
         setup = DEFAULT.setup(disk)
         sessions = audits.sessions(db, job.since, job.roots, job.repo)
-        repos = _repositories(job, sessions, disk)
+        repos = _repositories(job, sessions, disk, Exclusions(job.excluded, places.forgotten(db)))
         subjects = [Subject(repo, setup, sessions) for repo in repos]
         known, runs = findings.load(db), hook.runs_in(sessions)
         blocks = hook.blocks_in(sessions, (one for one, _ in evidence.blocks(db, job.since, job.roots, job.repo)))
@@ -68,11 +69,11 @@ def revise_fixes(job: ProposalJob) -> dict[str, Proposal]:
     return {finding.id: fixes.as_chosen(finding, setup) for finding in job.findings}
 
 
-def _repositories(job: AuditJob, sessions: Sequence[Session], disk: Disk) -> list[str]:
+def _repositories(job: AuditJob, sessions: Sequence[Session], disk: Disk, exclusions: Exclusions) -> list[str]:
     """With "" for the user's own files. The home folder is no repository: its files are those."""
     worked_in = {job.repo} if job.repo else {turn.scene.repo for session in sessions for turn in session}
     others = worked_in - {"", "/", str(Path.home())}
-    return ["", *sorted(repo for repo in others if disk.is_dir(Path(repo)))]
+    return ["", *sorted(repo for repo in others if not exclusions.cover(repo, repo) and disk.is_dir(Path(repo)))]
 
 
 def _repeated(db: Connection, job: AuditJob, known: Mapping[str, Finding], setup: Setup) -> Iterator[Observation]:

@@ -3,6 +3,7 @@
 import sqlite3
 import threading
 import time
+from hashlib import sha256
 
 import msgspec
 from msgspec import Struct
@@ -12,7 +13,7 @@ from sminerd import __version__
 from sminerd.model.audit import Audit
 from sminerd.model.errors import SminerError
 from sminerd.model.findings import Status
-from sminerd.model.settings import DAY
+from sminerd.model.settings import DAY, Settings
 from sminerd.model.views import Report
 from sminerd.paths import claude_dir, file_state
 from sminerd.pipeline.jobs import Audited, AuditJob
@@ -54,15 +55,16 @@ def added_to(report: Report, runtime: Runtime, scope: Scope) -> Report:
         return replace(report, notices=(*report.notices, f"The audit couldn't be made. {error}"))
 
 
-def _inputs(db: Connection, scope: Scope) -> _Inputs:
+def _inputs(db: Connection, scope: Scope, settings: Settings) -> _Inputs:
     view = (scope.window, scope.roots, time.time() // DAY, audits.what_is_hidden(db), audits.conflict_count(db))
-    circumstances = repr((__version__, str(claude_dir()), meta.get(db, meta.DECISIONS, 0), *view))
+    setting = (__version__, str(claude_dir()), settings.exclude_repos, settings.redact, meta.get(db, meta.DECISIONS, 0))
+    circumstances = sha256(repr((setting, view)).encode()).hexdigest()  # a pattern to redact may itself be a secret
     return _Inputs(circumstances, audits.history_size(db), meta.get(db, meta.REVISION, 0))
 
 
 def _kept(runtime: Runtime, scope: Scope, *, exact: bool) -> Audit | None:
     with runtime.db.read() as db:
-        stored, now = audits.load(db, scope.repo), _inputs(db, scope)
+        stored, now = audits.load(db, scope.repo), _inputs(db, scope, runtime.settings)
         if stored is None:
             return None
         named = {note.finding for note in stored[0].notes if note.finding}
@@ -76,12 +78,13 @@ def _kept(runtime: Runtime, scope: Scope, *, exact: bool) -> Audit | None:
 
 def _run(runtime: Runtime, scope: Scope) -> Audit | None:
     with runtime.db.read() as db:
-        inputs = _inputs(db, scope)
-    job = AuditJob(str(runtime.db.path), scope.repo, scope.since, scope.roots, tuple(runtime.settings.redact.patterns))
+        inputs = _inputs(db, scope, runtime.settings)
+    patterns, excluded = runtime.settings.redact.patterns, runtime.settings.exclude_repos
+    job = AuditJob(str(runtime.db.path), scope.repo, scope.since, scope.roots, patterns, excluded)
     with Child("audit") as child:
         done = child.call("audit", job, Audited, DEADLINE)
     with runtime.db.write() as db:
-        if _inputs(db, scope).circumstances != inputs.circumstances:
+        if _inputs(db, scope, runtime.settings).circumstances != inputs.circumstances:
             return None
         audits.save(db, scope.repo, done.audit, msgspec.json.encode(replace(inputs, consulted=done.consulted)).decode())
         audits.save_fixes(db, done.repos, done.fixes)

@@ -18,7 +18,10 @@ def test_a_shadowed_file_with_rules_of_its_own_gets_an_import(project, repo):
     [
         {"AGENTS.md": AGENTS},
         {"CLAUDE.md": "@AGENTS.md\n", "AGENTS.md": AGENTS},
-        {"CLAUDE.md": f"Guidance for Claude in this project.\n\n{AGENTS}", "AGENTS.md": f"Guidance for Codex in this project.\n\n{AGENTS}"},
+        {
+            "CLAUDE.md": f"Guidance for Claude in this project.\n\n{AGENTS}",
+            "AGENTS.md": f"Guidance for Codex in this project.\n\n{AGENTS}",
+        },
         {"CLAUDE.md": AGENTS, "AGENTS.md": "All instructions for coding agents live in CLAUDE.md.\n"},
     ],
 )
