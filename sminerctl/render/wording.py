@@ -10,6 +10,7 @@ from sminerd.model.findings import Status
 from sminerd.model.guards import Guard
 from sminerd.model.remedies import Audience, Operation, RemedyKind
 from sminerd.model.settings import Settings
+from sminerd.model.signals import SignalKind
 from sminerd.model.views import Coverage, FindingView, Guardrail, ParserNotes, Quote, Remedy, Report
 
 REMEDIES = {RemedyKind.HOOK: "hook", RemedyKind.CLAUDE_MD: "line", RemedyKind.SKILL: "skill", RemedyKind.NONE: "no fix"}
@@ -45,12 +46,16 @@ def repos(finding: FindingView) -> str:
     return ", ".join(names)
 
 
+def times(finding: FindingView) -> str:
+    unit = "failed call" if finding.kind is SignalKind.STUMBLE else "time"
+    return f"{counted(finding.count, unit)} in {counted(finding.sessions, 'session')}"
+
+
 def facts(finding: FindingView) -> list[str]:
     """What there is to know of a finding at a glance."""
-    times = f"{counted(finding.count, 'time')} in {counted(finding.sessions, 'session')}"
     if not finding.last_seen:
         return [*filter(None, ["from the audit" if finding.audit else "added by you", repos(finding)])]
-    return [*filter(None, [times, repos(finding), f"last {day(finding.last_seen)}"])]
+    return [*filter(None, [times(finding), repos(finding), f"last {day(finding.last_seen)}"])]
 
 
 def marks(finding: FindingView) -> list[str]:
