@@ -54,6 +54,8 @@ def _fix(subject: Subject, tally: Tally) -> Proposal | None:
     if tally.guard is None or validate.fault(tally.guard) or sessions_of(tally.breaches) < 2:
         return None
     guard = validate.tidied(tally.guard)
+    if subject.setup.cannot_run(guard).keys() >= {turn.scene.agent for turn in tally.breaches}:
+        return None
     record = _backtest(subject, tally, guard)
     if 2 * record.caught < record.objected or record.alarms > record.caught:
         return None
@@ -67,7 +69,7 @@ def _fix(subject: Subject, tally: Tally) -> Proposal | None:
 def _backtest(subject: Subject, tally: Tally, guard: Guard) -> Backtest:
     replay, chances = Replay(guard), set(tally.chances)
     caught, alarms = 0, []
-    for session in subject.sessions:
+    for session in subject.sessions_given(tally.line):
         replay.restart()
         for call, _ in calls_that_ran(session):
             if replay.speaks_on(call) and call.time > tally.since:

@@ -35,7 +35,10 @@ def as_chosen(finding: Finding, setup: Setup) -> Proposal:
         raise PreconditionError(f"{finding.id} mends {proposal.target}, and no other file.", "Leave out --target.")
     if proposal.guard:
         guard = replace(proposal.guard, reason=choice.rule or proposal.guard.reason)
-        made = install.installation(finding.id, guard, setup, proposal.repo, choice.scope)
+        used = setup.used_in([proposal.repo])
+        made = install.installation(
+            finding.id, guard, used.apart_from(used.cannot_run(guard)), proposal.repo, choice.scope
+        )
         return replace(
             proposal, guard=guard, edits=made.edits, target=str(made.target), scope=made.scope, notes=made.notes
         )

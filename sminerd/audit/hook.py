@@ -191,7 +191,7 @@ def _extent(turns: Sequence[Turn]) -> str:
 
 def _note(trouble: HookTrouble, setup: Setup) -> Note:
     repos = [repo for repo, _ in Counter(turn.scene.repo for turn in trouble.turns).most_common()]
-    file, line = _registration(trouble.mark, [*repos, ""], setup)
+    file, line = _registration(trouble.mark, [*repos, ""], setup.used_in((), [trouble.turns[-1].scene.agent]))
     where = ""
     if "PLUGIN_ROOT" in trouble.mark and not file:
         where = " A plugin registers it."

@@ -4,21 +4,24 @@
     AGENTS.md     "Format with gofumpt"         the agent never sees this
 
 A copy that is kept for another agent loses nothing, and a file that a setting leaves out is meant not to load.
+An agent may also stop reading partway, as Codex does at 32 KiB.
 """
 
 import re
 from collections.abc import Iterator, Sequence
+
+from msgspec.structs import replace
 
 from sminerd.audit.file_lines import FileLine
 from sminerd.audit.subject import EXAMPLES, Observation, Subject, counted
 from sminerd.instructions.defuse import short
 from sminerd.language.terms import terms
 from sminerd.model.audit import Note, NoteKind
-from sminerd.model.remedies import Proposal, RemedyKind
-from sminerd.model.setup import WHY_NOT_LOADED, Document, Loading
+from sminerd.model.remedies import Audience, Proposal, RemedyKind
+from sminerd.model.setup import WHY_NOT_LOADED, Document, Loading, Miss
 from sminerd.model.turns import TurnKind
 
-_SAME_WORDS = 0.7  # a line with this share of its words in one loaded line is said there already
+_SAME_WORDS = 0.6  # a line with this share of its words in one loaded line is said there already
 _OWN_SHARE = 0.25  # a file with less of its own is a copy that has drifted: to import it would say the rest twice
 _SESSIONS_TO_TELL = 3
 _ORDERS = re.compile(r"\b(?:must|never|always|don't|do not|should|required?|avoid|prefer)\b|^(?:use|run)\b")
@@ -26,16 +29,25 @@ _ORDERS = re.compile(r"\b(?:must|never|always|don't|do not|should|required?|avoi
 
 def check(subject: Subject) -> Iterator[Observation]:
     for document in subject.documents:
-        if why := _why_not_loaded(subject, document):
-            yield from _observed(subject, document, why)
+        found = (_observed(subject, document, miss) for miss in _misses(subject, document))
+        yield from [one for one in found if one][:1]
 
 
-def _why_not_loaded(subject: Subject, document: Document) -> str:
+def _misses(subject: Subject, document: Document) -> list[Miss]:
+    """A personal file, a memory or an import is for one agent, and no other is expected to get it."""
     if document.loading is Loading.IF_APPROVED:
-        return WHY_NOT_LOADED[document.loading] if _was_never_approved(subject, document) else ""
-    is_own_fault = document.loading in (Loading.SHADOWED, Loading.MISNAMED) and not document.imported_by
-    is_here = not subject.repo or document.path.is_relative_to(subject.repo)
-    return WHY_NOT_LOADED[document.loading] if is_own_fault and is_here else ""
+        return _for_all(subject, document) if _was_never_approved(subject, document) else []
+    if document.imported_by or (subject.repo and not document.path.is_relative_to(subject.repo)):
+        return []
+    if document.loading in (Loading.SHADOWED, Loading.MISNAMED, Loading.OVERRIDDEN):
+        return _for_all(subject, document)
+    is_for_all = subject.repo and document.audience is Audience.TEAM
+    return [one for one in document.misses if document.loading is Loading.ALWAYS and (is_for_all or one.first_line > 1)]
+
+
+def _for_all(subject: Subject, document: Document) -> list[Miss]:
+    why = f"It doesn't load: {WHY_NOT_LOADED[document.loading]}"
+    return [Miss(agent, title, why) for agent, title in subject.setup.agents.items()]
 
 
 def _was_never_approved(subject: Subject, document: Document) -> bool:
@@ -48,20 +60,22 @@ def _was_never_approved(subject: Subject, document: Document) -> bool:
     return len(told) >= _SESSIONS_TO_TELL and not any(turn.text.endswith(document.path.name) for turn in loads)
 
 
-def _observed(subject: Subject, document: Document, why: str) -> Iterator[Observation]:
-    lines = [line for line in _with_imports(subject, document) if len(terms(line.text)) >= 3]
-    lost = _unsaid(subject, lines, [one for one in subject.read if one.loading is Loading.ALWAYS])
-    if not lost or len(lost) < _OWN_SHARE * len(lines) or _only_points(subject, lost):
-        return
-    name = subject.name(document.path)
+def _observed(subject: Subject, document: Document, miss: Miss) -> Observation | None:
+    is_cut = miss.first_line > 1
+    lines = [line for line in subject.lines(document) if line.last >= miss.first_line]
+    lines = [line for line in (lines if is_cut else _with_imports(subject, document)) if len(terms(line.text)) >= 2]
+    loaded = [one for one in subject.read if one.loading is Loading.ALWAYS and one.reaches(miss.agent)]
+    lost = _unsaid(subject, lines, [one for one in loaded if one.path != document.path])
+    if not lost or (not is_cut and (len(lost) < _OWN_SHARE * len(lines) or _only_points(loaded, lost))):
+        return None
+    part = "from here on" if is_cut else f"in {subject.name(document.path)}"
     message = (
-        f"{name} doesn't load: {why}. Of its {counted(len(lines), 'line')} of instructions, "
-        f"{len(lost):,} {'is' if len(lost) == 1 else 'are'} in no file that does."
+        f"{miss.why}. Of the {counted(len(lines), 'line')} of instructions {part}, "
+        f"{len(lost):,} {'is' if len(lost) == 1 else 'are'} in no file that {miss.title} gets."
     )
-    note = Note(
-        NoteKind.NOT_LOADED, str(document.path), None, message, len(lost), repo=subject.repo, evidence=_examples(lost)
-    )
-    yield Observation(note, _import(subject, document))
+    line, repo = miss.first_line if is_cut else None, subject.repo
+    note = Note(NoteKind.NOT_LOADED, str(document.path), line, message, len(lost), 0, None, repo, _examples(lost))
+    return Observation(note, None if is_cut else _import(subject, document))
 
 
 def _with_imports(subject: Subject, document: Document) -> list[FileLine]:
@@ -75,9 +89,9 @@ def _unsaid(subject: Subject, lines: Sequence[FileLine], loaded: Sequence[Docume
     return [line for line, words in own if not any(len(words & other) >= _SAME_WORDS * len(words) for other in said)]
 
 
-def _only_points(subject: Subject, lines: Sequence[FileLine]) -> bool:
+def _only_points(loaded: Sequence[Document], lines: Sequence[FileLine]) -> bool:
     """As "See CLAUDE.md for all instructions" does."""
-    return len(lines) <= 3 and any(one.path.name in line.text for one in subject.read for line in lines)
+    return len(lines) <= 3 and any(one.path.name in line.text for one in loaded for line in lines)
 
 
 def _examples(lines: Sequence[FileLine]) -> tuple[str, ...]:
@@ -86,16 +100,17 @@ def _examples(lines: Sequence[FileLine]) -> tuple[str, ...]:
 
 
 def _import(subject: Subject, document: Document) -> Proposal | None:
-    edit = subject.setup.import_for(document) if document.loading is not Loading.IF_APPROVED else None
-    if edit is None:
+    """A file that waits for approval is imported already, and one that is overridden was set aside on purpose."""
+    edits = subject.setup.imports_for(document)
+    if not edits or document.loading in (Loading.IF_APPROVED, Loading.OVERRIDDEN):
         return None
-    importer = next((one for one in subject.documents if str(one.path) == edit.path), document)
+    importer = next((one for one in subject.documents if str(one.path) == edits[0].path), document)
     rows = subject.disk.text(document.path).count("\n")
     return Proposal(
         RemedyKind.CLAUDE_MD,
         f"Import {subject.name(document.path)}, so that it loads.",
-        target=edit.path,
-        edits=(edit,),
+        target=edits[0].path,
+        edits=tuple(replace(edit, needed_by="") for edit in edits),  # an undo takes it out, whatever else is there
         notes=(f"Every session will then read its {counted(rows, 'line')}. Check that they still hold.",),
         repo=subject.repo,
         scope=importer.audience,

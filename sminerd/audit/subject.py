@@ -30,7 +30,7 @@ class Subject:
     """One repository's files and sessions or, with no `repo`, the user's own files and all sessions."""
 
     def __init__(self, repo: str, setup: Setup, sessions: Iterable[Session]) -> None:
-        self.repo, self.setup, self.disk = repo, setup, setup.disk
+        self.repo, self.setup, self.disk = repo, setup.used_in([repo]), setup.disk
         inside = ([turn for turn in session if repo in ("", turn.scene.repo)] for session in sessions)
         self.sessions = [session for session in inside if session]
 
@@ -50,6 +50,12 @@ class Subject:
     def binding_lines(self) -> Iterator[list[FileLine]]:
         """The lines that hold for all work here, file by file."""
         return (self.lines(one) for one in self.read if one.loading is Loading.ALWAYS)
+
+    def sessions_given(self, line: FileLine) -> list[Session]:
+        """Those of the agents that get this line."""
+        document = next(one for one in self.documents if one.path == line.path)
+        agents = {agent for agent in self.setup.agents if document.reaches(agent, line.number)}
+        return [session for session in self.sessions if session[0].scene.agent in agents]
 
     def written(self, line: FileLine) -> float:
         return self.disk.written(line.path, line.source)

@@ -1,5 +1,6 @@
 """What costs context and gives nothing back: a skill or command that is never used, and long files that always load."""
 
+from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -45,7 +46,9 @@ def _own_path(command: UserCommand) -> str:
 def _unused(subject: Subject, command: UserCommand) -> Iterator[Observation]:
     rows = [row for row in subject.disk.text(command.path).split("\n") if row.strip("- \r")]
     written = subject.disk.written(command.path, rows[0]) if rows else 0
-    since = [session[0].time for session in subject.sessions if session[0].time > written]
+    agents = subject.setup.agents.keys() - {miss.agent for miss in command.misses}
+    starts = (session[0] for session in subject.sessions)
+    since = [start.time for start in starts if start.time > written and start.scene.agent in agents]
     if len(since) >= MIN_SESSIONS:
         message = (
             f"{code('/' + command.name)} wasn't used in {counted(len(since), 'session')} since {date(min(since))}."
@@ -54,7 +57,10 @@ def _unused(subject: Subject, command: UserCommand) -> Iterator[Observation]:
 
 
 def _always_loaded(subject: Subject) -> Iterator[Observation]:
-    loaded = (one.path for one in subject.documents if one.loading is Loading.ALWAYS)
+    """For the agent that is used most: another may load other files."""
+    used = Counter(session[0].scene.agent for session in subject.sessions)
+    agent = max(subject.setup.agents, key=used.__getitem__)
+    loaded = (one.path for one in subject.documents if one.loading is Loading.ALWAYS and one.reaches(agent))
     sizes = {path: _tokens(subject.disk.text(path)) for path in loaded}
     if (total := sum(sizes.values())) >= MIN_TOKENS:
         largest = sorted(sizes, key=lambda path: -sizes[path])

@@ -5,7 +5,6 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from sminerd.agents.registry import DEFAULT
 from sminerd.agents.setup import Setup
 from sminerd.audit import broken, conflict, fixes, hook, not_loaded, repeated, stale, unused
 from sminerd.audit.subject import Observation, Session, Subject
@@ -18,6 +17,7 @@ from sminerd.model.remedies import Proposal, ReplaceLine
 from sminerd.paths import file_state
 from sminerd.pipeline.cases import make_case
 from sminerd.pipeline.jobs import Audited, AuditJob, ProposalJob
+from sminerd.pipeline.setups import setup_of
 from sminerd.remedy.survey import Surveyor
 from sminerd.store import audit as audits
 from sminerd.store import conflicts, evidence, findings, first_seen, places, verdicts
@@ -29,7 +29,7 @@ def audit(job: AuditJob) -> Audited:
     with snapshot(Path(job.database)) as db:
         seen_before = first_seen.load(db)
         disk = Disk(seen_before)
-        setup = DEFAULT.setup(disk)
+        setup = setup_of(db, disk)
         sessions = audits.sessions(db, job.since, job.roots, job.repo)
         repos = _repositories(job, sessions, disk, Exclusions(job.excluded, places.forgotten(db)))
         subjects = [Subject(repo, setup, sessions) for repo in repos]
@@ -65,7 +65,8 @@ def audit(job: AuditJob) -> Audited:
 
 def revise_fixes(job: ProposalJob) -> dict[str, Proposal]:
     """The proposals that these fixes would have, given what the user chose."""
-    setup = DEFAULT.setup(Disk())
+    with snapshot(Path(job.database)) as db:
+        setup = setup_of(db, Disk())
     return {finding.id: fixes.as_chosen(finding, setup) for finding in job.findings}
 
 

@@ -22,7 +22,7 @@ class Project:
             path.unlink() if text is None else path.write_text(text)
         date = f"{int(time.time()) - days_ago * 86400} +0000"
         identity = ["-c", "user.name=Test", "-c", "user.email=test@example.com"]
-        for arguments in (["add", "-A"], [*identity, "commit", "-q", "-m", "Work"]):
+        for arguments in (["add", "-A"], [*identity, "commit", "-q", "-m", "Work"], ["clean", "-qfd"]):
             subprocess.run(["git", *arguments], cwd=self.repo, env=os.environ | {"GIT_AUTHOR_DATE": date}, check=True)
 
     def audited(self):

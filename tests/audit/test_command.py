@@ -33,7 +33,7 @@ def test_a_fix_is_accepted_and_undone_like_any_other(sminer, stale, client, repo
     sminer.run("finding", "accept", note["finding"], "--apply")
     assert (repo / "CLAUDE.md").read_text() == STALE.replace("yml", "yaml")
     assert (client.audit().notes, [one.id for one in client.report().accepted]) == ((), [note["finding"]])
-    assert "doesn't exist" in sminer.run("report", "--format", "html").stdout
+    assert "The file is <code>.lint.yaml" in sminer.run("report", "--format", "html").stdout
     sminer.run("finding", "undo", note["finding"])
     assert (repo / "CLAUDE.md").read_text() == STALE
     assert [one.finding for one in client.audit().notes] == [note["finding"]]

@@ -85,7 +85,7 @@ def _tally(subject: Subject, line: FileLine, sentence: str, guard: Guard) -> Tal
     breach, kept = f"the agent broke {rule} in {{}} chances", f"the agent kept {rule} in all {{}} chances"
     tally = Tally(line, subject.written(line), breach, kept, guard)
     replay, near = Replay(guard), _near_misses(guard, sentence)
-    for session in subject.sessions:
+    for session in subject.sessions_given(line):
         replay.restart()
         failed = {turn.ref for turn in session if turn.kind is TurnKind.FAILURE}
         for call, said in calls_that_ran(session):

@@ -45,7 +45,7 @@ def _tally(
     is_right: Callable[[str], object],
 ) -> Tally:
     tally = Tally(line, subject.written(line), breach, kept)
-    for session in subject.sessions:
+    for session in subject.sessions_given(line):
         for call, said in calls_that_ran(session):
             for name in names_in(call)[:1] if call.time > tally.since else ():
                 tally.chances.append(call)

@@ -95,7 +95,8 @@ def _steps(line: FileLine, lines: Sequence[FileLine]) -> Iterator[Step]:
         # A lead-in such as "**Frontend:**" narrows its heading down.
         is_general = not line.lead_in or re.search(r"(?i)\b(?:run|must|always|these|following)\b", line.lead_in)
         moment = _moment(line.lead_in) or (_moment(line.heading) if is_general else None)
-        if moment and not is_limited(line.lead_in, line.heading, line.prose):
+        is_elsewhere = line.is_shell and any(one.group == line.group and one.text[:3] == "cd " for one in lines)
+        if moment and not is_elsewhere and not is_limited(line.lead_in, line.heading, line.prose):
             written = [line.text] if line.is_shell else CODE_SPAN.findall(line.text)[:1]
             is_alone = line.is_shell and sum(one.group == line.group for one in lines) == 1
             # The sentence above a lone command is the rule.
@@ -166,7 +167,7 @@ def _tally(subject: Subject, step: Step) -> Tally:
         kept = f"{step.name} ran in all {{}} sessions that edited source"
     tally = Tally(step.line, subject.written(step.line), breach, kept, _reminder(subject, step))
     extensions, in_part = _extensions(subject, step), 0
-    for session in subject.sessions:
+    for session in subject.sessions_given(step.line):
         for chance, stretch in _stretches(session, step.moment):
             edited = [path for turn in stretch if (path := _edited_source(subject, turn, extensions))]
             if not edited or stretch[0].time < tally.since:
