@@ -150,6 +150,8 @@ def _warnings(edits: Iterable[Edit], overlay: Overlay) -> Iterator[str]:
         path = resolve(edit.path)
         if overlay.current[path] == overlay.original[path]:
             continue
+        if isinstance(edit, RegisterHook) and edit.once_added:
+            yield edit.once_added
         if isinstance(edit, ExcludeFromGit):
             yield f"To keep it out of commits, {path} gains `{edit.pattern}`. A patch leaves that out."
         if Path(edit.path).is_symlink():

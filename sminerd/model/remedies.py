@@ -68,6 +68,7 @@ class RegisterHook(Struct, frozen=True, tag="register_hook", omit_defaults=True)
     path: str
     event: str
     entry: dict[str, Any]
+    once_added: str = ""  # what the user has to do before it runs
     if_moved: str = ""  # a warning for when its removal moves later entries up
 
 

@@ -100,6 +100,13 @@ def test_an_undo_takes_all_of_it_out(repo, home, agents, scope):
     assert (snapshot(repo), snapshot(home)) == before
 
 
+def test_accepting_a_guard_says_that_codex_will_ask_and_leaves_the_trust_to_the_user(repo):
+    made = installation("f1", NPM, setup_of(repo, "codex"), str(repo))
+    planned = plan({"f1": Proposal(RemedyKind.HOOK, NPM.reason, edits=made.edits)})
+    assert planned.warnings[0].startswith("Codex will ask you to trust the hook")
+    assert not any(change.path.endswith("config.toml") for change in planned.changes)
+
+
 def test_codex_s_entries_keep_their_places_or_the_user_is_told(repo, home):
     own = {"matcher": "Bash", "hooks": [{"type": "command", "command": "true"}]}
     write(home, {".codex/hooks.json": json.dumps({"hooks": {"PreToolUse": [own]}})})

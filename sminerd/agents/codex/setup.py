@@ -84,7 +84,9 @@ class CodexSetup(PlainSetup):
         entry = guard_entry(guard_command(hook, script, self.agent), hook, _TOOLS, timeout=5)
         path = self.folder(hook.repo if hook.shared else "") / "hooks.json"
         shared = ["Codex runs it in a trusted project, and in a worktree once it is committed there."] * hook.shared
-        return Registration((RegisterHook(str(path), "PreToolUse", entry, _IF_MOVED),), (_TRUST, *shared))
+        return Registration(
+            (RegisterHook(str(path), "PreToolUse", entry, once_added=_TRUST, if_moved=_IF_MOVED),), (_TRUST, *shared)
+        )
 
     def _files_in(self, folder: Path, repo: str) -> list[Path]:
         """Only the first of them loads. In the user's own folder, an empty one is passed over."""
