@@ -9,7 +9,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from sminerd.distill.grounding import ShownText, letters
-from sminerd.distill.shapes import UnusableError
+from sminerd.distill.shapes import UnusableError, as_chance
 from sminerd.guards.validate import fault
 from sminerd.instructions.defuse import defuse_body
 from sminerd.instructions.lines import InstructionLine
@@ -43,6 +43,7 @@ class FixEntry(Struct):
     text: str = ""
     skill: ModelSkill | None = None
     guard: Guard | None = None
+    confidence: float = 1.0
 
 
 class ConflictEntry(Struct):
@@ -91,6 +92,7 @@ class FixChecker:
             text=text,
             skill=self._skill(entry.skill) if entry.fix is FixForm.SKILL else None,
             guard=self._guard(entry.guard) if entry.fix is FixForm.GUARD else None,
+            confidence=as_chance(entry.confidence),
             similar=tuple(sorted(self._targets.similar(fix.rule))),
         )
 

@@ -8,7 +8,18 @@ from typing import Any
 from msgspec import Struct
 
 from sminerd.distill.grounding import ShownText, find_quote
-from sminerd.distill.shapes import FLAG, INTEGER, NUMBER, TEXT, UnusableError, as_object, list_of, read_as, record
+from sminerd.distill.shapes import (
+    FLAG,
+    INTEGER,
+    NUMBER,
+    TEXT,
+    UnusableError,
+    as_chance,
+    as_object,
+    list_of,
+    read_as,
+    record,
+)
 from sminerd.distill.work import CUT, Terms, Work, as_many_as_fit, ending, json_line, opening
 from sminerd.language.own_words import own_words
 from sminerd.model.distilled import Checked, KnownRule, Mention, MessageReading, StatedRule
@@ -174,10 +185,7 @@ class ReadWork(Work):
                 raise rule
             if not (quote := find_quote(one.quote, self.terms.redact(said.message.text))):
                 raise UnusableError("its quote wasn't in its text")
-            confidence = one.confidence / 100 if one.confidence > 1 else one.confidence  # a percentage
-            if not 0 <= confidence <= 1:
-                raise UnusableError("its confidence wasn't between 0 and 1")
-            rules.append(StatedRule(rule, Mention(said.id, quote, one.standing, confidence)))
+            rules.append(StatedRule(rule, Mention(said.id, quote, one.standing, as_chance(one.confidence))))
         return MessageReading(said.id, any(entry.pushback for entry in given), tuple(rules))
 
 

@@ -65,6 +65,13 @@ def read_as(value: Any, kind: type[_Record]) -> _Record:
         raise UnusableError(f"its entry didn't fit the schema at {where[0] if where else 'the top'}") from None
 
 
+def as_chance(confidence: float) -> float:
+    """From 0 to 1. It may have come as a percentage."""
+    if not 0 <= confidence <= 100:
+        raise UnusableError("its confidence wasn't between 0 and 1")
+    return confidence / 100 if confidence > 1 else confidence
+
+
 def _tidied(value: Any) -> Any:
     if isinstance(value, dict):
         return {name: _tidied(inner) for name, inner in value.items() if inner is not None and inner != ""}

@@ -15,6 +15,7 @@ from sminerd.distill.grounding import ShownText
 from sminerd.distill.shapes import (
     FLAG,
     INTEGER,
+    NUMBER,
     TEXT,
     UnusableError,
     as_object,
@@ -51,6 +52,7 @@ _FIX = record(
     text=TEXT,
     skill=optional(record(name=TEXT, description=TEXT, arguments=TEXT)),
     guard=optional(_GUARD),
+    confidence=NUMBER,
 )
 _CONFLICT = record(file=TEXT, line=INTEGER, old=TEXT, other_file=TEXT, other_line=INTEGER, reason=TEXT, text=TEXT)
 _MOST_CONFLICTS = 3

@@ -73,6 +73,7 @@ class ModelFix(Struct, frozen=True, omit_defaults=True):
     text: str = ""  # the Markdown to write; for a guard, the line to write if it fails its backtest
     skill: ModelSkill | None = None
     guard: Guard | None = None
+    confidence: float = 1.0  # the model's own, that the user would apply it unchanged
     similar: tuple[int, ...] = ()  # the digests of the lines that resembled the rule then
 
 

@@ -28,6 +28,8 @@ _WHY_NONE = {
     Needless.UNCLEAR: "No clear rule.",
 }
 LOADS_WHEN_NEEDED = (Loading.ALWAYS, Loading.ON_PATHS, Loading.IF_APPROVED)
+_SURE_OF_WORDING = 0.7
+_DOUBTFUL = "The model wasn't sure that you want it in these words. `finding accept --preview` shows its fix."
 _OVERTAKEN = "Your instruction files have changed since this was written. `sminerctl distill` writes it again."
 
 
@@ -117,6 +119,8 @@ def _proposal(case: Case, fix: ModelFix, targets: Targets) -> Proposal:
         return _nothing(case, fix, targets, bare)
     make = {FixForm.SKILL: _skill, FixForm.EDIT: _edit}.get(fix.form, _addition)
     proposal = make(case, fix, targets, bare)
+    if fix.confidence < _SURE_OF_WORDING and not case.rule:
+        proposal = replace(proposal, ready=False, notes=(*proposal.notes, _DOUBTFUL))
     assert proposal.scope
     return replace(proposal, notes=(*proposal.notes, *scope_notes(case, fix.text, proposal.scope, proposal.repo)))
 
@@ -223,7 +227,7 @@ def _skill(case: Case, fix: ModelFix, targets: Targets, bare: Proposal) -> Propo
         condition=f"on /{skill.name}",
         target=str(path),
         edits=tuple(WriteFile(str(one), "\n".join(lines)) for one in paths),
-        notes=(*bare.notes, f"With the skill, you type {usage}."),
+        notes=(*bare.notes, f"With the skill, you type {usage}.", *targets.setup.skill_notes("\n".join(lines))),
         repo=repo,
         scope=targets.audience_of(path, repo),
     )
