@@ -14,7 +14,7 @@ from sminerctl.render import drafts, ink, lists, page, report
 from sminerctl.render.clean import short_paths
 from sminerd.model.errors import NotFoundError, PreconditionError, SminerError, UsageError
 from sminerd.model.findings import Choice
-from sminerd.model.remedies import Plan
+from sminerd.model.remedies import Plan, RemedyKind
 from sminerd.model.views import FindingView
 
 # key -> its word in the legend, and its line in the help
@@ -68,7 +68,8 @@ class ReviewStep:
         self._ids = [finding.id]
         self._position = position
         self._shown: Plan | None = None  # None while there is no change to be had
-        self._has_chosen = False  # once the user has shaped a draft's fix, it is shown like any other
+        # Once a model or the user has worded a draft, its fix is shown like any other.
+        self._is_worded = finding.distilled and finding.remedy.kind is not RemedyKind.NONE
 
     def run(self) -> Decision | None:
         """None if the user quits."""
@@ -90,7 +91,7 @@ class ReviewStep:
         """Asks afresh, since the fix before this one may have changed the same file."""
         self._shown = None
         output.text("")
-        if drafts.is_draft(self._finding) and not self._has_chosen:
+        if drafts.is_draft(self._finding) and not self._is_worded:
             output.note(ink.wrapped(_DRAFT))
             return
         try:
@@ -131,7 +132,7 @@ class ReviewStep:
             output.note("\n".join(f"  {key}  {meaning}" for key, (_, meaning) in _KEYS.items()))
         elif choice := _CHOICES[key](self._finding):
             self._finding = self._client.revise(self._ids, choice).findings[0]
-            self._has_chosen = True
+            self._is_worded = True
             self._propose()
         return None
 

@@ -28,8 +28,8 @@ _WHY_NONE = {
     Needless.UNCLEAR: "No clear rule.",
 }
 LOADS_WHEN_NEEDED = (Loading.ALWAYS, Loading.ON_PATHS, Loading.IF_APPROVED)
-_SURE_OF_WORDING = 0.7
-_DOUBTFUL = "The model wasn't sure that you want it in these words. `finding accept --preview` shows its fix."
+_SURE_OF_WORDING = 0.65  # below this, a reviewer wanted about half of a model's fixes changed
+_DOUBTFUL = "The model wasn't sure that you want it in these words. Read its fix closely in `review`."
 _OVERTAKEN = "Your instruction files have changed since this was written. `sminerctl distill` writes it again."
 
 

@@ -142,10 +142,11 @@ def test_a_rule_in_a_file_that_does_not_load_is_not_called_covered(client, histo
     assert "switches it off" in finding.remedy.notes[0]
 
 
-def test_a_fix_that_the_model_doubts_is_a_draft_that_can_still_be_applied(client, history, repo):
+def test_a_fix_that_the_model_doubts_is_a_draft_that_review_still_offers(sminer, client, history, repo):
     finding = distilled(client, history, confidence="0.4")
     assert (finding.ready, finding.distilled) == (False, True)
-    assert TESTIFY in after(client, finding)[str(repo / "CLAUDE.md")]
+    sminer.run("review", stdin="y\n")
+    assert TESTIFY in (repo / "CLAUDE.md").read_text()
 
 
 def test_a_step_goes_into_its_command(client, history, repo):
