@@ -17,8 +17,11 @@ from sminerd.language.rules import as_rule, stands_alone
 from sminerd.model.signals import Statement
 
 _LONGEST = 400  # characters; a longer message is the brief for one task, and its "never" holds for that task
+_ASIDE = 100  # characters: room for a short task, and a rule
+_SURE = 0.8  # the judge's chance of lasting guidance, for a rule in a longer message
 _OPENING = 3  # words, as in "you must always"
 _FROM_NOW_ON = re.compile(rf"^(?:{FROM_NOW_ON}|whenever|every time)|(?:from now on|going forward)\W*$", re.IGNORECASE)
+_REQUIREMENT = re.compile(r"(?!you |we )\S+ (?:should|must)\b", re.IGNORECASE)
 _SAID_BEFORE = re.compile(
     r"\b(?:did ?n[o']?t we (?:already )?(?:go (?:through|over)|discuss|agree|talk)|how many times"
     r"|(?:i|we)(?:'ve| have)? (?:already|keep) (?:told|telling|said|saying|discussed|agreed)|i(?:'ve| have)? told you"
@@ -52,7 +55,11 @@ def standing_rules(statements: Sequence[Statement]) -> Iterator[Passage]:
 
 def _declared(said: Statement, text: str) -> list[Passage]:
     is_reminder = bool(_SAID_BEFORE.search(text))
-    stated = (rule for rule in rules_in(text) if is_reminder or _is_declared(rule))
+    # Amid a design or a brief, "never" mostly holds for that piece of work.
+    is_aside = len(text) <= _ASIDE or said.lasting or said.judgement.lasting >= _SURE
+    stated = (
+        rule for rule in rules_in(text) if is_reminder or _FROM_NOW_ON.search(rule) or (is_aside and _is_declared(rule))
+    )
     return [
         Passage(said, rule, claim(rule), standing=True)
         for rule in stated
@@ -61,9 +68,9 @@ def _declared(said: Statement, text: str) -> list[Passage]:
 
 
 def _is_declared(rule: str) -> bool:
-    """The "always" must govern the order: "make the link always visible" is a task."""
+    """The "always" must govern the order: "make it always visible" and "links must always open" are tasks."""
     opening = " ".join(after_condition(as_rule(rule)).split()[:_OPENING])
-    return is_standing(opening) or bool(_FROM_NOW_ON.search(rule))
+    return is_standing(opening) and not _REQUIREMENT.match(opening)
 
 
 def _to_write_down(said: Statement, request: re.Match[str], before: Statement | None) -> list[Passage]:

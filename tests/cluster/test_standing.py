@@ -35,6 +35,15 @@ def test_a_rule_said_once(text, rule):
     assert standing(text) == [rule]
 
 
+def test_in_a_longer_message_the_judge_must_be_sure():
+    text = "Branch off, fix each finding in the report, and go on until none is left. Never edit the lock file by hand."
+    found = [group([typed(text, chance=chance)], BUILTIN) for chance in (0.6, 0.9)]
+    assert [[one.title for one in groups if one.standing] for groups in found] == [
+        [],
+        ["Never edit the lock file by hand"],
+    ]
+
+
 def test_the_rule_to_write_down_may_be_the_message_before():
     statements = [
         typed("no, run the linter with --strict", session="one"),
@@ -60,6 +69,9 @@ def test_the_rule_to_write_down_may_be_the_message_before():
         "never do that again",
         "Never seen such a slow pager",
         "should we always retry?",
+        "Sorting should always keep the totals last",
+        "Please revert the last two changes. Add that to AGENTS.md",
+        "Couldn't the cart keep one total, and update it as the items come and go? Never store a sum for each row.",
         "add that to CLAUDE.md",
         "Keep functions short. Add that to README.md",
         "```\nAlways use UK English\n```",
