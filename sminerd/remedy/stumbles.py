@@ -36,6 +36,8 @@ def survey_stumble(case: Case, surveyor: Surveyor, history: History) -> Survey:
     scope = case.scope or (None if advice.holds is Holds.PROJECT else Audience.ME)
     case = replace(case, chosen=case.chosen or RemedyKind.CLAUDE_MD, scope=scope)
     survey = surveyor.survey(case, spoken_rule(case) if case.rule else Rule(""))
+    if advice.holds is not Holds.PROJECT:  # another agent has its own shell, skills and sandbox
+        survey = replace(survey, setup=survey.setup.apart_from(set(survey.setup.agents) - set(survey.said_to)))
     if not case.rule:
         survey = _with_advice(survey, advice, history)
     return replace(survey, repo="") if advice.holds is Holds.MACHINE and scope is Audience.ME else survey

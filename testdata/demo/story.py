@@ -188,6 +188,13 @@ def bare_pytest(story: Story) -> None:
         )
 
 
+def python_without_the_3(story: Story) -> None:
+    for days_ago, script in ((28, "backfill"), (17, "retrain"), (9, "backfill"), (3, "compare")):
+        session = story.session("forecast", days_ago, f"Run the {script} script")
+        session.fails(f"python scripts/{script}.py", "zsh:1: command not found: python")
+        session.bash(f"python3 scripts/{script}.py").replies("It ran through.")
+
+
 def production_database(story: Story) -> None:
     for days_ago, request, words in (
         (37, "Find the duplicate charge", "Never query the production database, use the replica."),
@@ -242,6 +249,7 @@ EPISODES = (
     spelling,
     lock_file_hook,
     bare_pytest,
+    python_without_the_3,
     production_database,
     default_exports,
     one_bad_afternoon,

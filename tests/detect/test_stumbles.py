@@ -119,7 +119,7 @@ READY = [
     ),
     ("path", mends("cat ci.yml", "cat: ci.yml: No such file or directory", "cat ci.yaml"), "PROJECT", "is `ci.yaml`"),
     ("directory", misreads("tasks", "tasks/a.sh", "EISDIR: illegal operation"), "PROJECT", "`tasks/` is a folder"),
-    ("sleep", sleeps, "MACHINE", "Don't wait with `sleep N`"),
+    ("sleep", sleeps, "MACHINE", "A long `sleep` before a command is refused"),
     ("timeout", times_out("until ci; do sleep 9; done"), "MACHINE", "Run a polling loop"),
     ("timeout", times_out("cargo build"), "PROJECT", "Run `cargo build` in the background"),
     ("sandbox", leaves_the_sandbox("docker ps"), "MACHINE", "ask to run `docker ps` outside it"),
@@ -131,6 +131,7 @@ READY = [
     ),
 ]
 DRAFTS = [
+    ("sleep", sleeps),
     ("program", mends("python a.py", NO_PYTHON)),
     ("ignored", mends("git add notes/b", f"{IGNORED}notes", "git add -f notes/b")),
     ("option", mends("kit drop --all", "unknown flag: --all", "kit drop --force")),
@@ -167,7 +168,7 @@ def stumbles(history, stages, story, sessions=3):
 
 @pytest.mark.parametrize(("cause", "story", "holds", "words"), READY, ids=[one[3] for one in READY])
 def test_the_line_says_what_worked(history, stages, cause, story, holds, words):
-    advice = stumbles(history, stages, story)[cause]
+    advice = stumbles(history, stages, story, sessions=5)[cause]
     assert words in advice.rule
     assert (advice.ready, advice.holds.name) == (True, holds)
     assert all(re.search(pattern, advice.rule, re.IGNORECASE) for pattern in advice.written_if)
@@ -198,6 +199,11 @@ def test_cures_that_disagree_leave_a_draft(history, stages):
     for cure in ("python3", "uv run python", "env/bin/python"):
         history.session().fails("python a.py", NO_PYTHON).bash(f"{cure} a.py")
     assert not stumbles(history, stages, None, sessions=0)["program"].ready
+
+
+def test_a_cure_that_has_failed_too_leaves_a_draft(history, stages):
+    history.session().fails(". env/bin/activate && pytest", NO_PYTEST)
+    assert not stumbles(history, stages, mends("pytest", NO_PYTEST, ". env/bin/activate && pytest"))["program"].ready
 
 
 def test_repositories_with_cures_of_their_own_get_a_stumble_each(history, stages):

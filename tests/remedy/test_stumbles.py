@@ -43,6 +43,13 @@ def test_a_line_that_is_written_in_other_words_is_not_offered_again(sminer, hist
     assert f"Covered by {repo}/CLAUDE.md:1" in report["ignored"][0]["ignored"]
 
 
+def test_a_line_about_the_virtual_environment_covers_its_programs(sminer, history, repo):
+    write(repo, {"CLAUDE.md": "- Use the venv for everything.\n"})
+    for day in (3, 2, 1):
+        history.session(days_ago=day).fails("python a.py", NO_PYTHON).bash(".venv/bin/python a.py")
+    assert "Covered by" in sminer.json("report")["ignored"][0]["ignored"]
+
+
 def test_a_long_paragraph_that_happens_to_hold_its_words_is_not_that_line(sminer, history, repo):
     write(repo, {"CLAUDE.md": f"The image has python3. {'It is built each night. ' * 15}Never log python objects.\n"})
     runs_python(history)

@@ -36,11 +36,12 @@ def test_the_demo_shows_a_full_report(demo, tmp_path):
         (found,) = [one for one in made[among] if word in one["title"].lower()]
         return found
 
-    assert [one["ready"] for one in made["findings"]] == [True] * 5 + [False] * 2
+    assert [one["ready"] for one in made["findings"]] == [True] * 6 + [False] * 2
     assert not about("comments")["ready"]
     assert about("british", "once")["count"] == 1
     assert all(part in text for part in ("You keep asking for this", "## Said once", "sminerctl distill"))
     assert about("pnpm")["remedy"]["backtest"]["caught"] == about("pnpm")["count"] == 6
+    assert about("python")["remedy"]["scope"] == "me"
     assert about("cents")["remedy"]["kind"] == "claude_md"
     assert about("changelog")["remedy"]["kind"] == "skill"
     assert about("testify", "accepted")["trend"]["verdict"] == "worked"

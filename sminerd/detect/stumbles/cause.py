@@ -11,7 +11,7 @@ from sminerd.model.cases import Evidence
 from sminerd.model.turns import Turn
 
 FAILED = " failed: "  # in a signal's excerpt, between the call and its error
-_SESSIONS_OF_A_CURE = 2  # what worked once may have been luck
+SESSIONS_OF_A_CURE = 2  # what worked once may have been luck
 
 
 class Slip(Struct, frozen=True):
@@ -28,18 +28,20 @@ class Lessons(Struct, frozen=True):
 
     cures: tuple[str, ...]  # each that worked in several sessions, the commonest first
     cure: str  # the first of those, if it worked more often than all others together
-    was_cured: bool  # in several sessions, whether or not in the same way
+    cured_in: int  # sessions, whether or not in the same way
+    failed: tuple[str, ...]  # the command lines
     error: str  # the latest
 
 
 def lessons_of(failures: Sequence[Evidence]) -> Lessons:
     pairs = sorted({(one.context, one.scene.session) for one in failures if one.context})
     sessions = Counter(cure for cure, _ in pairs)
-    cures = tuple(cure for cure, count in sessions.most_common() if count >= _SESSIONS_OF_A_CURE)
+    cures = tuple(cure for cure, count in sessions.most_common() if count >= SESSIONS_OF_A_CURE)
     return Lessons(
         cures,
         cure=cures[0] if cures and 2 * sessions[cures[0]] > len(pairs) else "",
-        was_cured=len({session for _, session in pairs}) >= _SESSIONS_OF_A_CURE,
+        cured_in=len({session for _, session in pairs}),
+        failed=tuple(one.action.command for one in failures),
         error=max(failures, key=lambda one: one.time).excerpt.partition(FAILED)[2],
     )
 

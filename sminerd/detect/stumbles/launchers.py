@@ -4,7 +4,7 @@ import re
 import shlex
 from collections.abc import Sequence
 
-from sminerd.detect.stumbles.cause import Holds
+from sminerd.detect.stumbles.cause import Holds, Lessons
 from sminerd.detect.stumbles.failed_call import FailedCall, as_typed, commands_of
 from sminerd.model.turns import Turn
 from sminerd.shell.scanner import SimpleCommand
@@ -16,6 +16,7 @@ _LAUNCHER = re.compile(
 _PREPARES = re.compile(r"(?:source|\.) \S+|\w+ (?:use|activate)(?: \S+)?|export \w*(?:PATH|HOME)=\S+")
 # Variables that say where things are, or how text is encoded. Others, such as `HUSKY=0`, may switch a check off.
 _SETTING = re.compile(r"\b(?:\w*(?:PATH|HOME|CACHE|DIR|ENCODING|UTF8|TOOLCHAIN|VERSION)|LANG|LC_ALL)=\S+")
+_AN_ORDER = r"\b(?:use|run|start|activate|source|always|must|prefix|through|via)\b"
 _ABSOLUTE_PATH = re.compile(r"""(?:^|[\s="'])(?:[/~]|\$HOME|[A-Z]:)""")
 # Another name for the program, or a place where tools are installed.
 _OF_THE_MACHINE = re.compile(
@@ -43,6 +44,22 @@ def holds_for(start: str) -> Holds:
 def holds_in_one_project(start: str) -> Holds:
     """For a need that only this project is known to have, even if the cure lies elsewhere on the machine."""
     return Holds.PROJECT if not start or holds_for(start) is Holds.PROJECT else Holds.CHECKOUT
+
+
+def is_reliable(lessons: Lessons) -> bool:
+    """Whether the sessions agree on a way to start the program, and it didn't fail in that way too."""
+    is_a_plain_name = re.fullmatch(r"[\w.-]+", lessons.cure)  # a line may well run both `python3` and `python`
+    return bool(lessons.cure) and (bool(is_a_plain_name) or not any(lessons.cure in line for line in lessons.failed))
+
+
+def written_if(program: str, start: str) -> tuple[str, ...]:
+    """A line that says to use the virtual environment, or the runner, needn't name each program."""
+    if re.search(r"env\w*/(?:bin|Scripts)/", start):
+        return (rf"{re.escape(start)}|venv|virtual ?env", _AN_ORDER)
+    runner = start.rpartition(" ")[0].removesuffix(" &&")
+    if " " in runner and not runner.endswith(" -m"):
+        return (re.escape(runner), _AN_ORDER)
+    return (rf"(?<![\w/-]){re.escape(program)}(?![\w-])", re.escape(start), r"\b(?:not|never|always|instead|no)\b|n't")
 
 
 def _start(

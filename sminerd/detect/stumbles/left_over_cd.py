@@ -9,7 +9,7 @@ Every program words this in its own way, so it is told from the folders, not fro
 
 import re
 
-from sminerd.detect.stumbles.cause import Advice, Cause, Holds, Lessons, Slip
+from sminerd.detect.stumbles.cause import SESSIONS_OF_A_CURE, Advice, Cause, Holds, Lessons, Slip
 from sminerd.detect.stumbles.failed_call import FailedCall, slashed
 from sminerd.detect.stumbles.wrong_folder import NOT_FROM_HERE, worked_elsewhere
 from sminerd.instructions.defuse import code
@@ -42,7 +42,7 @@ def advise(_: str, lessons: Lessons) -> Advice:
         "The agent keeps giving paths from the repository root while an earlier `cd` has left the shell elsewhere",
         f"The shell stays wherever the last `cd` left it{f' (often in {often})' if often else ''}, "
         "so `cd` by absolute path before a command that takes relative paths",
-        ready=lessons.was_cured,
+        ready=lessons.cured_in >= SESSIONS_OF_A_CURE,
         holds=Holds.PROJECT,
         written_if=(
             r"\bcd\b|\bcwd\b|working directory",

@@ -10,6 +10,7 @@ from sminerd.detect.stumbles.cause import Advice, Cause, Holds, Lessons, Slip
 from sminerd.detect.stumbles.failed_call import FailedCall
 from sminerd.model.turns import Fault, Manner
 
+_SESSIONS_WORTH_A_LINE = 5  # the refusal itself says what to do, so a line saves only that one call
 WAITS_FOR_SOMETHING = re.compile(r"(?s)\b(?:until|while|for)\b.*\bsleep\b|\s--watch\b|\brun watch\b")
 
 
@@ -25,9 +26,9 @@ def spot(failed: FailedCall) -> Slip | None:
 def advise(_: str, lessons: Lessons) -> Advice:
     return Advice(
         "The agent keeps trying a long `sleep`, which its client refuses",
-        "Don't wait with `sleep N` before a command: a long `sleep` is refused. "
-        "Run the wait in the background instead, as a loop such as `until <check>; do sleep 5; done`",
-        ready=bool(lessons.cure),
+        "A long `sleep` before a command is refused. Start a slow command in the background and wait for the notice "
+        "that it has ended; to wait for anything else, monitor it with a loop: `until <check>; do sleep 5; done`",
+        ready=lessons.cured_in >= _SESSIONS_WORTH_A_LINE,
         holds=Holds.MACHINE,
         written_if=(r"\bsleep\b", r"background|until|refuse|block|never|don.t|do not|avoid"),
     )

@@ -8,7 +8,7 @@ import re
 
 from sminerd.detect.stumbles.cause import Advice, Cause, Lessons, Slip
 from sminerd.detect.stumbles.failed_call import FailedCall
-from sminerd.detect.stumbles.launchers import holds_in_one_project, launched_otherwise
+from sminerd.detect.stumbles.launchers import holds_in_one_project, is_reliable, launched_otherwise, written_if
 from sminerd.instructions.defuse import code
 from sminerd.model.turns import Turn
 from sminerd.shell.scanner import command_of
@@ -40,9 +40,9 @@ def advise(_: str, lessons: Lessons) -> Advice:
     return Advice(
         "The agent keeps running a Python that lacks the modules it needs (No module named …)",
         f"Run Python as {start}: otherwise it doesn't find the modules that this project needs",
-        ready=bool(lessons.cure),
+        ready=is_reliable(lessons),
         holds=holds_in_one_project(lessons.cure),
-        written_if=(re.escape(lessons.cure or "No module named"), r"\b(?:not|never|always|instead|must)\b|n't"),
+        written_if=written_if("python", lessons.cure or "module"),
     )
 
 

@@ -8,7 +8,7 @@ import re
 
 from sminerd.detect.stumbles.cause import Advice, Cause, Holds, Lessons, Slip
 from sminerd.detect.stumbles.failed_call import FailedCall
-from sminerd.detect.stumbles.launchers import holds_for, launched_otherwise
+from sminerd.detect.stumbles.launchers import holds_for, is_reliable, launched_otherwise, written_if
 from sminerd.instructions.defuse import code
 from sminerd.shell.catalogue import RIVALS
 from sminerd.shell.scanner import SimpleCommand, is_rehearsal
@@ -63,13 +63,12 @@ def advise(program: str, lessons: Lessons) -> Advice:
     elif lessons.cure:
         rule = f"Run commands without {code(program)}: it isn't installed"
     is_in_the_project = "/" in program and program[0] not in "/~"
-    named = rf"(?<![\w/-]){re.escape(program)}(?![\w-])"
     return Advice(
         f"The agent keeps running {code(program)}, which isn't found",
         rule,
-        ready=bool(lessons.cure),
+        ready=is_reliable(lessons),
         holds=Holds.PROJECT if is_in_the_project else holds_for(cure),
-        written_if=(named, re.escape(cure), r"\b(?:not|never|always|instead|no)\b|n't"),
+        written_if=written_if(program, cure),
         gone_if=rf"(?:^|&& ){re.escape(program)} " if "&&" not in cure else rf"^{re.escape(program)} ",
     )
 

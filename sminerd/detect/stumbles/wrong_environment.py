@@ -4,11 +4,9 @@ npm test                (this Node is too old)
 nvm use && npm test
 """
 
-import re
-
 from sminerd.detect.stumbles.cause import Advice, Cause, Lessons, Slip
 from sminerd.detect.stumbles.failed_call import FailedCall, commands_of
-from sminerd.detect.stumbles.launchers import holds_in_one_project, launched_otherwise
+from sminerd.detect.stumbles.launchers import holds_in_one_project, is_reliable, launched_otherwise, written_if
 from sminerd.instructions.defuse import code
 from sminerd.shell import names
 from sminerd.shell.scanner import only_looks
@@ -30,13 +28,10 @@ def advise(program: str, lessons: Lessons) -> Advice:
     start = code(lessons.cure, 200) if lessons.cure else "the project does"
     return Advice(
         f"{code(program)} keeps failing until the agent starts it in another way",
-        f"Start {code(program)} as {start}: on its own it fails",
-        ready=bool(lessons.cure),
+        f"Start {code(program)} as {start}, not on its own, which fails",
+        ready=is_reliable(lessons),
         holds=holds_in_one_project(lessons.cure),
-        written_if=(
-            re.escape(lessons.cure or f"start `{program}`"),
-            r"\b(?:not|never|always|instead|must|fails)\b|n't",
-        ),
+        written_if=written_if(program, lessons.cure or "on its own"),
     )
 
 
