@@ -180,9 +180,16 @@ class Client:
         return self._call("classifier.preview", Preview)
 
     def next_tasks(
-        self, limit: int | None = None, *, max_characters: int = MAX_PROMPT, try_again: bool = False
+        self,
+        limit: int | None = None,
+        *,
+        max_characters: int = MAX_PROMPT,
+        try_again: bool = False,
+        agents: Sequence[str] | None = None,
     ) -> Tasks:
-        return self._call("distill.next", Tasks, limit=limit, max_characters=max_characters, try_again=try_again)
+        return self._call(
+            "distill.next", Tasks, limit=limit, max_characters=max_characters, try_again=try_again, agents=agents
+        )
 
     def answer_tasks(self, answers: Sequence[TaskAnswer]) -> Answered:
         return self._call("distill.answer", Answered, answers=answers)

@@ -12,7 +12,7 @@ from sminerd.model.classifier import ApiKey
 from sminerd.model.consent import Agreed
 from sminerd.model.errors import UsageError
 from sminerd.model.settings import Settings, seconds
-from sminerd.paths import DataDir, claude_dir, config_file, decode_saved
+from sminerd.paths import DataDir, claude_dir, codex_dir, config_file, decode_saved, gemini_dir
 
 _SWITCHES = dict.fromkeys(("1", "true", "yes", "on"), True) | dict.fromkeys(("0", "false", "no", "off"), False)
 _CLIENTS_OWN = ("window", "min_count", "offline", "distill.")  # they travel with a request, or no daemon needs them
@@ -90,6 +90,16 @@ def read_agreed(data: DataDir) -> Agreed:
         return msgspec.json.decode(data.agreed.read_bytes(), type=Agreed)
     except (OSError, ValueError):
         return Agreed()
+
+
+def agents_found(settings: Settings) -> tuple[str, ...]:
+    """The agents that are turned on and have sessions on this machine. Claude Code's may be anywhere, so it counts."""
+    places: dict[str, list[Path | str]] = {
+        "codex": [codex_dir() / "sessions", codex_dir() / "archived_sessions"],
+        "opencode": [DataDir().root.with_name("opencode"), os.environ.get("OPENCODE_DB", "")],
+        "gemini": [gemini_dir() / "tmp"],
+    }
+    return tuple(agent for agent in settings.agents if agent not in places or any(map(os.path.exists, places[agent])))
 
 
 def misspelt_variables() -> list[str]:

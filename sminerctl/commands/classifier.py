@@ -7,6 +7,7 @@ from sminerctl.distill import consent
 from sminerctl.distill.api import check_may_enable, store_key
 from sminerctl.options import Options, common_options, with_json, with_options
 from sminerctl.render.clean import counted, printable, short_path
+from sminerd.model.agents import titles
 from sminerd.model.classifier import Preview
 from sminerd.model.consent import HOW_TO_WIDEN, MESSAGES_ONLY, WayName
 from sminerd.paths import DataDir
@@ -36,8 +37,8 @@ def enable(options: Options) -> None:
     settings = options.settings.classifier
     check_may_enable(settings)
     store_key(settings)
-    if not options.json and consent.can_ask() and not consent.is_on_record(WayName.API, settings.base_url):
-        output.note(f"{MESSAGES_ONLY} To write fixes, the model needs to read:\n{consent.WHAT_GOES}")
+    if not options.json and consent.can_ask() and consent.agents_left_out(WayName.API, settings.base_url):
+        output.note(f"{MESSAGES_ONLY} To write fixes, the model needs to read:\n{consent.what_goes()}")
         if consent.confirm(f"Send all of that to {settings.base_url}?"):
             consent.give(WayName.API, settings.base_url)
     is_wide = consent.is_on_record(WayName.API, settings.base_url)
@@ -46,6 +47,8 @@ def enable(options: Options) -> None:
         output.json({"enabled": True} | where | {"messages_only": not is_wide})
         return
     output.text(f"The classifier is on: {settings.model} at {settings.base_url}.")
+    agents = consent.agents_covered(WayName.API, settings.base_url) if is_wide else consent.agents_here()
+    output.note(f"It reads your messages to {titles(agents)}.")
     output.note(
         f"The key is in {short_path(str(DataDir().key))}. Nothing has been sent yet; `sminerctl run` or a running "
         f"service\nwill make up to {counted(settings.max_calls_per_day, 'call')} a day.\n"

@@ -21,6 +21,7 @@ from sminerctl.render import page
 from sminerctl.render import report as documents
 from sminerctl.render.clean import counted, one_line, printable
 from sminerctl.uploads import FILE, upload
+from sminerd.model.agents import titles
 from sminerd.model.errors import PreconditionError, SminerError, UsageError
 from sminerd.model.settings import DistillSettings
 from sminerd.model.tasks import MAX_PROMPT, TaskAnswer, Tasks
@@ -70,13 +71,30 @@ def distill(
     with options.client() as client:
         check_offline(taken.name, options.settings, client)
         tally = Tally()
-        waiting = client.next_tasks(1, try_again=try_again)
+        agents = _ask_about_new_agents(taken, yes=yes)
+        waiting = client.next_tasks(1, try_again=try_again, agents=agents)
         if waiting.pending or (yes and not consent.is_on_record(taken.name, taken.recipient)):
             _get_consent(options, client, taken, waiting, yes=yes)
             _run(options, taken, choice, tally)
         else:
             tally.given_up = waiting.given_up
         _conclude(options, client.report(), taken, tally)
+
+
+def _ask_about_new_agents(way: Way, *, yes: bool) -> tuple[str, ...] | None:
+    """Gives the agents that an earlier consent covers, which the user may widen here. None if there is no consent."""
+    if not consent.is_on_record(way.name, way.recipient):
+        return None
+    if new := consent.agents_left_out(way.name, way.recipient):
+        output.note(
+            f"sminer now reads {titles(new)} too, which your consent to {one_line(way.recipient)} doesn't cover."
+        )
+        if yes or (consent.can_ask() and consent.confirm("Send from those sessions as well?")):
+            consent.give(way.name, way.recipient)
+            output.note("From now on it does.")
+        else:
+            output.note("Those sessions are left out. To agree, add --yes.")
+    return consent.agents_covered(way.name, way.recipient)
 
 
 def _identity(choice: DistillSettings) -> str:
@@ -100,7 +118,7 @@ def _preview(options: Options, way: Way, *, try_again: bool) -> None:
         return
     output.text(printable(f"{consent.amount(waiting)} would go to {way.describe(waiting)}."))
     output.note(
-        f"Nothing was sent. Answers lead to further tasks. Over all three steps, what goes is:\n{consent.WHAT_GOES}"
+        f"Nothing was sent. Answers lead to further tasks. Over all three steps, what goes is:\n{consent.what_goes()}"
     )
 
 
@@ -115,7 +133,8 @@ def _get_consent(options: Options, client: Client, way: Way, waiting: Tasks, *, 
         )
     way.prepare()
     if way.max_characters != MAX_PROMPT:
-        waiting = client.next_tasks(1, max_characters=way.max_characters)
+        agents = consent.agents_covered(way.name, way.recipient) if on_record else None
+        waiting = client.next_tasks(1, max_characters=way.max_characters, agents=agents)
     if not (on_record or yes):
         output.note(consent.notice(way.describe(waiting), waiting))
         if not consent.confirm("Send them?"):
@@ -124,7 +143,8 @@ def _get_consent(options: Options, client: Client, way: Way, waiting: Tasks, *, 
         whom = way.describe(waiting)
         output.note(f"Sending {consent.amount(waiting)} to {whom}." if on_record else consent.notice(whom, waiting))
     way.ask_for_missing_key()
-    consent.give(way.name, way.recipient)
+    if not on_record:
+        consent.give(way.name, way.recipient)
 
 
 def _run(options: Options, way: Way, choice: DistillSettings, tally: Tally) -> None:

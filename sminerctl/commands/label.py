@@ -18,7 +18,7 @@ from sminerd.paths import DataDir, decode_saved, write_private
 
 # key -> correction, durable
 _ANSWERS = {"y": (True, True), "o": (True, False), "g": (False, True), "n": (False, False), "s": (None, None)}
-_LEGEND = """Does the message push back on what Claude did?
+_LEGEND = """Does the message push back on what the agent did?
   y  yes, and it would apply again      n  no
   o  yes, but only this once            g  no, but it is standing guidance
   s  skip                               q  quit"""
@@ -64,10 +64,10 @@ def _ask_each(rows: tuple[LabelRow, ...]) -> int:
     output.note(_LEGEND)
     answered = 0
     for number, row in enumerate(rows, 1):
-        said = f"Claude said:  …{one_line(row.assistant)[-200:]}\n" if row.assistant else ""
+        said = f"Agent said:   …{one_line(row.assistant)[-200:]}\n" if row.assistant else ""
         message = printable(row.message[:_SHOWN]).replace("\n", "\n" + " " * 14) + ("…" if row.message[_SHOWN:] else "")
         output.note(
-            f"\n({number}/{len(rows)})\nClaude did:   {one_line(row.action, 200)}\n{said}You said:     {message}"
+            f"\n({number}/{len(rows)})\nAgent did:    {one_line(row.action, 200)}\n{said}You said:     {message}"
         )
         key = read_key("Pushback?", "yongsq")
         if key == "q":

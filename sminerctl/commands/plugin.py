@@ -91,7 +91,7 @@ def tasks(options: Options) -> None:
     """
     with Client(options.query) as client:
         _require_consent(options, client)
-        output.json(task_files.next_round(client))
+        output.json(task_files.next_round(client, consent.agents_covered(WayName.PLUGIN, claude.recipient())))
 
 
 @plugin.command("fixes", hidden=True)
@@ -123,7 +123,8 @@ def remind(options: Options) -> None:
 
 def _require_consent(options: Options, client: Client) -> None:
     check_offline(WayName.PLUGIN, options.settings, client)
-    if not consent.is_on_record(WayName.PLUGIN, claude.recipient()):
+    way = WayName.PLUGIN, claude.recipient()
+    if not consent.is_on_record(*way) or consent.agents_left_out(*way):  # the fixes quote every agent's messages
         whom = f"{claude.recipient()}, as part of this session and at its cost, and stay in its transcripts"
         notice = consent.notice(whom, client.next_tasks(1))
         raise PreconditionError(

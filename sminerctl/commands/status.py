@@ -9,6 +9,7 @@ import click
 from sminerctl import output
 from sminerctl.client import Client
 from sminerctl.options import Options, with_options
+from sminerctl.render.agents import reach
 from sminerctl.render.clean import counted, printable, short_path
 from sminerd import __version__
 from sminerd.model.consent import HOW_TO_WIDEN, MESSAGES_ONLY
@@ -70,6 +71,7 @@ def _lines(state: DaemonStatus) -> Iterator[str]:
     yield f"{'Roots':12}{', '.join(map(short_path, state.roots))}"
     sizes = (("session", state.sessions), ("turn", state.turns), ("signal", state.signals))
     yield f"{'Covers':12}{', '.join(counted(number or 0, noun) for noun, number in sizes)}"
+    yield from (f"{'':12}{reach(seen)}" for seen in state.agents)
     yield f"{'Findings':12}{state.findings} open, {state.new_findings} of them new"
     for job in state.jobs:
         last, due = _local(job.last_run) or "never", _local(job.next_run) or "on demand"

@@ -76,4 +76,5 @@ def store_key(settings: ClassifierSettings) -> None:
         raise UsageError("That is not an API key: a key is one word of plain characters.", "Paste the key alone.")
     data = DataDir()
     data.create()
-    write_private(data.key, msgspec.json.encode(ApiKey(key, settings.base_url, time.time())))
+    given = ApiKey(key, settings.base_url, time.time(), consent.agents_here())
+    write_private(data.key, msgspec.json.encode(given))

@@ -9,12 +9,13 @@ from msgspec.structs import replace
 from sminerctl import output
 from sminerctl.render.clean import counted
 from sminerd import config
+from sminerd.model.agents import titles
 from sminerd.model.consent import Agreed, Consent, WayName
 from sminerd.model.settings import DistillSettings
 from sminerd.model.tasks import Tasks
 from sminerd.paths import DataDir, write_private
 
-WHAT_GOES = """\
+_WHAT_GOES = """\
   - the messages that you typed, each with what the agent had just done and said
   - commands that the agent ran
   - your instruction files (such as CLAUDE.md and AGENTS.md), the agent's memory, slash commands and skills
@@ -26,6 +27,25 @@ def is_on_record(way: WayName, recipient: str) -> bool:
     return config.read_agreed(DataDir()).covers(way, recipient)
 
 
+def agents_here() -> tuple[str, ...]:
+    """Those that a consent given now covers."""
+    return config.agents_found(config.load())
+
+
+def agents_covered(way: WayName, recipient: str) -> tuple[str, ...]:
+    return config.read_agreed(DataDir()).agents(way, recipient)
+
+
+def agents_left_out(way: WayName, recipient: str) -> list[str]:
+    """Those that have turned up since the user agreed. All of them, if the user never has."""
+    covered = agents_covered(way, recipient)
+    return [agent for agent in agents_here() if agent not in covered]
+
+
+def what_goes() -> str:
+    return f"{_WHAT_GOES}\nThe sessions are those of {titles(agents_here())}."
+
+
 def amount(waiting: Tasks) -> str:
     return f"{counted(waiting.pending, 'task')} of {waiting.characters:,} characters in all"
 
@@ -33,7 +53,7 @@ def amount(waiting: Tasks) -> str:
 def notice(whom: str, waiting: Tasks) -> str:
     """What goes, about how much, and to whom."""
     return (
-        f"To word your fixes, a language model needs to read:\n{WHAT_GOES}\n\n"
+        f"To word your fixes, a language model needs to read:\n{what_goes()}\n\n"
         f"Waiting now: {amount(waiting)}. Their answers lead to a few more, about one for each repository.\n"
         f"They go to {whom}.\n"
         "Later runs send only what is new. `sminerctl distill --preview` prints the tasks, and sends nothing."
@@ -54,7 +74,7 @@ def confirm(question: str, *, default: bool = False) -> bool:
 
 
 def give(way: WayName, recipient: str) -> None:
-    _replace_consent(way, Consent(way, recipient))
+    _replace_consent(way, Consent(way, recipient, agents_here()))
 
 
 def withdraw(way: WayName) -> None:

@@ -7,6 +7,7 @@ from contextlib import closing
 from typing import ClassVar
 
 from sminerctl.client import Client
+from sminerctl.distill import consent
 from sminerctl.distill.progress import StepBar
 from sminerd.model.consent import WayName
 from sminerd.model.errors import PreconditionError
@@ -53,7 +54,8 @@ class ForegroundWay(Way):
 
     def run(self, client: Client, bar: StepBar, tally: Tally) -> None:
         unusable = 0
-        while (waiting := client.next_tasks(self.at_once, max_characters=self.max_characters)).tasks:
+        agents = consent.agents_covered(self.name, self.recipient)
+        while (waiting := client.next_tasks(self.at_once, max_characters=self.max_characters, agents=agents)).tasks:
             step = waiting.tasks[0].step
             bar.show_step(step, tally.calls, waiting.pending)
             with closing(self.ask(waiting.tasks)) as answers:

@@ -10,6 +10,8 @@ from typing import NamedTuple
 
 from sminerctl.doctor.check import Facts, Result, fail, off, ok, warn
 from sminerctl.render.clean import counted
+from sminerd import config
+from sminerd.model.agents import titles
 
 WATCH_LIMIT = Path("/proc/sys/fs/inotify/max_user_watches")
 _LEAST_FREE = 100 << 20
@@ -48,8 +50,15 @@ def roots(facts: Facts) -> Iterator[Result]:
             warn("No root is set.", _ELSEWHERE) if facts.settings else off("Not checked until the settings are valid.")
         )
     followed = set(map(os.path.realpath, facts.daemon.roots))
+    agents = config.agents_found(facts.settings) if facts.settings else ()
+    if others := [agent for agent in agents if agent != "claude-code"]:
+        yield ok(f"The sessions of {titles(others)} are read too.")
+    if facts.settings and "claude-code" not in agents:
+        yield off("The setting `agents` turns Claude Code off.")
+        return
     for root in _roots(facts):
-        yield _root(root)
+        is_unused = others and not Path(root).exists()
+        yield off(f"Claude Code has no sessions: {root} doesn't exist.") if is_unused else _root(root)
         if facts.checkup and not any(Path(os.path.realpath(root)).is_relative_to(one) for one in followed):
             yield warn(
                 f"The daemon follows {', '.join(facts.daemon.roots)}, and not {root}.",

@@ -86,7 +86,7 @@ def event_types(facts: Facts) -> Iterator[Result]:
         named = ", ".join(f"{one_line(name, 40)} ({count:,})" for name, count in list(new.items())[:_NAMED])
         yield warn(
             f"{counted(len(new), 'unknown event type')} appeared in the last {_RECENT_DAYS} days: {named}.",
-            "Claude Code may have changed its format, and sminer skips these lines. If signals have dried up, "
+            "An agent may have changed its format, and sminer skips these lines. If signals have dried up, "
             "upgrade sminer, or report the names.",
         )
     else:
@@ -94,7 +94,7 @@ def event_types(facts: Facts) -> Iterator[Result]:
     if unreadable := facts.daemon.parser and facts.daemon.parser.unreadable:
         yield warn(
             f"{counted(len(unreadable), 'file')} can't be read, such as {unreadable[0].path}: {unreadable[0].reason}.",
-            "Mend it, or move it out of the root. The others are read all the same.",
+            "Upgrade sminer if the format is new; else mend or move it. The others are read all the same.",
         )
 
 

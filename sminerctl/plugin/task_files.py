@@ -29,7 +29,7 @@ class Round(Struct, frozen=True):
     tasks: tuple[Assignment, ...]
 
 
-def next_round(client: Client) -> Round:
+def next_round(client: Client, agents: tuple[str, ...]) -> Round:
     """A task with no answer file comes again, and loses none of its tries."""
     written = sorted(_folder().glob(f"*{_ANSWER}"))
     answers = [
@@ -38,7 +38,7 @@ def next_round(client: Client) -> Round:
     rejected = client.answer_tasks(answers).rejected if answers else ()
     for path in (*written, *_folder().glob("*.txt")):  # an answer that has come meanwhile stays
         path.unlink(missing_ok=True)
-    waiting = client.next_tasks(_AT_ONCE)
+    waiting = client.next_tasks(_AT_ONCE, agents=agents)
     return Round(len(answers), rejected, waiting.pending, tuple(map(_assign, waiting.tasks)))
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Iterator, Sequence
 
-from sminerctl.render import audit, drafts, stumbles, wording
+from sminerctl.render import agents, audit, drafts, stumbles, wording
 from sminerctl.render.clean import counted, day, one_line, repo_name, short_path, short_paths
 from sminerctl.render.document import Block, Bullets, Diff, Heading, Paragraph, Quotation, Table, Title
 from sminerd.model.findings import Status
@@ -26,6 +26,7 @@ def report(made: Report) -> Iterator[Block]:
         yield from _findings(made)
     else:
         yield Paragraph(wording.coverage(made))
+        yield from _reach(made)
         yield from map(Paragraph, wording.why_empty(made))
         if made.nearly:
             yield Bullets([f"{one_line(one.title, 150)} ({counted(one.count, 'time')})" for one in made.nearly])
@@ -49,6 +50,11 @@ def report(made: Report) -> Iterator[Block]:
     yield Bullets(notes) if notes else Paragraph("Every line was understood.", faint=True)
 
 
+def _reach(made: Report) -> Iterator[Block]:
+    if made.coverage.agents:
+        yield Paragraph(agents.coverage(made.coverage.agents), faint=True)
+
+
 def _named(finding: FindingView) -> str:
     return f"`{finding.id}` {one_line(finding.title, 100).rstrip('.')}"
 
@@ -60,6 +66,7 @@ def _findings(made: Report) -> Iterator[Block]:
     flags = wording.same_view(made.coverage)
     rest = f" These are the {BEST} best; `sminerctl finding list{flags}` has {more} more." if more > 0 else ""
     yield Paragraph(wording.coverage(made) + rest)
+    yield from _reach(made)
     shared = wording.shared_notes(best)
     if shared:
         yield Bullets(list(shared.values()))

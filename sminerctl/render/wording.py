@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from sminerctl.render import drafts
+from sminerctl.render import agents, drafts
 from sminerctl.render.clean import counted, day, one_line, repo_name, short_path, short_paths
 from sminerctl.render.document import spans
 from sminerd.model.findings import Status
@@ -80,14 +80,14 @@ def distinct(quotes: Sequence[Quote]) -> list[tuple[Quote, str]]:
 
 
 def source(quotes: Sequence[Quote]) -> str:
-    """`2025-03-09, 2025-03-02 in shop`"""
+    """`2025-03-09, 2025-03-02 in shop (Codex)`"""
     days = list(dict.fromkeys(day(quote.timestamp) for quote in quotes))[:_NAMED_DAYS]
     places = list(dict.fromkeys(repo_name(quote.repo) for quote in quotes))[:_NAMED_REPOS]
-    return f"{', '.join(days)} in {', '.join(places)}"
+    return f"{', '.join(days)} in {', '.join(places)}{agents.said_to(quotes)}"
 
 
 def action(quote: Quote) -> str:
-    """What Claude had just done, with paths from the top of the repository."""
+    """What the agent had just done, with paths from the top of the repository."""
     return one_line(short_paths(quote.action.replace(f" {quote.repo}/", " ") if quote.repo else quote.action), 150)
 
 
@@ -186,8 +186,8 @@ def why_empty(report: Report) -> list[str]:
         reasons.append(f"No session ran in `{seen.repo}`. Check the path given to `--repo`.")
     elif not seen.older_sessions:
         reasons.append(
-            f"There are no transcripts in {', '.join(f'`{root}`' for root in seen.roots)}, or all are excluded. "
-            "Use Claude Code for a while, or name another folder with `--root DIR`."
+            f"There are no transcripts in {', '.join(f'`{root}`' for root in seen.roots)} and none from another agent, "
+            "or all are excluded. Use a coding agent for a while, or name another folder with `--root DIR`."
         )
     if report.audit.notes:
         notes = counted(len(report.audit.notes), "note")

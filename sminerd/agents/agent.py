@@ -1,4 +1,4 @@
-"""All that sminer needs of a coding agent. A new agent is a package that fills in `Agent` and `Setup`."""
+"""All that sminer needs of a coding agent. A new agent is a package that fills in `Agent` and `AgentSetup`."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import ClassVar
 
 from sminerd.agents import session_state
-from sminerd.agents.setup import Setup
+from sminerd.agents.setup import AgentSetup
 from sminerd.ingest.redact import Redactor
 from sminerd.instructions.disk import Disk
 from sminerd.model.actions import ActionKind
@@ -76,5 +76,5 @@ class Agent(ABC):
         """The command that opens a session again, when it is run in the session's folder."""
 
     @abstractmethod
-    def setup(self, disk: Disk) -> Setup:
+    def setup(self, disk: Disk) -> AgentSetup:
         """What the user has written for this agent, as `disk` sees it."""

@@ -7,7 +7,7 @@ from sminerd.agents.gemini.agent import Gemini
 from sminerd.agents.opencode.agent import OpenCode
 from sminerd.model.actions import Action, ActionKind
 
-DEFAULT = ClaudeCode()  # the one whose transcripts the setting `roots` names
+DEFAULT: Agent = ClaudeCode()  # the one whose transcripts the setting `roots` names
 AGENTS: dict[str, Agent] = {agent.name: agent for agent in (DEFAULT, Codex(), OpenCode(), Gemini())}
 
 

@@ -36,6 +36,7 @@ class Occurrence(Struct, frozen=True):
     key: str
     lasting: bool
     findings: tuple[str, ...]  # those that it counts toward
+    prompt_only: bool = False  # its transcript is gone, so what the agent had done is unknown
 
 
 class Case(Struct, frozen=True):

@@ -17,6 +17,7 @@ class ApiKey(Struct, frozen=True):
     key: str
     base_url: str
     given_at: float = 0
+    agents: tuple[str, ...] = ("claude-code",)  # whose messages may be sent; the first key files named none
 
     def __repr__(self) -> str:
         return f"ApiKey(base_url={self.base_url!r})"  # so that no log or traceback can show the key

@@ -23,6 +23,7 @@ class Consent(Struct, frozen=True):
 
     way: WayName
     recipient: str  # an address, or a command line
+    agents: tuple[str, ...] = ("claude-code",)  # whose sessions may be shown; the first consents named none
 
 
 class Agreed(Struct, frozen=True):
@@ -38,3 +39,8 @@ class Agreed(Struct, frozen=True):
     def covers(self, way: WayName, recipient: str) -> bool:
         consent = self.consent_for(way)
         return consent is not None and consent.recipient == recipient
+
+    def agents(self, way: WayName, recipient: str) -> tuple[str, ...]:
+        """Those whose sessions may go there; none without a consent."""
+        consent = self.consent_for(way)
+        return consent.agents if consent and consent.recipient == recipient else ()

@@ -5,6 +5,7 @@ from msgspec import Struct
 from sminerd.model.turns import Turn
 
 EXCLUDED_ORIGIN = "(excluded)"  # stands for the folder that a session started in, whose name must not be kept
+PROMPTS_ONLY = "/prompts"  # ends the stream's name of a session that is known only from a list of past prompts
 
 
 class Stamp(Struct, frozen=True, array_like=True, gc=False):

@@ -2,10 +2,11 @@
 
 import math
 import re
-from typing import Annotated, Literal, get_args
+from typing import Annotated, Literal
 
 from msgspec import Meta, Struct, field
 
+from sminerd.model.agents import TITLES, AgentName
 from sminerd.model.errors import UsageError
 
 DAY = 86_400
@@ -20,9 +21,6 @@ def seconds(span: str) -> float:
     if match := re.fullmatch(r"([1-9]\d{0,8}) ?([hdw])", spelled):
         return int(match[1]) * _UNITS[match[2]]
     raise UsageError(f"{span!r} is not a length of time.", "Write it as 12h, 90d, 2w or all.")
-
-
-AgentName = Literal["claude-code", "codex", "opencode", "gemini"]
 
 
 class Redact(Struct, frozen=True):
@@ -68,7 +66,7 @@ class Notifications(Struct, frozen=True):
 
 class Settings(Struct, frozen=True):
     roots: tuple[str, ...] = ()
-    agents: tuple[AgentName, ...] = get_args(AgentName)
+    agents: tuple[AgentName, ...] = tuple(TITLES)
     window: str = "90d"
     retention: str = "365d"
     min_count: Annotated[int, Meta(ge=1, le=1_000_000)] = 3

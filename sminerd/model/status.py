@@ -2,7 +2,7 @@
 
 from msgspec import Struct
 
-from sminerd.model.views import ParserNotes
+from sminerd.model.views import AgentCoverage, ParserNotes
 
 
 class Job(Struct, frozen=True):
@@ -50,3 +50,4 @@ class DaemonStatus(Struct, frozen=True):
     parser: ParserNotes | None = None
     recent_unknown_types: dict[str, int] = {}  # in the last week's transcripts, and never before
     offline: bool = False  # the daemon's own setting, which may come from its command line
+    agents: tuple[AgentCoverage, ...] = ()

@@ -24,7 +24,7 @@ class SignalView(Struct, frozen=True):
     context: str = ""  # the message that a rewind replaced
     agent: str = ""
     findings: tuple[str, ...] = ()  # every finding that it counts toward; `finding` is the first
-    prompt_only: bool = False  # from a list of past prompts; its transcript is gone
+    prompt_only: bool = False  # from a list of past prompts: its transcript is gone
 
 
 class Quote(Struct, frozen=True):
@@ -37,7 +37,7 @@ class Quote(Struct, frozen=True):
     action: str = ""
     resume: str = ""  # the command that opens the session again, while its transcript exists; `finding.show` only
     agent: str = ""
-    prompt_only: bool = False  # from a list of past prompts; its transcript is gone
+    prompt_only: bool = False  # from a list of past prompts: its transcript is gone
 
 
 class Remedy(Struct, frozen=True):
@@ -108,12 +108,11 @@ class ParserNotes(Struct, frozen=True):
 
 
 class AgentCoverage(Struct, frozen=True):
-    """What was read of one agent, within the window."""
+    """How much of one agent's work in the window was read, and how far back that goes."""
 
     agent: str
-    title: str
-    sessions: int
-    since: str | None  # the time of the earliest turn in a transcript
+    sessions: int  # with a transcript
+    since: str | None
     prompt_only_sessions: int = 0  # known only from its list of past prompts
     prompts_since: str | None = None
 
@@ -128,7 +127,7 @@ class Coverage(Struct, frozen=True):
     older_sessions: int  # outside the window
     signals: int
     repo: str = ""
-    agents: tuple[AgentCoverage, ...] = ()
+    agents: tuple[AgentCoverage, ...] = ()  # those that have sessions in the window
 
 
 class Friction(Struct, frozen=True):

@@ -5,6 +5,8 @@ from hashlib import blake2b
 from pathlib import Path
 from typing import Any
 
+from msgspec.structs import replace
+
 from sminerd.cluster.machine_text import machine_written
 from sminerd.distill.merge import MergeWork
 from sminerd.distill.read import ReadWork, is_bare, wording
@@ -23,7 +25,7 @@ from sminerd.pipeline.cases import make_case
 from sminerd.pipeline.jobs import AnswersJob, CheckedAnswer, PlannedTask, TaskPlan, TasksJob
 from sminerd.pipeline.results import MAX_ONCE, Results, Scope
 from sminerd.pipeline.setups import setup_of
-from sminerd.store import evidence, first_seen, meta, rules, signals, tasks, verdicts
+from sminerd.store import evidence, first_seen, meta, places, rules, signals, tasks, verdicts
 from sminerd.store.database import Connection, snapshot
 from sminerd.store.turns import StoredHistory
 
@@ -41,6 +43,10 @@ class _Backlog:
         self._scope = Scope.of(request, settings)
         self._redact = Redactor(settings.redact.patterns).clean_whole
         self.settled: dict[int, int | None] = {}
+        self._partly_withheld: set[str] = set()  # the findings that have evidence from an agent that isn't to be shown
+        if request.agents is not None:
+            self._partly_withheld = evidence.findings_beyond(db, request.agents)
+            places.show_only(db, request.agents)
 
     def work(self, step: Step) -> Work:
         terms = Terms(self._request.max_characters, self._redact, tasks.refusals(self._db, step))
@@ -79,6 +85,9 @@ class _Backlog:
             if (finding := results.findings[name]).status is Status.OPEN
             and not (finding.key or finding.frozen or finding.choice.rule)
         }
+        for name in self._partly_withheld.intersection(cases):  # its title may be the words of a withheld message
+            latest = cases[name].evidence[-1]
+            cases[name] = replace(cases[name], title=latest.sentence or latest.excerpt, rule="", condition="")
         recurring = [view for view in results.ranked() if view.sessions > 1 or results.findings[view.id].standing]
         shown = sorted(recurring, key=lambda view: (-view.score, view.id)) + results.said_as_rules()[:_SAID_ONCE]
         setup = setup_of(self._db, Disk(first_seen.load(self._db)))

@@ -10,9 +10,9 @@ from sminerd.agents.agent import Agent
 from sminerd.ingest.checkouts import Project
 from sminerd.ingest.projects import regrouped, repository_of
 from sminerd.ingest.repos import Exclusions, fingerprint
-from sminerd.model.ingest import EXCLUDED_ORIGIN, Slice
-from sminerd.model.turns import Scene
-from sminerd.store import erasure, files, meta, places, turns
+from sminerd.model.ingest import EXCLUDED_ORIGIN, PROMPTS_ONLY, Slice
+from sminerd.model.turns import Scene, Turn
+from sminerd.store import erasure, files, meta, places, prompts, turns
 from sminerd.store.database import Connection
 
 log = logging.getLogger(__name__)
@@ -41,6 +41,7 @@ def store(
         if scene.cwd not in excluded
     }
     kept = [replace(turn, scene=scenes[turn.scene]) for turn in read.turns if turn.scene in scenes]
+    kept = _counted_once(db, read.stream, kept)
     is_new_place = not all(places.is_visited(db, *visit) for visit in {(one.cwd, one.repo) for one in scenes.values()})
     bookmark = read.bookmark
     if read.cwd in excluded or read.origin in excluded:
@@ -66,6 +67,15 @@ def _is_forgotten_with_home(folder: str, exclusions: Exclusions) -> bool:
     """To sminer 1.0, a plain folder in a home under git was part of that repository, and was forgotten with it."""
     home = Path.home()
     return Path(folder).is_relative_to(home) and exclusions.cover(str(home), folder) and (home / ".git").exists()
+
+
+def _counted_once(db: Connection, stream: str, new: list[Turn]) -> list[Turn]:
+    """A transcript takes the place of what the agent's list of past prompts gave."""
+    if stream.endswith(PROMPTS_ONLY):
+        return prompts.untranscribed(db, stream, new)
+    if replaced := prompts.drop_transcribed(db, stream, new):
+        erasure.drop_orphans(db, replaced)
+    return new
 
 
 def _keep_whole(db: Connection, projects: Mapping[str, Project], exclusions: Exclusions) -> None:

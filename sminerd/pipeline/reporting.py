@@ -5,7 +5,6 @@ import sqlite3
 import time
 from collections.abc import Iterable
 from contextlib import suppress
-from pathlib import Path
 from typing import NamedTuple
 
 from msgspec.structs import replace
@@ -16,6 +15,7 @@ from sminerd.model.findings import Status
 from sminerd.model.signals import SignalKind
 from sminerd.model.turns import Scene
 from sminerd.model.views import Coverage, FindingView, ParserNotes, Report, SignalView
+from sminerd.pipeline import coverage
 from sminerd.pipeline.results import Results, Scope
 from sminerd.report import activity, ranking
 from sminerd.store import evidence, files, findings, verdicts
@@ -38,6 +38,7 @@ def report(database: Database, scope: Scope, notes: DaemonNotes) -> Report:
     with database.read() as db:
         results = Results(db, scope, _REPORT_QUOTES)
         signals = ranking.in_window(filter(scope.holds, evidence.occurrences(db, scope.roots)), scope.since)
+        agents = coverage.by_agent(db, scope)
         recent, older = evidence.sessions(db, scope.since, scope.roots, scope.repo)
         unread = evidence.messages_in(db, scope.since, scope.roots) - verdicts.read_by_model(db)
         blocks = evidence.blocks(db, scope.since, scope.roots, scope.repo)
@@ -51,7 +52,7 @@ def report(database: Database, scope: Scope, notes: DaemonNotes) -> Report:
         ignored=tuple(view for view in still_open if view.ignored),
         guardrails=activity.guardrails(blocks, results.findings),
         parser=notes.parser,
-        coverage=Coverage(notes.roots, scope.window, scope.min_count, recent, older, len(signals), scope.repo),
+        coverage=Coverage(notes.roots, scope.window, scope.min_count, recent, older, len(signals), scope.repo, agents),
         generated_at=ranking.iso(time.time()),
         accepted=results.ranked(Status.ACCEPTED),
         nearly=() if actionable else results.nearly(),
@@ -89,7 +90,11 @@ def finding(database: Database, scope: Scope, prefix: str) -> FindingView:
     earliest = {
         one.evidence.scene.session: one.evidence.scene for one in reversed(results.occurrences.get(view.id, []))
     }
-    resume = {session: _resume(earliest[session]) for session, path in transcripts.items() if Path(path).exists()}
+    resume = {
+        session: _resume(earliest[session])
+        for session, path in transcripts.items()
+        if AGENTS[earliest[session].agent].exists(path)
+    }
     _mark_seen(database, [view])
     return replace(view, quotes=tuple(replace(quote, resume=resume.get(quote.session, "")) for quote in view.quotes))
 

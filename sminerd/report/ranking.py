@@ -186,6 +186,7 @@ def _quote(occurrence: Occurrence) -> Quote:
         evidence.scene.repo,
         str(evidence.action),
         agent=evidence.scene.agent,
+        prompt_only=occurrence.prompt_only,
     )
 
 
@@ -207,4 +208,5 @@ def signal_view(occurrence: Occurrence, listed: Collection[str]) -> SignalView:
         evidence.context,
         evidence.scene.agent,
         findings,
+        occurrence.prompt_only,
     )

@@ -71,12 +71,15 @@ def model(runtime: Runtime) -> str:
 def allowed_tasks(runtime: Runtime, scope: Scope, limit: int | None = None) -> NextTasks:
     """The request for the tasks that the user has agreed to send."""
     settings = runtime.settings.classifier
-    messages_only = not read_agreed(runtime.data).covers(WayName.API, settings.base_url)
+    agreed, api_key = read_agreed(runtime.data), read_api_key(runtime.data)
+    messages_only = not agreed.covers(WayName.API, settings.base_url)
+    with_key = api_key.agents if api_key else None  # with no key nothing is sent, and a preview shows what one would
     return NextTasks(
         **asdict(scope_query(scope)),
         limit=limit,
         messages_only=messages_only,
         candidates_only=messages_only and settings.scope == "candidates",
+        agents=with_key if messages_only else agreed.agents(WayName.API, settings.base_url),
     )
 
 

@@ -30,15 +30,15 @@ from sminerd.store import classifier
 
 
 def preview_live(runtime: Runtime, scope: Scope, rows: Sequence[Labelled]) -> Preview:
-    work = _read_work(runtime, _statements(runtime, _sendable(runtime, rows)), {})
+    work = _read_work(runtime, _statements(runtime, _sendable(runtime, scope, rows)), {})
     tasks = [_task(work, subjects) for subjects in work.batches(work.waiting)]
     return api_calls.preview(runtime, scope, tasks, len(work.waiting))
 
 
-def _sendable(runtime: Runtime, rows: Sequence[Labelled]) -> list[Labelled]:
-    """The user's own labels may come from a repository that they have excluded since."""
+def _sendable(runtime: Runtime, scope: Scope, rows: Sequence[Labelled]) -> list[Labelled]:
+    """The user's own labels may come from a repository that they have excluded since, or from a new agent."""
     with runtime.db.read() as db:
-        hidden = classifier.hidden_sessions(db)
+        hidden = classifier.hidden_sessions(db, api_calls.allowed_tasks(runtime, scope).agents)
     return [row for row in rows if row.session not in hidden]
 
 
@@ -59,7 +59,7 @@ def _task(work: ReadWork, subjects: Sequence[str]) -> Task:
 
 def score_live(runtime: Runtime, scope: Scope, rows: Sequence[Labelled], report: Reporter) -> dict[str, Score]:
     """`classifier` is its word on every row. `pipeline` has the local judge's for the rows that wouldn't be sent."""
-    rows = _sendable(runtime, rows)
+    rows = _sendable(runtime, scope, rows)
     said = _statements(runtime, rows)
     pushes_back = _ask(runtime, scope, said, report)
     everything = not api_calls.allowed_tasks(runtime, scope).candidates_only

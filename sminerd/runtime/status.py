@@ -10,6 +10,7 @@ from sminerd import __version__
 from sminerd.model.settings import DAY
 from sminerd.model.status import DaemonStatus, Job, Problem
 from sminerd.model.views import ParserNotes, Totals, Unreadable
+from sminerd.pipeline import coverage
 from sminerd.pipeline.reporting import DaemonNotes
 from sminerd.pipeline.results import Results, Scope
 from sminerd.report.ranking import iso
@@ -74,6 +75,7 @@ def status(daemon: Daemon, scope: Scope) -> DaemonStatus:
             parser=parser_notes(db, daemon),
             recent_unknown_types=files.unknown_types_since(db, time.time() - _WEEK),
             offline=daemon.runtime.settings.offline,
+            agents=coverage.by_agent(db, scope),
         )
 
 

@@ -1,6 +1,6 @@
 """What the `api` way has spent, and what `feedback export` has handed out."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from typing import NamedTuple
 
 from sminerd.model.signals import Source
@@ -38,8 +38,10 @@ def spend(db: Connection, day: int, calls: int = 0, input_tokens: int = 0, outpu
     meta.bump(db, meta.PRECIOUS)
 
 
-def hidden_sessions(db: Connection) -> set[str]:
-    return {session for (session,) in db.execute("SELECT DISTINCT session FROM scenes WHERE hidden")}
+def hidden_sessions(db: Connection, agents: Collection[str] | None) -> set[str]:
+    """Those that are excluded or, if `agents` are given, another agent's."""
+    rows = db.execute("SELECT DISTINCT session, agent, hidden FROM scenes")
+    return {session for session, agent, hidden in rows if hidden or (agents is not None and agent not in agents)}
 
 
 def exported(db: Connection) -> set[int]:

@@ -11,10 +11,11 @@ from sminerd.paths import is_within
 from sminerd.store.actions import unpacked
 from sminerd.store.database import Connection
 from sminerd.store.meta import listed
+from sminerd.store.prompts import PROMPT_STREAMS
 from sminerd.store.turns import SCENE, as_scene
 
 _FOUND = f"""found.turn, found.kind, time, iif(excerpt = '', text, excerpt), action, next_action, confirmed,
-             timestamp, key, context, lasting, {SCENE}"""
+             timestamp, key, context, lasting, stream IN {PROMPT_STREAMS}, {SCENE}"""
 
 
 def _under(db: Connection, roots: Sequence[str]) -> str:
@@ -52,11 +53,21 @@ def by_finding(db: Connection, roots: Sequence[str] = ()) -> dict[str, list[Occu
 
 
 def _occurrence(sentence: str, findings: str | None, turn: int, kind: str, time: float, *rest: Any) -> Occurrence:
-    excerpt, action, then, confirmed, timestamp, key, context, lasting, *scene = rest
+    excerpt, action, then, confirmed, timestamp, key, context, lasting, prompt_only, *scene = rest
     where, before, after = as_scene(scene), unpacked(action), unpacked(then)
     evidence = Evidence(turn, SignalKind(kind), where, time, excerpt, sentence, before, after, bool(confirmed), context)
     counts_toward = tuple(sorted(findings.split(","))) if findings else ()
-    return Occurrence(evidence, timestamp, key, bool(lasting or findings), counts_toward)
+    return Occurrence(evidence, timestamp, key, bool(lasting or findings), counts_toward, bool(prompt_only))
+
+
+def findings_beyond(db: Connection, agents: Sequence[str]) -> set[str]:
+    """Those that have, or have had, evidence from any other agent's sessions."""
+    rows = db.execute(
+        """SELECT DISTINCT finding FROM members CROSS JOIN turns ON turns.id = turn JOIN scenes ON scenes.id = scene
+           WHERE agent NOT IN (SELECT value FROM json_each(?))""",
+        (listed(agents),),
+    )
+    return {finding for (finding,) in rows}
 
 
 def anticipated(db: Connection, repeats: Iterable[int]) -> dict[int, Evidence]:
@@ -110,6 +121,24 @@ def sessions(db: Connection, since: float, roots: Sequence[str] = (), repo: str 
     )
     recent = Counter(is_recent for (is_recent,) in rows)
     return recent[1], recent[0]
+
+
+def reach(
+    db: Connection, since: float, roots: Sequence[str] = (), repo: str = ""
+) -> dict[tuple[str, bool], tuple[int, float]]:
+    """How many sessions were active in the window, and when the earliest began.
+
+    By agent, and by whether only their prompts are left.
+    """
+    rows = db.execute(
+        f"""SELECT agent, stream IN {PROMPT_STREAMS}, count(DISTINCT session),
+                   min((SELECT time FROM turns WHERE stream = shown.stream AND time ORDER BY position LIMIT 1))
+            FROM shown
+            WHERE position IN (SELECT (SELECT max(position) FROM turns WHERE stream = streams.id) FROM streams)
+              AND time >= ?1 AND ?2 IN ('', repo) AND {_under(db, roots)} GROUP BY 1, 2""",
+        (since, repo),
+    )
+    return {(agent, bool(prompt_only)): (count, max(first or 0, since)) for agent, prompt_only, count, first in rows}
 
 
 def totals(db: Connection) -> tuple[int, int]:

@@ -1,6 +1,6 @@
 """Working directories, their repositories, and the repositories that are off limits."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 
 from sminerd.store import meta
 from sminerd.store.database import Connection
@@ -54,6 +54,15 @@ def forgotten(db: Connection) -> list[bytes]:
 def scenes_where(db: Connection, covers: Callable[[str, str], bool]) -> list[int]:
     """The scenes whose repository and working directory pass the test."""
     return [scene for scene, repo, cwd in db.execute("SELECT id, repo, cwd FROM scenes") if covers(repo, cwd)]
+
+
+def show_only(db: Connection, agents: Sequence[str]) -> None:
+    """For this connection alone, hide all other agents' sessions just as an excluded repository's are."""
+    others = ", ".join(name for _, name, *_ in db.execute("PRAGMA main.table_info(scenes)") if name != "hidden")
+    db.execute("CREATE TEMP TABLE wanted AS SELECT value FROM json_each(?)", (meta.listed(agents),))
+    # A temporary view is found before the table or view whose name it has.
+    db.execute(f"CREATE TEMP VIEW scenes AS SELECT {others}, hidden OR agent NOT IN wanted AS hidden FROM main.scenes")
+    db.execute("CREATE TEMP VIEW shown AS SELECT * FROM main.shown WHERE agent IN wanted")
 
 
 def hide_only(db: Connection, scenes: list[int]) -> None:

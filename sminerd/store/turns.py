@@ -8,6 +8,7 @@ from msgspec.structs import astuple
 from sminerd.model.turns import Scene, Turn, TurnKind
 from sminerd.store.database import Connection
 from sminerd.store.meta import listed
+from sminerd.store.prompts import PROMPT_STREAMS
 
 OFFSET_BITS = 38  # a file can be 256 GB
 SCENE = "session, cwd, branch, command, subagent, repo, agent, hosted"
@@ -156,7 +157,7 @@ def replaced_prompts(db: Connection, stream: int, prompts: Iterable[int]) -> dic
 
 
 class StoredHistory:
-    """The `History` that the remedy stage reads."""
+    """The `History` that the remedy stage reads. Sessions with only their prompts left would mislead a backtest."""
 
     def __init__(self, db: Connection) -> None:
         self._db = db
@@ -167,7 +168,8 @@ class StoredHistory:
             for scene, repo in self._db.execute("SELECT id, repo FROM scenes WHERE NOT hidden")
             if repos is None or repo in repos
         }
-        for (stream,) in self._db.execute("SELECT id FROM streams ORDER BY name, subagent").fetchall():
+        transcribed = f"SELECT id FROM streams WHERE id NOT IN {PROMPT_STREAMS} ORDER BY name, subagent"
+        for (stream,) in self._db.execute(transcribed).fetchall():
             query = f"SELECT {_COLUMNS} FROM turns WHERE stream = ? AND NOT copy ORDER BY position"
             if rows := [row for row in self._db.execute(query, (stream,)) if row[2] in scenes]:
                 yield _as_turns(self._db, rows)

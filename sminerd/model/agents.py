@@ -1,0 +1,19 @@
+"""The coding agents that sminer reads, as the settings name them and as sentences do."""
+
+from collections.abc import Iterable
+from typing import Literal
+
+AgentName = Literal["claude-code", "codex", "opencode", "gemini"]
+TITLES: dict[AgentName, str] = {
+    "claude-code": "Claude Code",
+    "codex": "Codex",
+    "opencode": "OpenCode",
+    "gemini": "Gemini CLI",
+}
+
+
+def titles(agents: Iterable[str]) -> str:
+    """`Claude Code, Codex and OpenCode`."""
+    named = set(agents)
+    *others, last = [title for agent, title in TITLES.items() if agent in named] or ["no agent"]
+    return f"{', '.join(others)} and {last}" if others else last
