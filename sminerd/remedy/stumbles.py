@@ -6,7 +6,6 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from sminerd.agents.setup import Setup
 from sminerd.cluster.stumbles import cause_key
 from sminerd.detect.stumbles.cause import Advice, Holds, lessons_of
 from sminerd.detect.stumbles.causes import advice_for
@@ -32,6 +31,8 @@ def survey_stumble(case: Case, surveyor: Surveyor, history: History) -> Survey:
     advice = advice_for(cause_key(case.key), case.evidence) if case.evidence else None
     if advice is None:
         return surveyor.survey(case, spoken_rule(case))
+    if not case.rule and advice.holds is Holds.MACHINE and _is_an_exception(surveyor.survey(case, Rule("")), advice):
+        advice = replace(advice, holds=Holds.PROJECT)
     # The call fails anyway, so a guard would add nothing to a line.
     scope = case.scope or (None if advice.holds is Holds.PROJECT else Audience.ME)
     case = replace(case, chosen=case.chosen or RemedyKind.CLAUDE_MD, scope=scope)
@@ -43,6 +44,12 @@ def survey_stumble(case: Case, surveyor: Surveyor, history: History) -> Survey:
     return replace(survey, repo="") if advice.holds is Holds.MACHINE and scope is Audience.ME else survey
 
 
+def _is_an_exception(survey: Survey, advice: Advice) -> bool:
+    """Whether it comes of a general order in the repository's own file, and so befalls everyone who works there."""
+    lines = _lines_like(advice.exception_to, survey, Relation.OPPOSITE)
+    return bool(survey.repo) and any(line.document.repo for line in lines)
+
+
 def _with_advice(survey: Survey, advice: Advice, history: History) -> Survey:
     case, setup, repo = survey.case, survey.setup, Path(survey.repo)
     is_on_disk = bool(survey.repo) and setup.exists(survey.repo)
@@ -50,14 +57,19 @@ def _with_advice(survey: Survey, advice: Advice, history: History) -> Survey:
         return replace(survey, rule=Rule("", note=f"{code(advice.absent)} exists now."))
     if worked := _has_worked_since(case, advice, history):
         return replace(survey, rule=Rule("", note=f"The cause has gone: {code(worked)} has worked since."))
-    is_ready = advice.ready and MARK not in advice.rule
+    has_a_file = advice.holds is Holds.MACHINE or setup.exists(survey.repo)
+    is_ready = advice.ready and has_a_file and MARK not in advice.rule
     rule = Rule(advice.rule, quote=case.evidence[-1].excerpt, note=_what_worked(case), ready=is_ready)
     if is_on_disk and advice.present and not setup.disk.exists(repo / advice.present):
         rule = replace(rule, ready=False, note=f"What worked was {code(advice.present, 200)}, which isn't there now.")
-    if match := _covering(list(_lines_that_say(advice, survey.repos, setup)), survey):
+    said = [*_lines_like([re.escape(advice.rule)], survey), *_lines_like(advice.written_if, survey)]
+    if match := _covering(said, survey):
         written = setup.disk.written(match.document.path, match.line.source)
         cover = ExistingRule(match.place, written, tuple(one for one in case.evidence if one.time > written), match)
         return replace(survey, rule=replace(rule, ready=False), matches=(match,), cover=cover)
+    if misleading := tuple(_lines_like(advice.misled_if, survey, Relation.OPPOSITE)):
+        note = f"{misleading[0].place} may be what leads the agent there. Mend that line, rather than add one."
+        return replace(survey, rule=replace(rule, ready=False, note=f"{rule.note} {note}"), matches=misleading)
     return replace(survey, rule=rule)
 
 
@@ -86,15 +98,17 @@ def _has_worked_since(case: Case, advice: Advice, history: History) -> str:
     return ""
 
 
-def _lines_that_say(advice: Advice, repos: Sequence[str], setup: Setup) -> Iterator[Match]:
-    patterns = [re.compile(pattern, re.IGNORECASE) for pattern in advice.written_if]
-    for repo in dict.fromkeys(("", *repos)):
-        for document in setup.documents(repo):
-            for line in read_lines(setup.disk, document.path) if document.loading is Loading.ALWAYS else ():
-                passages = _passages(line.text) if all(pattern.search(line.text) for pattern in patterns) else ()
-                telling = next((one for one in passages if all(pattern.search(one) for pattern in patterns)), "")
-                if telling or advice.rule in line.text:
-                    yield Match(document, line, telling or advice.rule, Relation.SAME, 1.0)
+def _lines_like(patterns: Sequence[str], survey: Survey, relation: Relation = Relation.SAME) -> Iterator[Match]:
+    """The lines that always load, and match every pattern."""
+    compiled = [re.compile(pattern, re.IGNORECASE) for pattern in patterns]
+
+    def fits(text: str) -> bool:
+        return bool(compiled) and all(pattern.search(text) for pattern in compiled)
+
+    for document in (one for repo in dict.fromkeys(("", *survey.repos)) for one in survey.setup.documents(repo)):
+        for line in read_lines(survey.setup.disk, document.path) if document.loading is Loading.ALWAYS else ():
+            if fits(line.text) and (passage := next(filter(fits, _passages(line.text)), "")):
+                yield Match(document, line, passage, relation, 1.0)
 
 
 def _passages(line: str) -> list[str]:

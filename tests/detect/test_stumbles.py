@@ -85,6 +85,7 @@ READY = [
         "MACHINE",
         "`b` to `kit ls --json`",
     ),
+    ("option", mends("kit --json a,b", 'Unknown field: "b"', "kit --json a,bAt"), "MACHINE", "no `b`: use `bAt`"),
     ("install", mends("npm test", "sh: jest: command not found", "npm ci", "npm test"), "PROJECT", "run `npm ci`"),
     ("environment", mends("npm test", "Error: too old", "nvm use && npm test"), "PROJECT", "as `nvm use && npm`"),
     ("environment", mends("go vet", "denied", "GOCACHE=.cache go vet"), "PROJECT", "as `GOCACHE=.cache go`"),
@@ -122,7 +123,7 @@ READY = [
     ("sleep", sleeps, "MACHINE", "A long `sleep` before a command is refused"),
     ("timeout", times_out("until ci; do sleep 9; done"), "MACHINE", "Run a polling loop"),
     ("timeout", times_out("cargo build"), "PROJECT", "Run `cargo build` in the background"),
-    ("sandbox", leaves_the_sandbox("docker ps"), "MACHINE", "ask to run `docker ps` outside it"),
+    ("sandbox", leaves_the_sandbox("docker ps"), "MACHINE", "ask to run `docker ps` commands outside it"),
     (
         "skill",
         lambda session: refuses(session, "Unknown skill: push", "Skill", skill="push").bash("git push"),

@@ -72,6 +72,21 @@ def test_a_line_that_points_at_a_file_that_has_gone_is_a_draft(sminer, history):
     assert [one["ready"] for one in sminer.findings()] == [False]
 
 
+def test_a_line_of_the_users_that_names_the_wrong_path_is_cited_and_not_contradicted(sminer, history, repo):
+    write(repo, {"CLAUDE.md": "- See `.lint.yml` for the linters.\n", ".lint.yaml": ""})
+    misreads(history)
+    [finding] = sminer.findings()
+    assert (finding["ready"], [one["line"] for one in finding["remedy"]["may_conflict"]]) == (False, [1])
+
+
+def test_an_exception_to_the_repositorys_own_order_goes_in_its_file(sminer, history, repo):
+    write(repo, {"CLAUDE.md": "- Always prefix commands with `via`.\n"})
+    for _ in range(3):
+        history.session().fails("via bun ci", "unrecognized subcommand 'bun'").bash("bun ci")
+    [finding] = sminer.findings()
+    assert (finding["ready"], finding["remedy"]["target"]) == (True, f"{repo}/CLAUDE.md")
+
+
 def test_the_trend_shows_it_stop(sminer, history):
     runs_python(history, days=range(20, 12, -1))
     [finding] = sminer.findings()

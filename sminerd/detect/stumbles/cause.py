@@ -62,6 +62,8 @@ class Advice(Struct, frozen=True):
     ready: bool  # the history shows that this works
     holds: Holds
     written_if: tuple[str, ...]  # patterns; a line of the user's that matches them all gives this advice already
+    misled_if: tuple[str, ...] = ()  # and one that matches these tells the agent to make the mistake
+    exception_to: tuple[str, ...] = ()  # and one that matches these is sound, but needs this advice beside it
     gone_if: str = ""  # a pattern; if a later call that matches it goes well, the cause has gone
     absent: str = ""  # a path in the repository that the rule says isn't there
     present: str = ""  # and one that it says is

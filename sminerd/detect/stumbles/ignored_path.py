@@ -36,7 +36,7 @@ def advise(path: str, lessons: Lessons) -> Advice:
     return Advice(
         f"The agent keeps trying to stage {what}, which git ignores",
         f"Leave {what} out of `git add`: git ignores {them}",
-        ready=lessons.cure == _LEFT_OUT,  # whether to force it in is for the user to say
+        ready=lessons.cures == (_LEFT_OUT,),  # whether to force it in is for the user to say
         holds=Holds.PROJECT,
         written_if=(
             re.escape(path.rstrip("/")),

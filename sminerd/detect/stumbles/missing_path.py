@@ -85,6 +85,11 @@ def _mistaken_for(missing: str, found: str) -> tuple[str, str] | None:
     return (missing, found) if SequenceMatcher(None, stem, found_stem).ratio() >= _ALIKE else None
 
 
+def _last_part(path: str) -> str:
+    """`app/lib/` gives `lib/`."""
+    return path[path.rstrip("/").rfind("/") + 1 :]
+
+
 def advise(missing: str, lessons: Lessons) -> Advice:
     found = lessons.cure
     rule = f"There is no {code(missing, 200)}: list the folder before you read from it"
@@ -102,6 +107,7 @@ def advise(missing: str, lessons: Lessons) -> Advice:
             re.escape(found),
             r"\b(?:no|not)\b|n't",
         ),
+        misled_if=(rf"(?<![\w.-]){re.escape(_last_part(missing))}(?![\w-])",),
         absent=missing,
         present=found,
     )

@@ -52,6 +52,7 @@ def advise(subject: str, lessons: Lessons) -> Advice:
         ready=bool(lessons.cure),
         holds=Holds.PROJECT,
         written_if=(re.escape(subject), r"\b(?:no|not|never)\b|n't"),
+        misled_if=(rf"{re.escape(subject)}(?![\w:-])",),
         gone_if=rf"^{re.escape(subject)}(?: |$)",
     )
 

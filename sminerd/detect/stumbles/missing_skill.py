@@ -33,6 +33,7 @@ def advise(skill: str, lessons: Lessons) -> Advice:
         ready=bool(lessons.cure),
         holds=Holds.CHECKOUT,  # a teammate, or another repository, may have such a skill
         written_if=(re.escape(skill), r"\bskill\b", r"\b(?:no|not|never|don.t)\b"),
+        misled_if=(rf"(?<![\w/])/{re.escape(skill)}(?![\w/:-])|\b{re.escape(skill)}`? skill",),
         gone_if=rf"^/?{re.escape(skill)}$",
     )
 

@@ -30,13 +30,14 @@ def spot(failed: FailedCall) -> Slip | None:
 
 
 def advise(program: str, lessons: Lessons) -> Advice:
-    """The line names only the subcommands that needed it."""
-    needed = lessons.cures[:3] or (program,)
-    is_too_wide = program in SHELLS | LOOKING_PROGRAMS or any(map(_DOES_ANYTHING.match, needed))
+    """The line names only what needed it: one subcommand, or a program of which several did. Most of git never does."""
+    subcommands = tuple(sorted(set(map(names.head, lessons.failed))))
+    needed = subcommands[:4] if len(subcommands) == 1 or program == "git" else (program,)
+    is_too_wide = program in SHELLS | LOOKING_PROGRAMS or any(map(_DOES_ANYTHING.match, subcommands))
     return Advice(
         f"{code(program)} keeps failing inside the sandbox",
-        f"When the sandbox is on, ask to run {' and '.join(map(code, needed))} outside it: inside, the call fails",
-        ready=bool(lessons.cures) and not is_too_wide,
+        f"When the sandbox is on, ask to run {' and '.join(map(code, needed))} commands outside it: inside, they fail",
+        ready=not is_too_wide,
         holds=Holds.MACHINE,
         written_if=(rf"\b{re.escape(program)}\b", "sandbox"),
     )

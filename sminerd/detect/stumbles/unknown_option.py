@@ -67,6 +67,8 @@ def _with_its_cure(failed: FailedCall, words: list[str], name: list[str], word: 
             continue
         if is_subcommand and new[len(name) + 1 :] == words[len(name) + 1 :] and new != name:
             return Slip(slip.subject, slip.error, call, " ".join(new[: len(name) + 1]))
+        if not is_subcommand and not word.startswith("-") and (field := _field_instead(word, words, new)):
+            return Slip(slip.subject, slip.error, call, field)
         if not is_subcommand:
             flags = (
                 one.partition("=")[0] for one in new if one.startswith("-") and one != "--" and word.startswith("-")
@@ -74,6 +76,14 @@ def _with_its_cure(failed: FailedCall, words: list[str], name: list[str], word: 
             added = [flag for flag in flags if not any(_holds(one, flag) for one in words)]
             return Slip(slip.subject, slip.error, call, " ".join([*name, added[0]]) if added else _LEFT_OUT)
     return slip
+
+
+def _field_instead(wrong: str, words: list[str], retried: list[str]) -> str:
+    """Of the fields that the retry lists, one with a name like the wrong one's, or else a new one."""
+    fields = [field for word in retried if "," in word and " " not in word for field in word.split(",")]
+    alike = (field for field in fields if wrong.lower() in field.lower())
+    new = (field for field in fields if not any(_holds(word, field) for word in words))
+    return next(alike, "") or next(new, "")
 
 
 def advise(subject: str, lessons: Lessons) -> Advice:
@@ -92,6 +102,8 @@ def advise(subject: str, lessons: Lessons) -> Advice:
         and not re.search(r" (?:--force|--yes|--no-verify|--admin|--hard|-[fyD])$", lessons.cure),
         holds=Holds.PROJECT if re.match(r"\.|\S+ run\b|make\b|just\b", name) else Holds.MACHINE,
         written_if=(re.escape(name), rf"(?<![\w-]){re.escape(word)}(?![\w-])", r"\b(?:no|not|never|without)\b|n't"),
+        misled_if=(rf"{re.escape(name)} (?:[^`]* )?{re.escape(word)}(?![\w-])",),
+        exception_to=(rf"`{re.escape(name)}`", r"\b(?:always|every|all)\b") if lessons.cure == word else (),
         gone_if=rf"^{re.escape(name)}(?: \S+)*? {re.escape(word)}(?: |$)"
         if word[0] == "-"
         else rf"^{re.escape(subject)}\b",
