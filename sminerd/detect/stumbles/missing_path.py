@@ -85,9 +85,15 @@ def _mistaken_for(missing: str, found: str) -> tuple[str, str] | None:
     return (missing, found) if SequenceMatcher(None, stem, found_stem).ratio() >= _ALIKE else None
 
 
-def _last_part(path: str) -> str:
-    """`app/lib/` gives `lib/`."""
-    return path[path.rstrip("/").rfind("/") + 1 :]
+def _mention_of(path: str) -> str:
+    """A pattern for how a line may name it: `app/lib/` as `lib/` or `app/lib`, and a file by its name."""
+    parts = path.rstrip("/").split("/")
+    names = (
+        (f"{parts[-1]}/", "/".join(parts[-2:]))
+        if path.endswith("/") and parts[1:]
+        else (posixpath.basename(path) or path,)
+    )
+    return rf"(?<![\w.-])(?:{'|'.join(map(re.escape, names))})(?![\w-])"
 
 
 def advise(missing: str, lessons: Lessons) -> Advice:
@@ -107,7 +113,7 @@ def advise(missing: str, lessons: Lessons) -> Advice:
             re.escape(found),
             r"\b(?:no|not)\b|n't",
         ),
-        misled_if=(rf"(?<![\w.-]){re.escape(_last_part(missing))}(?![\w-])",),
+        misled_if=(_mention_of(missing),),
         absent=missing,
         present=found,
     )
