@@ -44,6 +44,11 @@ def merge(database: Database, ids: Sequence[str]) -> str:
     with database.write(durable=True) as db:
         names = list(dict.fromkeys(findings.resolve(db, prefix) for prefix in ids))
         known = findings.load(db, names)
+        if fixes := [name for name in names if known[name].is_audit_fix]:
+            raise UsageError(
+                f"{fixes[0]} is the fix for an audit's note, so it has no evidence to merge.",
+                "Accept or dismiss it on its own.",
+            )
         if len(set(ids)) < 2:
             raise UsageError("Merging takes two findings or more.", "Give their ids: `sminerctl finding merge ID ID`.")
         survivor, *others = sorted((known[name] for name in names), key=_say, reverse=True)
