@@ -15,7 +15,7 @@ from sminerd.remedy.wording import spoken_rule
 
 def check(case: Case, proposal: Proposal, surveyor: Surveyor) -> Iterator[Observation]:
     """For a finding whose proposal says that it is instructed but not followed."""
-    if not (case.fix or proposal.ready):
+    if not (case.fix or case.standing or (not case.key and spoken_rule(case).ready)):
         return  # a draft's words may be a task, such as "fix the tests", that only resembles a line
     for path, line in _written_down(case, surveyor):
         written = surveyor.disk.written(path, line.source)

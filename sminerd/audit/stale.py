@@ -39,6 +39,11 @@ _NEED_NOT_EXIST = re.compile(
     r"|legacy|remov\w+|delet\w+|renam\w+|moved|replac\w+|deprecated|retired|gone|\w*ignored?|untracked|runtime"
     r"|upstream|external|repos?|branch(?:es)?)\b|→|->"
 )
+# Of a path that git saw go, only such words leave doubt.
+_KNOWN_TO_BE_GONE = re.compile(
+    r"\b(?:former\w*|previous\w*|old|was|were|legacy|remov\w+|delet\w+|renam\w+|moved|replac\w+|deprecated|retired"
+    r"|gone|no longer|instead|not `|creat\w+|generat\w+|writ\w+|cop(?:y|ied)|exists?|present)|→|->"
+)
 _BUILT = re.compile(r"(?i)generat|\bgen\b|buil[dt]|bundl|compil|embed|\bdist\b|local\b")
 _OTHER_SPELLINGS = ({".yml", ".yaml"}, {".js", ".mjs", ".cjs", ".ts", ".mts"}, {".jsx", ".tsx", ".ts"}, {".md", ".mdx"})
 _ANY_DEPTH = 100
@@ -86,14 +91,15 @@ class _Search:
             yield Observation(note, self._fix(line, paths), line.text)
 
     def _gone(self, mention: PathMention) -> Gone | None:
-        if self._is_found(mention) or _PLACEHOLDER.search(mention.path) or _is_hedged(mention):
+        if self._is_found(mention) or _PLACEHOLDER.search(mention.path) or _says(mention, _KNOWN_TO_BE_GONE):
             return None
-        gone = next(filter(None, (witness(self, mention) for witness in _WITNESSES)), None)
+        witnesses = _WITNESSES[:1] if _says(mention, _NEED_NOT_EXIST) else _WITNESSES
+        gone = next(filter(None, (witness(self, mention) for witness in witnesses)), None)
         return None if gone is None or self.tree.is_ignored(mention.path) else gone
 
     def _is_found(self, mention: PathMention) -> bool:
         """A `cd` is meant from the top or from a package near it, so `app/src/components/ui` is no `ui`."""
-        return self._exists(mention.path, 1 if mention.line.is_shell else _ANY_DEPTH)
+        return self._exists(mention.path, 1 if mention.line.is_shell and mention.is_followed else _ANY_DEPTH)
 
     def _exists(self, path: str, depth: int = _ANY_DEPTH) -> bool:
         if any(one.count("/") - path.count("/") <= depth for one in self.tree.ending_in(path)):
@@ -191,7 +197,8 @@ _WITNESSES = (
 def _mentions(line: FileLine, lines: Sequence[FileLine]) -> Iterator[PathMention]:
     if line.is_shell:
         entered = [command.argv[1] for command in scan(line.text) if command.argv[:1] == ["cd"] and command.argv[1:]]
-        words = [(word, True) for word in entered[:1] if not _may_be_made_first(word, line, lines)]
+        words = [(word, True) for word in entered[:1]] or [(word, False) for word in _scripts_run(line.text)]
+        words = [one for one in words if not _may_be_made_first(one[0], line, lines)]
     else:
         links = ("".join(groups) for groups in _LINK.findall(CODE_SPAN.sub("", line.text)))
         words = [(word, True) for word in links if "." in word or "/" in word]
@@ -202,17 +209,24 @@ def _mentions(line: FileLine, lines: Sequence[FileLine]) -> Iterator[PathMention
             yield from () if is_address else (PathMention(line, path[1], is_followed),)
 
 
+def _scripts_run(command_line: str) -> list[str]:
+    """As in `./scripts/seed.sh` and `python tools/seed.py`."""
+    starts = (command.argv[:3] for command in scan(command_line))
+    return [word for argv in starts for word in argv if "/" in word and word.endswith((".sh", ".py", ".mjs", ".js"))]
+
+
 def _may_be_made_first(folder: str, line: FileLine, lines: Sequence[FileLine]) -> bool:
     """As after `git clone` or `mkdir`. After a `cd` to another place, the folder isn't in this repository."""
     earlier = " ".join(one.text for one in lines if one.group == line.group and one.number < line.number)
-    before = f"{earlier} {line.text.partition(f'cd {folder}')[0]}"
-    return folder.partition("/")[0] in before or bool(re.search(r"\b(?:cd|clone|mkdir|ssh|init|new|create)\b", before))
+    before = f"{earlier} {line.text.partition(folder)[0].removesuffix('cd ')}"
+    return folder in before or bool(re.search(r"\b(?:cd|clone|mkdir|ssh|init|new|create)\b", before))
 
 
-def _is_hedged(mention: PathMention) -> bool:
+def _says(mention: PathMention, words: re.Pattern[str]) -> bool:
+    """Whether its sentence has these words. Nothing counts in an example, a plan or a history."""
     line = mention.line
     if line.is_shell:
         return bool(re.search(r"(?i)\b(?:examples?|e\.g|wrong|bad)\b", f"{line.lead_in} {line.heading} {line.prose}"))
     sentence = next((one for one in re.split(r"(?<=[.!?])(?<!e\.g\.) +", line.text) if mention.path in one), line.text)
     is_example = re.search(r"(?i)\b(?:example|planned|future|generated|removed|histor|changelog)", line.heading)
-    return bool(is_example or _NEED_NOT_EXIST.search(without_code(f"{line.lead_in} {sentence}")))
+    return bool(is_example or words.search(without_code(f"{line.lead_in} {sentence}")))

@@ -59,7 +59,6 @@ class Channel(StrEnum):
     REJECTION = "rejection"  # feedback on a refused call
     NOTE = "approval_note"  # typed beside an approval
     ANSWER = "answer"  # a free-text answer to Claude's question
-    HISTORY = "history"  # from the agent's list of past prompts, with no transcript around it
 
 
 class Sighting(StrEnum):

@@ -1,6 +1,13 @@
 """Files that don't load, paths that are gone, and what is never used."""
 
+import random
+
 import pytest
+
+from sminerd.agents.registry import AGENTS as AGENTS_BY_NAME
+from sminerd.audit import not_loaded
+from sminerd.audit.subject import Subject
+from sminerd.instructions.disk import Disk
 
 AGENTS = "- Format Go code with gofumpt.\n- Every source file must open with the copyright header.\n"
 CODE = "".join(f"line {number}\n" for number in range(30))
@@ -43,6 +50,8 @@ def test_a_moved_file_gets_its_new_path(project):
     [
         ("Read `docs/guide/`.", "moved to `manual`"),
         ("Start with `tools/seed.sh`.", "was deleted"),
+        ("If the data is not there, run `tools/seed.sh`.", "was deleted"),
+        ("```sh\nbash tools/seed.sh --all\n```", "was deleted"),
         ("The linters are in `.lint.yml`.", "is `.lint.yaml`"),
         ("The rates are in `src/rates.json`.", "is `src/a/rates.json`"),
         ("- `src/a`: x\n- `src/b`: x\n- `src/c`: x\n- `src/d`: x", "3 others"),
@@ -98,3 +107,26 @@ def test_long_files_are_priced_with_their_imports(project):
     assert project.notes("unused") == []
     project.commit({"CLAUDE.md": "word " * 1000 + "\n@more.md", "more.md": "word " * 1400})
     assert [round(note.count, -2) for note in project.notes("unused")] == [3000]
+
+
+def test_no_text_stops_the_audit(project, history, repo):
+    pieces = """`cargo test`|`(`|``|`#`|`cd`|`npm run`|`a/b.py`|`../x`|Run |Never |before committing|Use pnpm, not npm|
+        |Branch names: |`fix/`|`a(/`|\n\n|\n- |\n## |\n```sh\n|\n```\n|cd x|git|run|:|. |[a](b.md)|@c.md|{}|\n|日"""
+    chance = random.Random(1)
+    project.commit({"a/c.py": ""})
+    history.session().edit("a/c.py").bash("cd; git -C; npm; git checkout -b; git commit -m")
+    for _ in range(25):
+        for name in ("CLAUDE.md", "AGENTS.md"):
+            (repo / name).write_text("".join(chance.choices(pieces.split("|"), k=400)))
+        rows = (repo / "CLAUDE.md").read_text().count("\n") + 1
+        assert all(1 <= (note.line or 1) <= rows for note in project.audited().audit.notes)
+
+
+def test_the_end_of_a_file_that_an_agent_cuts_off(project, repo):
+    rules = "".join(f"- Keep module number {number} apart from all of the others.\n" for number in range(700))
+    project.commit({"AGENTS.md": rules})
+    subject = Subject(str(repo), AGENTS_BY_NAME["codex"].setup(Disk()), [])
+    (observed,) = not_loaded.check(subject)
+    cut = rules[: 32 * 1024].count("\n") + 1
+    assert (observed.note.line, observed.note.count, observed.fix) == (cut, 701 - cut, None)
+    assert "32 KiB" in observed.note.message

@@ -25,7 +25,7 @@ from sminerd.model.guards import Guard
 from sminerd.model.turns import TEXT_LIMIT, Turn, TurnKind
 from sminerd.shell.catalogue import SCENERY, WITH_SUBCOMMANDS
 from sminerd.shell.names import name_of
-from sminerd.shell.scanner import SimpleCommand, arguments, only_looks
+from sminerd.shell.scanner import SimpleCommand, arguments, command_of, only_looks
 
 
 class Moment(Struct, frozen=True):
@@ -77,7 +77,7 @@ class Step(Struct, frozen=True):
     name: str  # "`cargo test`", or "the tests"
     words: tuple[str, ...]  # those that tell its command from others; none if the line names only the job
     job: str  # a pattern; empty for a command of no known job
-    program: str = ""
+    command: str = ""  # its program and subcommands
 
 
 def tallies(subject: Subject) -> Iterator[Tally]:
@@ -134,7 +134,7 @@ def _commands(line: FileLine, moment: Moment, written: Sequence[str]) -> Iterato
             words = _telling_words(command)
             job = "|".join(pattern for pattern in _JOBS.values() if re.search(pattern, " ".join(words)))
             if words and (job or command.program in WITH_SUBCOMMANDS):
-                yield Step(line, moment, code(" ".join(command.argv), 60), words, job, command.program)
+                yield Step(line, moment, code(" ".join(command.argv), 60), words, job, name_of(command))
 
 
 def _telling_words(command: SimpleCommand) -> tuple[str, ...]:
@@ -165,7 +165,7 @@ def _tally(subject: Subject, step: Step) -> Tally:
     if not step.moment.commands:
         breach = f"{step.name} never ran in {{}} sessions that edited source"
         kept = f"{step.name} ran in all {{}} sessions that edited source"
-    tally = Tally(step.line, subject.written(step.line), breach, kept, _reminder(subject, step))
+    tally = Tally(step.line, subject.written(step.line), breach, kept, _reminder(step))
     extensions, in_part = _extensions(subject, step), 0
     for session in subject.sessions_given(step.line):
         for chance, stretch in _stretches(session, step.moment):
@@ -238,7 +238,7 @@ def _extensions(subject: Subject, step: Step) -> set[str]:
     """Of the source that a step is about: by its program, or else the kind that is edited most."""
     families = [set(kinds.split()) for kinds in _LANGUAGES.values()]
     for programs, family in zip(_LANGUAGES, families, strict=True):
-        if step.program in programs.split():
+        if step.command.partition(" ")[0] in programs.split():
             return family
     paths = (turn.action.edited for session in subject.sessions for turn in session)
     kinds = Counter(path.rpartition(".")[2] for path in paths if is_source(path))
@@ -259,12 +259,10 @@ def _edited_source(subject: Subject, turn: Turn, extensions: set[str]) -> str:
     )
 
 
-def _reminder(subject: Subject, step: Step) -> Guard | None:
+def _reminder(step: Step) -> Guard | None:
     """None for the end of a task: no hook can tell that from the end of an answer."""
-    if not (step.words and step.moment.commands):
+    if not (step.words and step.moment.commands) or _telling_words(command_of(step.command.split())) != step.words:
         return None
-    written = name_of(commands_of(step.name.strip("`"))[0])
-    needs = [written] if _telling_words(commands_of(written)[0]) == step.words else []
-    needs += [written.replace(" run ", " ")] if needs and " run " in written else []
+    needs = tuple(dict.fromkeys([step.command, step.command.replace(" run ", " ")]))
     reason = f"{step.line.path.name} asks for {step.name} here, and it hasn't run since source changed. Run it now."
-    return Guard("reminder", "advise", reason, step.moment.commands, needs=tuple(needs)) if needs else None
+    return Guard("reminder", "advise", reason, step.moment.commands, needs=needs)
