@@ -30,7 +30,7 @@ from sminerd.shell.scanner import scan
 _PATH = re.compile(r"(?:\./)?(\.?\w[\w.-]*(?:/[\w.\[\]()@+-]+)*)/?(?::\d+(?:-\d+)?)?")
 _LINK = re.compile(r"\]\(([^)\s#]+)[^)]*\)|(?<!\S)@([\w./-]+\.md)\b")
 _PLACEHOLDER = re.compile(
-    r"(?i:\b(?:foo|bar|baz|my|your|some|new|example|sample|name|path|xx+|yyyy)(?:\b|_))|NNN|\.\.|\b(?:My|Your)[A-Z]"
+    r"(?i:(?:\b|_)(?:foo|bar|baz|my|your|some|new|example|sample|name|path|xx+|yyyy)(?:\b|_))|NNN|\.\.|\b(?:My|Your)[A-Z]"
 )
 # The line speaks of a file that need not exist: an example, one to be made, one that was, or one of another place.
 _NEED_NOT_EXIST = re.compile(
@@ -93,7 +93,8 @@ class _Search:
     def _gone(self, mention: PathMention) -> Gone | None:
         if self._is_found(mention) or _PLACEHOLDER.search(mention.path) or _says(mention, _KNOWN_TO_BE_GONE):
             return None
-        witnesses = _WITNESSES[:1] if _says(mention, _NEED_NOT_EXIST) else _WITNESSES
+        may_be_a_sample = (mention.line.is_shell and not mention.is_followed) or _says(mention, _NEED_NOT_EXIST)
+        witnesses = (_Search.git_saw_it_go,) if may_be_a_sample else _WITNESSES
         gone = next(filter(None, (witness(self, mention) for witness in witnesses)), None)
         return None if gone is None or self.tree.is_ignored(mention.path) else gone
 

@@ -82,6 +82,8 @@ def test_what_shows_that_a_path_is_gone(project, text, said):
         "Checkpoints go to `shop/checkpoints/v1`, with `google/gemini-flash`.",
         "The script is `~/bin/deploy.sh`, beside `../infra/main.tf` and `var/job.db`.",
         "See [the site](https://example.com/a.md), or [this](example.com/a.md).",
+        "```sh\npython src/pay/tool.py\n```",
+        "Call it `src/pay/module_name.py`.",
         "```sh\ngit clone $URL\ncd shop\n```",
     ],
 )
