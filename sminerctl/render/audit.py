@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from sminerctl.render import wording
 from sminerctl.render.clean import counted, repo_name, short_path, short_paths
-from sminerctl.render.document import Block, Bullets, Heading, Paragraph, Title
+from sminerctl.render.document import Block, Bullets, Heading, Paragraph
 from sminerd.model.audit import Audit, HookCost, KeptRule, Note, NoteKind
 from sminerd.model.views import Report
 from sminerd.paths import is_within
@@ -46,8 +46,7 @@ def audit(made: Audit) -> Iterator[Block]:
 
 
 def _in_full(note: Note) -> Iterator[Block]:
-    yield Title(place(note), [], "")
-    yield Paragraph(short_paths(note.message))
+    yield Paragraph(short_paths(note.message), f"{place(note)}:")
     if note.evidence:
         yield Bullets([short_paths(one) for one in note.evidence])
     if note.finding:

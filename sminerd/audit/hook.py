@@ -197,7 +197,7 @@ def _note(trouble: HookTrouble, setup: Setup) -> Note:
         where = " A plugin registers it."
     elif not file:
         where = (
-            " Your settings don't list it now: it is gone, or a plugin's."
+            " It wasn't found in your settings: it may be gone, or a plugin's."
             if trouble.mark
             else " The transcripts don't name it."
         )

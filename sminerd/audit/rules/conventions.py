@@ -7,6 +7,7 @@ from itertools import chain
 from sminerd.audit.file_lines import CODE_SPAN, FileLine
 from sminerd.audit.rules.tally import Tally, calls_that_ran, own_commands
 from sminerd.audit.subject import Subject
+from sminerd.guards.remarks import listed
 from sminerd.instructions.defuse import code
 from sminerd.model.turns import Turn
 
@@ -25,14 +26,15 @@ def tallies(subject: Subject) -> Iterator[Tally]:
     lines = [line for line in chain(*subject.binding_lines()) if not (line.is_shell or _LOOSE.search(line.prose))]
     if line := next((line for line in lines if _COMMITS.match(line.prose)), None):
         breach, kept = "{} commit messages weren't conventional", "all {} commit messages were conventional"
-        listed = [name for span in CODE_SPAN.findall(line.text) for name in re.findall(r"^([a-z]+):?$", span)]
-        types = "|".join([_TYPES, *listed]) if listed[1:] else r"[\w-]+"
+        own = [name for span in CODE_SPAN.findall(line.text) for name in re.findall(r"^([a-z]+):?$", span)]
+        types = "|".join([_TYPES, *own]) if own[1:] else r"[\w-]+"
         conventional = re.compile(rf"\W*(?:{types})(?:\([^)]*\))*!?: |{_BY_GIT}")
         yield _tally(subject, line, breach, kept, _commit_subjects, conventional.match)
     for line in (line for line in lines if _BRANCHES.match(line.prose)):
         prefixes = tuple(found[0] for span in CODE_SPAN.findall(line.text) if (found := re.match(r"[a-z]+/", span)))
         if len(prefixes) >= 2 and len(prefixes) == len(CODE_SPAN.findall(line.text)):
-            breach, kept = "{} new branches had none of these prefixes", "all {} new branches had one of these prefixes"
+            named = listed(map(code, prefixes))
+            breach, kept = f"{{}} new branches didn't start with {named}", f"all {{}} new branches started with {named}"
             yield _tally(subject, line, breach, kept, _new_branches, re.compile("|".join(prefixes)).match)
 
 
