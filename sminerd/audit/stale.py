@@ -16,9 +16,8 @@ from msgspec import Struct
 
 from sminerd.audit.file_lines import CODE_SPAN, FileLine, without_code
 from sminerd.audit.subject import Observation, Subject
-from sminerd.audit.tree import Tree
+from sminerd.audit.tree import Tree, folders_above
 from sminerd.guards.replay import root_of
-from sminerd.guards.script.patterns import is_source
 from sminerd.instructions.defuse import code, short
 from sminerd.model.actions import ActionKind
 from sminerd.model.audit import Note, NoteKind
@@ -42,11 +41,12 @@ _NEED_NOT_EXIST = re.compile(
 # Of a path that git saw go, only such words leave doubt.
 _KNOWN_TO_BE_GONE = re.compile(
     r"\b(?:former\w*|previous\w*|old|was|were|legacy|remov\w+|delet\w+|renam\w+|moved|replac\w+|deprecated|retired"
-    r"|gone|no longer|instead|not `|creat\w+|generat\w+|writ\w+|cop(?:y|ied)|exists?|present)|→|->"
+    r"|gone|no longer|instead|not `|creat\w+|generat\w+|writes?\b|written|cop(?:y|ied)|exists?|present)|→|->"
 )
-_BUILT = re.compile(r"(?i)generat|\bgen\b|buil[dt]|bundl|compil|embed|\bdist\b|local\b")
+_BUILT = re.compile(
+    r"(?i)generat|\bgen\b|buil[dt]|bundl|compil|embed|\b(?:dist|out|target|te?mp|logs?|cache)\b|local\b"
+)
 _OTHER_SPELLINGS = ({".yml", ".yaml"}, {".js", ".mjs", ".cjs", ".ts", ".mts"}, {".jsx", ".tsx", ".ts"}, {".md", ".mdx"})
-_ANY_DEPTH = 100
 _SIBLINGS = 3  # the other items of a list that must exist, before a missing one stands out
 
 
@@ -100,12 +100,12 @@ class _Search:
 
     def _is_found(self, mention: PathMention) -> bool:
         """A `cd` is meant from the top or from a package near it, so `app/src/components/ui` is no `ui`."""
-        return self._exists(mention.path, 1 if mention.line.is_shell and mention.is_followed else _ANY_DEPTH)
-
-    def _exists(self, path: str, depth: int = _ANY_DEPTH) -> bool:
-        if any(one.count("/") - path.count("/") <= depth for one in self.tree.ending_in(path)):
-            return True
-        return any(self.subject.disk.exists(one / path) for one in (self.tree.top, self.document.path.parent))
+        path, found = mention.path, self.tree.ending_in(mention.path)
+        if mention.line.is_shell and mention.is_followed:
+            found = [one for one in found if one in self.tree.folders and one.count("/") <= path.count("/") + 1]
+        return bool(found) or any(
+            self.subject.disk.exists(one / path) for one in (self.tree.top, self.document.path.parent)
+        )
 
     def git_saw_it_go(self, mention: PathMention) -> Gone | None:
         """A bare name, such as `config.json`, may mean any file of that name, unless git knows where it went."""
@@ -137,19 +137,22 @@ class _Search:
         folder = posixpath.dirname(mention.path)
         listed = {one.path for one in self.mentions if one.line.group == mention.line.group}
         beside = [path for path in listed if folder and posixpath.dirname(path) == folder]
-        there = sum(map(self._exists, beside))
+        there = sum(self._is_found(PathMention(mention.line, path)) for path in beside)
         if there >= _SIBLINGS and there >= 2 * (len(beside) - there):
             return Gone(f"The {there} others that are listed with it in {code(folder)} do.")
         return None
 
-    def is_source_in_a_known_folder(self, mention: PathMention) -> Gone | None:
-        folder, extension = posixpath.dirname(mention.path), posixpath.splitext(mention.path)[1]
-        if not (extension and is_source(f"x{extension}") and folder in self.tree.folders):
-            return None
-        has_peers = any(posixpath.dirname(one) == folder and one.endswith(extension) for one in self.tree.files)
+    def lies_in_a_known_folder(self, mention: PathMention) -> Gone | None:
+        """Not in a hidden one, where tools keep their state. `docs/topic` may be a branch, so it takes an extension."""
+        known = [folder for folder in folders_above(mention.path) if folder in self.tree.folders]
+        extension = posixpath.splitext(mention.path)[1]
+        has_peers = any(one.startswith(f"{known[0]}/") and one.endswith(extension) for one in self.tree.files if known)
+        is_marked = extension or known[1:] or f"{mention.path}/" in mention.line.text
         naming = (one.line for one in self.mentions if one.path == mention.path)
         is_built = any(_BUILT.search(f"{one.heading} {one.lead_in} {one.text}") for one in naming)
-        return Gone(f"Its folder, {code(folder)}, has no such file.") if has_peers and not is_built else None
+        if not (has_peers and is_marked) or is_built or "/." in f"/{mention.path}":
+            return None
+        return Gone(f"{code(known[-1])} does, but has no {code(mention.path.removeprefix(known[-1] + '/'))}.")
 
     def is_followed(self, mention: PathMention) -> Gone | None:
         if not mention.is_followed:
@@ -190,7 +193,7 @@ _WITNESSES = (
     _Search.has_another_extension,
     _Search.lies_elsewhere,
     _Search.its_neighbours_exist,
-    _Search.is_source_in_a_known_folder,
+    _Search.lies_in_a_known_folder,
     _Search.is_followed,
 )
 

@@ -55,14 +55,18 @@ def test_a_moved_file_gets_its_new_path(project):
         ("The linters are in `.lint.yml`.", "is `.lint.yaml`"),
         ("The rates are in `src/rates.json`.", "is `src/a/rates.json`"),
         ("- `src/a`: x\n- `src/b`: x\n- `src/c`: x\n- `src/d`: x", "3 others"),
-        ("Taxes are in `src/a/tax.py`.", "no such file"),
+        ("Taxes are in `src/a/tax.py`.", "has no `tax.py`"),
+        ("The forms are in `src/forms/`.", "has no `forms`"),
+        ("Read `.lint.yml` before writing code.", "is `.lint.yaml`"),
         ("See [the plan](docs/plan.md).", "leads nowhere"),
         ("@docs/style.md", "leads nowhere"),
         ("```sh\ncd web && make\n```", "can't change into it"),
     ],
 )
 def test_what_shows_that_a_path_is_gone(project, text, said):
-    there = dict.fromkeys([".lint.yaml", "src/a/rates.json", "src/a/x.py", "src/b/x.py", "src/c/web/x.py"], "")
+    there = dict.fromkeys(
+        [".lint.yaml", "src/a/rates.json", "src/a/x.py", "src/b/x.py", "src/c/web/x.py", "WEB.md"], ""
+    )
     project.commit({"CLAUDE.md": text, "docs/guide/a.md": CODE, "tools/seed.sh": "seed", **there})
     project.commit({"docs/guide/a.md": None, "manual/a.md": CODE, "tools/seed.sh": None})
     (note,) = project.notes("stale")
@@ -83,6 +87,7 @@ def test_what_shows_that_a_path_is_gone(project, text, said):
         "The script is `~/bin/deploy.sh`, beside `../infra/main.tf` and `var/job.db`.",
         "See [the site](https://example.com/a.md), or [this](example.com/a.md).",
         "```sh\npython src/pay/tool.py\n```",
+        "Work on `src/topic`, and look in `src/logs/`.",
         "Call it `src/pay/module_name.py`.",
         "```sh\ngit clone $URL\ncd shop\n```",
     ],
