@@ -43,7 +43,7 @@ def agents_left_out(way: WayName, recipient: str) -> list[str]:
 
 
 def what_goes() -> str:
-    return f"{_WHAT_GOES}\nThe sessions are those of {titles(agents_here())}."
+    return f"{_WHAT_GOES}\nThis covers any sessions of {titles(agents_here())}."
 
 
 def amount(waiting: Tasks) -> str:

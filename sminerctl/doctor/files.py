@@ -52,7 +52,7 @@ def roots(facts: Facts) -> Iterator[Result]:
     followed = set(map(os.path.realpath, facts.daemon.roots))
     agents = config.agents_found(facts.settings) if facts.settings else ()
     if others := [agent for agent in agents if agent != "claude-code"]:
-        yield ok(f"The sessions of {titles(others)} are read too.")
+        yield ok(f"The sessions of {titles(others)} are read.")
     if facts.settings and "claude-code" not in agents:
         yield off("The setting `agents` turns Claude Code off.")
         return

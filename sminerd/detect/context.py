@@ -1,4 +1,4 @@
-"""Puts a typed message in its context: what Claude had just done, and what it did next."""
+"""Puts a typed message in its context: what the agent had just done, and what it did next."""
 
 from collections.abc import Iterable
 from itertools import dropwhile, takewhile

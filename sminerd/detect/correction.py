@@ -1,6 +1,6 @@
-"""A correction: words that push back on what Claude just did.
+"""A correction: words that push back on what the agent just did.
 
-    Claude: Bash npm install lodash
+    Agent:  Bash npm install lodash
     Person: no, we use pnpm here
 
 A cue is enough to make the signal, but only a verdict confirms it: the cues alone are right half of the time.

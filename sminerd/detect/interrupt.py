@@ -1,6 +1,6 @@
 """An interrupt: the person pressed Esc, or refused a call at the permission prompt.
 
-    Claude: Bash rm -rf ./vendor    (refused)
+    Agent:  Bash rm -rf ./vendor    (refused)
     Person: we commit the vendor folder
 
 One keypress can leave a rejection, cancelled siblings, a marker and then a message. That is one signal: the message
@@ -39,7 +39,7 @@ def _silent(window: Window, index: int) -> Signal | None:
     work = list(takewhile(lambda turn: turn.kind is not TurnKind.MESSAGE, window.before(index)))
     call = window.call_of(index) or next((turn for turn in work if turn.kind is TurnKind.CALL), None)
     excerpt = f"(interrupted) {call.action if call else ''}".strip()
-    if stop.name == "text":  # Claude was thinking or talking, so no call was stopped and nothing can recur
+    if stop.name == "text":  # the agent was thinking or talking, so no call was stopped and nothing can recur
         spoke = call or any(turn.kind is TurnKind.REPLY for turn in work)
         return Signal(stop.id, SignalKind.INTERRUPT, "", excerpt, confirmed=False, lasting=False) if spoke else None
     # Approving a plan is often logged as refusing it, and a dismissed question only means "let me say it my way".

@@ -1,9 +1,9 @@
-"""A manual fix-up: a file that Claude wrote changed by more than whitespace, and nothing Claude ran explains it.
+"""A manual fix-up: a file that the agent wrote changed by more than whitespace, and nothing the agent ran explains it.
 
-    Claude: Write config.py
+    Agent:  Write config.py
     Notice: config.py was modified
 
-Nearly all such changes come from Claude's own formatter, git command or subagent, so any of those explains one.
+Nearly all such changes come from the agent's own formatter, git command or subagent, so any of those explains one.
 """
 
 import re
@@ -33,7 +33,7 @@ def detect(window: Window) -> Iterator[Signal]:
 
 
 def _unexplained_since(window: Window, index: int) -> Turn | None:
-    """Claude's last write to the file, if nothing since could have changed the file, or has shown the change."""
+    """The agent's last write to the file, if nothing since could have changed the file, or has shown the change."""
     path = window.turns[index].text
     for turn in window.before(index):
         if turn.kind is TurnKind.CALL and turn.action.is_edit:

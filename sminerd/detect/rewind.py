@@ -3,7 +3,7 @@
     Person: change the greeting               (answered, then rewound)
     Person: change the greeting, but keep the signature
 
-A prompt that was cancelled before any answer, or sent again as it was, is no friction with Claude's work.
+A prompt that was cancelled before any answer, or sent again as it was, is no friction with the agent's work.
 """
 
 from collections.abc import Iterator

@@ -12,7 +12,7 @@ SETTLE_SECONDS = 60
 def settles_at(evidence: Sequence[Evidence], answered: Collection[int], min_count: int, now: float) -> float:
     """When a finding will stand on settled evidence alone; `now` if it does.
 
-    Claude's reply can change the verdict on a message. Only as much evidence has to settle as makes a finding,
+    The agent's reply can change the verdict on a message. Only as much evidence has to settle as makes a finding,
     so that saying it once more doesn't put the notification off.
     """
 

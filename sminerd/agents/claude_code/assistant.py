@@ -3,7 +3,8 @@
 from sminerd.agents.claude_code import tools
 from sminerd.agents.claude_code.lines import ContentBlock, Entry
 from sminerd.agents.claude_code.state import AwaitedCall
-from sminerd.agents.claude_code.writer import CONTEXT_LIMIT, TurnWriter
+from sminerd.agents.claude_code.writer import TurnWriter
+from sminerd.agents.turn_parts import CONTEXT_LIMIT
 from sminerd.model.actions import EDITING
 from sminerd.model.own_runs import is_own_run
 from sminerd.model.turns import TurnKind

@@ -1,35 +1,18 @@
 """Makes turns: gives each its id, scene and time, and redacts its text."""
 
 from collections.abc import Callable
-from datetime import UTC, datetime
 from functools import cache
-from hashlib import blake2b
 
 from sminerd.agents.claude_code import state as states
 from sminerd.agents.claude_code.hooks import BlockNotice
 from sminerd.agents.claude_code.lines import Entry, decode_all
 from sminerd.agents.errors import kept_error
+from sminerd.agents.turn_parts import CONTEXT_LIMIT, NAME_LIMIT, PATH_LIMIT, seconds_of, short_hash
 from sminerd.ingest.redact import Redactor
 from sminerd.model.turns import MESSAGE_LIMIT, Channel, Scene, Turn, TurnKind
 from sminerd.paths import is_within
 
-CONTEXT_LIMIT = 300
-_NAME_LIMIT = 200
-_PATH_LIMIT = 1_000
 _TASK_LIMIT = 40
-
-
-def short_hash(text: str) -> int:
-    """A positive 63-bit number, which SQLite stores in eight bytes."""
-    return int.from_bytes(blake2b(text.encode(), digest_size=8).digest()) >> 1
-
-
-def _seconds(timestamp: str) -> float:
-    try:
-        moment = datetime.fromisoformat(timestamp)
-        return (moment if moment.tzinfo else moment.replace(tzinfo=UTC)).timestamp()
-    except (ValueError, OverflowError):
-        return 0.0
 
 
 class TurnWriter:
@@ -54,15 +37,15 @@ class TurnWriter:
         self._uuid, self.offset, self._count = original or line.uuid or "", offset, 0
         self.subagent = bool(line.is_sidechain)
         if line.session_id:
-            state.session = line.session_id[:_NAME_LIMIT]
+            state.session = line.session_id[:NAME_LIMIT]
         if line.timestamp and line.type != "queue-operation":
             self._previous_timestamp = state.timestamp
-            state.timestamp = line.timestamp[:_NAME_LIMIT]
+            state.timestamp = line.timestamp[:NAME_LIMIT]
         state.hosted = state.hosted or (line.entrypoint or "").startswith("sdk-")
         if line.git_branch is not None:
             state.branch = line.git_branch
         if line.cwd and line.cwd != state.cwd:
-            self._move_to(line.cwd[:_PATH_LIMIT].replace("\x00", ""))
+            self._move_to(line.cwd[:PATH_LIMIT].replace("\x00", ""))
 
     def lines_at(self, offset: int) -> list[Entry]:
         """An earlier line of the file, read again."""
@@ -80,7 +63,7 @@ class TurnWriter:
         self._append(
             kind,
             text and self.clean(text),
-            str(name)[:_NAME_LIMIT],
+            str(name)[:NAME_LIMIT],
             detail and self.clean(detail),
             ref,
             self.state.timestamp,
@@ -102,7 +85,7 @@ class TurnWriter:
         if starts_command:
             state.task = words.partition(" --")[0].strip("\"'")[:_TASK_LIMIT]
         elif state.command:
-            state.note_message(_seconds(state.timestamp) - _seconds(self._previous_timestamp or state.timestamp))
+            state.note_message(seconds_of(state.timestamp) - seconds_of(self._previous_timestamp or state.timestamp))
         self._append(TurnKind.MESSAGE, words, channel.value, self._clean_said(), parent, timestamp or state.timestamp)
         state.replied, state.said = False, ""
 
@@ -111,7 +94,7 @@ class TurnWriter:
 
     def save(self) -> bytes:
         self._clean_said()
-        self.state.branch = self.redactor.clean(self.state.branch, _NAME_LIMIT)
+        self.state.branch = self.redactor.clean(self.state.branch, NAME_LIMIT)
         return states.save(self.state)
 
     def _clean_said(self) -> str:
@@ -132,7 +115,7 @@ class TurnWriter:
             kind,
             self._scene(),
             timestamp,
-            _seconds(timestamp),
+            seconds_of(timestamp),
             text,
             name,
             detail,
@@ -145,7 +128,7 @@ class TurnWriter:
         state = self.state
         key = (state.session or state.stream, state.cwd, state.branch, state.command, self.subagent, state.hosted)
         if (scene := self._scenes.get(key)) is None:
-            branch = self.redactor.clean(state.branch, _NAME_LIMIT)
+            branch = self.redactor.clean(state.branch, NAME_LIMIT)
             scene = Scene(key[0], state.cwd, branch, state.command, self.subagent, hosted=state.hosted)
             self._scenes[key] = scene
         return scene
