@@ -22,7 +22,7 @@ from sminerd.instructions.defuse import code, short
 from sminerd.model.actions import ActionKind
 from sminerd.model.audit import Note, NoteKind
 from sminerd.model.remedies import Operation, Proposal, RemedyKind, ReplaceLine
-from sminerd.model.setup import Document
+from sminerd.model.setup import Document, Loading
 from sminerd.model.turns import TurnKind
 from sminerd.shell.scanner import scan
 
@@ -65,7 +65,9 @@ def check(subject: Subject) -> Iterator[Observation]:
     top = Path(subject.repo)
     if not subject.repo or not subject.disk.exists(top / ".git"):
         return
-    documents = [one for one in subject.read if one.path.is_relative_to(top)]
+    # A file that is switched off counts too: other agents read it, and the audit offers to import it.
+    switched_off = [one for one in subject.documents if one.loading is Loading.SHADOWED and one.path.suffix == ".md"]
+    documents = [one for one in (*subject.read, *switched_off) if one.path.is_relative_to(top)]
     if documents and (tree := Tree(top, subject.disk)).files:
         for document in documents:
             yield from _Search(subject, tree, document).observations()

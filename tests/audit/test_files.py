@@ -37,6 +37,11 @@ def test_no_rule_is_lost(project, files):
     assert project.notes("not_loaded") == []
 
 
+def test_a_shadowed_file_is_searched_for_lost_paths_too(project, repo):
+    project.commit({"CLAUDE.md": "Be brief.\n", "AGENTS.md": "See [the plan](docs/plan.md).\n"})
+    assert [note.file for note in project.notes("stale")] == [str(repo / "AGENTS.md")]
+
+
 def test_a_moved_file_gets_its_new_path(project):
     line = "- Routes are in `./src/routes.py`, beside `src/routes.pyi`."
     project.commit({"CLAUDE.md": f"{line}\n", "src/routes.py": CODE, "src/routes.pyi": ""})
