@@ -130,8 +130,8 @@ def test_no_text_stops_the_audit(project, history, repo):
     for _ in range(25):
         for name in ("CLAUDE.md", "AGENTS.md"):
             (repo / name).write_text("".join(chance.choices(pieces.split("|"), k=400)))
-        rows = (repo / "CLAUDE.md").read_text().count("\n") + 1
-        assert all(1 <= (note.line or 1) <= rows for note in project.audited().audit.notes)
+        for note in project.audited().audit.notes:
+            assert 1 <= (note.line or 1) <= (repo / note.file).read_text().count("\n") + 1
 
 
 def test_the_end_of_a_file_that_an_agent_cuts_off(project, repo):
