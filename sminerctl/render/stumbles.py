@@ -16,7 +16,7 @@ _LISTED = 10
 _SINCE_ADOPTION = {Outcome.WORKED: "stopped", Outcome.NOT_WORKING: "not working"}
 
 
-class Cost(Struct, frozen=True):
+class StumbleCost(Struct, frozen=True):
     finding: FindingView
     state: str  # of its fix, in a word or two
     # Of the costliest stumble's failed calls, in percent:
@@ -24,13 +24,14 @@ class Cost(Struct, frozen=True):
     sessions: float
 
 
-def costs(made: Report) -> list[Cost]:
+def costs(made: Report) -> list[StumbleCost]:
     """The open and the adopted stumbles that came up in the report's window, the costliest first."""
     found = [one for one in (*made.findings, *made.accepted) if one.kind is SignalKind.STUMBLE and one.count]
     found.sort(key=lambda one: (-one.count, -one.sessions))
     most = found[0].count if found else 0
     return [
-        Cost(one, _state(one), round(100 * one.count / most, 2), round(100 * one.sessions / most, 2)) for one in found
+        StumbleCost(one, _state(one), round(100 * one.count / most, 2), round(100 * one.sessions / most, 2))
+        for one in found
     ]
 
 
@@ -40,7 +41,7 @@ def _state(finding: FindingView) -> str:
     return "draft" if drafts.is_draft(finding) else "ready"
 
 
-def summary(rows: Sequence[Cost]) -> str:
+def summary(rows: Sequence[StumbleCost]) -> str:
     calls = counted(sum(row.finding.count for row in rows), "failed call")
     return f"{counted(len(rows), 'mistake')} that the agent made in session after session cost {calls}."
 
@@ -53,6 +54,6 @@ def section(made: Report) -> Iterator[Block]:
     yield Table(("Stumble", "Failed calls", "Sessions", "Fix"), list(map(_cells, rows[:_LISTED])))
 
 
-def _cells(row: Cost) -> list[str]:
+def _cells(row: StumbleCost) -> list[str]:
     one = row.finding
     return [f"`{one.id}` {one_line(one.title, 160)}", str(one.count), str(one.sessions), row.state]

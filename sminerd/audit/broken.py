@@ -8,7 +8,7 @@
 from collections.abc import Iterator
 
 from sminerd.audit.rules import bans, conventions, steps
-from sminerd.audit.rules.tally import Tally, calls_that_ran
+from sminerd.audit.rules.tally import ChanceCount, calls_that_ran
 from sminerd.audit.subject import EXAMPLES, Observation, Subject, counted, date, sessions_of
 from sminerd.guards import validate
 from sminerd.guards.replay import Replay
@@ -21,11 +21,11 @@ MIN_BREACHES = 2  # one may be an exception that the user agreed to
 MIN_CHANCES = 5  # before a rule is called kept
 
 
-def tallies(subject: Subject) -> list[Tally]:
+def tallies(subject: Subject) -> list[ChanceCount]:
     return [tally for kind in (steps, bans, conventions) for tally in kind.tallies(subject)] if subject.sessions else []
 
 
-def check(subject: Subject, counted_rules: list[Tally]) -> Iterator[Observation]:
+def check(subject: Subject, counted_rules: list[ChanceCount]) -> Iterator[Observation]:
     for tally in (one for one in counted_rules if len(one.breaches) >= MIN_BREACHES):
         count, sessions = len(tally.breaches), sessions_of(tally.breaches)
         what = tally.breach.replace("{}", f"{count:,} of {len(tally.chances):,}")
@@ -40,7 +40,7 @@ def check(subject: Subject, counted_rules: list[Tally]) -> Iterator[Observation]
         yield Observation(note, _fix(subject, tally), tally.breach)
 
 
-def kept(subject: Subject, counted_rules: list[Tally]) -> Iterator[KeptRule]:
+def kept(subject: Subject, counted_rules: list[ChanceCount]) -> Iterator[KeptRule]:
     for tally in counted_rules:
         if len(tally.chances) >= MIN_CHANCES and not (tally.breaches or tally.is_doubtful):
             what = tally.kept.replace("{}", f"{len(tally.chances):,}")
@@ -49,7 +49,7 @@ def kept(subject: Subject, counted_rules: list[Tally]) -> Iterator[KeptRule]:
             yield KeptRule(str(line.path), line.number, message, len(tally.chances), sessions, subject.repo)
 
 
-def _fix(subject: Subject, tally: Tally) -> Proposal | None:
+def _fix(subject: Subject, tally: ChanceCount) -> Proposal | None:
     """Without the edits that install it, which need the finding's id. One bad session calls for no guard."""
     if tally.guard is None or validate.fault(tally.guard) or sessions_of(tally.breaches) < 2:
         return None
@@ -66,7 +66,7 @@ def _fix(subject: Subject, tally: Tally) -> Proposal | None:
     return Proposal(RemedyKind.HOOK, rule, guard=guard, backtest=record, repo=subject.repo)
 
 
-def _backtest(subject: Subject, tally: Tally, guard: Guard) -> Backtest:
+def _backtest(subject: Subject, tally: ChanceCount, guard: Guard) -> Backtest:
     replay, chances = Replay(guard), set(tally.chances)
     caught, alarms = 0, []
     for session in subject.sessions_given(tally.line):

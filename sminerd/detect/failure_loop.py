@@ -1,7 +1,7 @@
-"""A failure loop: Claude ran the same shell command again, with nothing changed, and it failed again.
+"""A failure loop: the agent ran the same shell command again, with nothing changed, and it failed again.
 
-    Claude: Bash go test ./...    (fails)
-    Claude: Bash go test ./...    (fails)
+    Agent:  Bash go test ./...    (fails)
+    Agent:  Bash go test ./...    (fails)
 
 Failing, editing and failing again is ordinary debugging. A loop of any length is one signal, at its second failure.
 """

@@ -1,10 +1,10 @@
-"""A hook block: one of the user's hooks rejected an action, so Claude didn't know a rule that is already enforced.
+"""A hook block: one of the user's hooks rejected an action, so the agent didn't know a rule that is already enforced.
 
-    Claude: Edit package-lock.json
+    Agent:  Edit package-lock.json
     Hook:   [no-lockfiles.sh]: Run npm install instead.
 
 These are guardrail activity and no signal: a block that gives no reason, a block by one of sminer's own guards, and a
-hook that only makes Claude think twice, and lets the very same call through the second time.
+hook that only makes the agent think twice, and lets the very same call through the second time.
 """
 
 import re

@@ -22,7 +22,7 @@ class Evidence(Struct, frozen=True):
     time: float
     excerpt: str  # the whole message; for a signal grouped by key, the reason, error or path
     sentence: str = ""  # the part of the message that states the rule; empty for a signal grouped by key
-    action: Action = NO_ACTION  # what Claude had just done: the call that was corrected, refused, blocked or failing
+    action: Action = NO_ACTION  # what the agent had just done: the call that was corrected, refused, blocked or failing
     next_action: Action = NO_ACTION  # what it did next; for a failure loop, the invocation that finally worked, if any
     confirmed: bool = False  # the words push back
     context: str = ""  # the message that a rewind replaced, or what cured a stumble

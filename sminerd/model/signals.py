@@ -42,11 +42,11 @@ class Message(Struct, frozen=True):
     text: str
     channel: Channel = Channel.PROMPT
     after_interrupt: bool = False
-    after_tool: bool = True  # Claude used a tool since the previous typed message
-    action: Action = NO_ACTION  # Claude's last call since then
-    assistant: str = ""  # the end of Claude's last text
-    reply: str = ""  # the opening of Claude's answer; empty until it comes
-    next_action: Action = NO_ACTION  # Claude's first shell command or edit after the message; empty until it comes
+    after_tool: bool = True  # the agent used a tool since the previous typed message
+    action: Action = NO_ACTION  # the agent's last call since then
+    assistant: str = ""  # the end of the agent's last text
+    reply: str = ""  # the opening of the agent's answer; empty until it comes
+    next_action: Action = NO_ACTION  # the agent's first shell command or edit after the message; empty until it comes
 
 
 class Judgement(Struct, frozen=True):
@@ -128,7 +128,7 @@ class HookBlock(Struct, frozen=True):
     turn: int
     hook: str
     guard: str = ""  # the finding's id, if the hook is one of sminer's guards
-    workaround: Action = NO_ACTION  # the call by which Claude got round the block
+    workaround: Action = NO_ACTION  # the call by which the agent got round the block
     resent: bool = False  # the same call was sent again, unchanged, and went through
 
 

@@ -15,18 +15,18 @@ _ACTION_KINDS = {kind.value: kind for kind in ActionKind}
 class TurnKind(StrEnum):
     """What happened. The comments say what `text`, `name` and `detail` hold for each kind."""
 
-    MESSAGE = "message"  # the person's words; their Channel; the end of Claude's last text
-    REPLY = "reply"  # the opening of Claude's first text after a message
+    MESSAGE = "message"  # the person's words; their Channel; the end of the agent's last text
+    REPLY = "reply"  # the opening of the agent's first text after a message
     CALL = "call"  # the command, path or other target; the tool; its ActionKind
     FAILURE = "failure"  # the lines that state the error, the best first; its Fault, if any; the exit code, if given
     REJECTION = "rejection"  # the person refused a call. Their feedback, if any, is the next turn
-    INTERRUPT = "interrupt"  # the person pressed Esc: ""; what Claude was at, "call" or "text"
+    INTERRUPT = "interrupt"  # the person pressed Esc: ""; what the agent was at, "call" or "text"
     DENIAL = "denial"  # a call that never ran, and no person or hook refused it. With a Fault it is like a FAILURE
     BLOCK = "block"  # a hook's reason; its event and tool, as in `PreToolUse:Bash`; its script's name
     HOOK = "hook"  # the command of a hook that failed or was slow; its event; how it went, as HookRun reads it
     RESENT = "resent"  # the call before it repeats, unchanged, one that a hook denied
     MANNER = "manner"  # ""; the Manner in which the call before it was asked to run
-    CONTENT = "content"  # the path of a file that Claude wrote and then saw again; its Sighting
+    CONTENT = "content"  # the path of a file that the agent wrote and then saw again; its Sighting
     COMMAND = "command"  # ""; a slash command's name without the slash, or "!" for the person's own shell command
     INSTRUCTIONS = "instructions"  # the path of an instruction file that was loaded; "start" or "nested"
 
@@ -55,14 +55,14 @@ class Channel(StrEnum):
     """How a typed message arrived."""
 
     PROMPT = "prompt"
-    QUEUED = "queued"  # typed while Claude worked
+    QUEUED = "queued"  # typed while the agent worked
     REJECTION = "rejection"  # feedback on a refused call
     NOTE = "approval_note"  # typed beside an approval
-    ANSWER = "answer"  # a free-text answer to Claude's question
+    ANSWER = "answer"  # a free-text answer to the agent's question
 
 
 class Sighting(StrEnum):
-    """How a file compares with what Claude last wrote to it, whitespace aside."""
+    """How a file compares with what the agent last wrote to it, whitespace aside."""
 
     SAME = "same"
     CHANGED = "changed"

@@ -20,7 +20,7 @@ class SignalView(Struct, frozen=True):
     lasting: bool
     finding: str | None
     repo: str = ""
-    action: str = ""  # what Claude had just done
+    action: str = ""  # what the agent had just done
     context: str = ""  # the message that a rewind replaced
     agent: str = ""
     findings: tuple[str, ...] = ()  # every finding that it counts toward; `finding` is the first
@@ -87,7 +87,7 @@ class FindingView(Struct, frozen=True):
 class Guardrail(Struct, frozen=True):
     hook: str
     count: int
-    saves: int  # the blocks that Claude didn't get round
+    saves: int  # the blocks that the agent didn't get round
     bypassed: int
     last_seen: str
     workarounds: tuple[str, ...] = ()  # a few of the calls that got round it

@@ -29,7 +29,7 @@ _MISSING = re.compile(r"command not found: (\S+)|(\S+): (?:command )?not found|'
 _FAILED = re.compile(r"(`[^`]{2,50}`|[^.:]{2,50}?) (?:failed|(?:is|are) failing)\b")
 _OFF_LIMITS = re.compile(r"\b(?:protected|generated|read-only|not allowed|forbidden|banned|prohibited)\b", re.I)
 _OWN_MACHINE = re.compile(r"(?<![\w.])(?:~/|/(?:Users|home|tmp|private|var)/|[A-Z]:\\)")
-_BLOCKS_OF_A_LOOP = 3  # in a session, on average; a Stop hook that speaks this often is there to keep Claude going
+_BLOCKS_OF_A_LOOP = 3  # in a session, on average; a Stop hook that speaks this often is there to keep the agent going
 
 
 def keyed_rule(case: Case) -> Rule:

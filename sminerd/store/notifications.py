@@ -20,7 +20,7 @@ def record(db: Connection, names: Iterable[str], times: Sequence[float]) -> None
 
 
 def answered(db: Connection, turns: Iterable[int]) -> set[int]:
-    """The typed messages among these that Claude has answered, in words or with a call."""
+    """The typed messages among these that the agent has answered, in words or with a call."""
     rows = db.execute(
         """SELECT turn FROM messages
            WHERE turn IN (SELECT value FROM json_each(?)) AND (reply != '' OR next_action != '')""",

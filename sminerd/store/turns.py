@@ -142,7 +142,7 @@ def mark_all_pending(db: Connection) -> None:
 
 
 def replaced_prompts(db: Connection, stream: int, prompts: Iterable[int]) -> dict[int, str]:
-    """For each prompt that has one, the latest earlier prompt under the same line that Claude had answered."""
+    """For each prompt that has one, the latest earlier prompt under the same line that the agent had answered."""
     rows = db.execute(
         """SELECT later.id, earlier.text FROM turns AS later INDEXED BY turns_id
            JOIN turns AS earlier INDEXED BY turns_prompts ON earlier.ref = later.ref AND earlier.kind = 'message'

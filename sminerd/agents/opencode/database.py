@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
 
-from sminerd.agents.opencode.sessions import PAGE, START, Layout, Page, Position, SessionHeader, StoredMessage
+from sminerd.agents.opencode.sessions import PAGE, START, Batch, Layout, Position, SessionHeader, StoredMessage
 from sminerd.agents.records import decoded, number_at, record_at, text_at
 from sminerd.ingest.scan import stamps_of
 from sminerd.model.ingest import Stamp
@@ -86,7 +86,7 @@ def sessions(path: str, latest: int = -1) -> dict[str, Stamp]:
     return found
 
 
-def page(path: str, session: str, positions: dict[int, Position]) -> tuple[Page, Stamp]:
+def page(path: str, session: str, positions: dict[int, Position]) -> tuple[Batch, Stamp]:
     """The session's messages after the position given for its layout, or from its start."""
     with _snapshot(path) as db:
         for layout in reversed(_layouts(db)):
@@ -94,7 +94,7 @@ def page(path: str, session: str, positions: dict[int, Position]) -> tuple[Page,
                 after = positions.get(layout, START)
                 previous = _messages(db, layout, "<= (?, ?) ORDER BY 1 DESC, 2 DESC LIMIT 1", session, *after)
                 messages = _messages(db, layout, f"> (?, ?) ORDER BY 1, 2 LIMIT {PAGE}", session, *after)
-                return Page(_header(db, layout, session), next(iter(previous), None), messages), stamp
+                return Batch(_header(db, layout, session), next(iter(previous), None), messages), stamp
     raise FileNotFoundError(session)
 
 

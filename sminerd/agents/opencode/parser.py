@@ -3,7 +3,7 @@
 from msgspec import Struct
 
 from sminerd.agents.opencode import calls
-from sminerd.agents.opencode.sessions import Layout, Page, Position, SessionHeader, StoredMessage
+from sminerd.agents.opencode.sessions import Batch, Layout, Position, SessionHeader, StoredMessage
 from sminerd.agents.record_parser import SessionParser
 from sminerd.agents.records import Record, at, first_text, list_at, number_at, text_at
 from sminerd.agents.session_writer import SHELL_ESCAPE, SessionWriter
@@ -25,7 +25,7 @@ class OpenCodeParser(SessionParser[SessionProgress]):
     def __init__(self, out: SessionWriter) -> None:
         super().__init__(out, SessionProgress)
 
-    def read_page(self, page: Page, offset: int) -> int:
+    def read_page(self, page: Batch, offset: int) -> int:
         """Reads up to the first message that isn't finished. Gives the offset after the last one read."""
         header, previous = page.header, page.previous
         self.out.starts(header.id, header.parent)

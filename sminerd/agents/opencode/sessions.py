@@ -34,7 +34,7 @@ class StoredMessage(Struct, frozen=True):
     parts: list[Record]  # version 2 has these in `data`
 
 
-class Page(Struct, frozen=True):
+class Batch(Struct, frozen=True):
     header: SessionHeader
     previous: StoredMessage | None  # the one that now stands before the first; an undo deletes messages
     messages: list[StoredMessage]  # at most PAGE

@@ -6,7 +6,7 @@ A session is `session/<project>/<id>.json`, its messages are in `message/<id>/`,
 import os
 from pathlib import Path
 
-from sminerd.agents.opencode.sessions import PAGE, Layout, Page, Position, SessionHeader, StoredMessage
+from sminerd.agents.opencode.sessions import PAGE, Batch, Layout, Position, SessionHeader, StoredMessage
 from sminerd.agents.records import Record, decoded, number_at, record_at, text_at
 from sminerd.ingest.scan import stamps_of
 from sminerd.ingest.tail import MAX_LINE, NOT_A_TRANSCRIPT, opened
@@ -24,7 +24,7 @@ def stamp_with_messages(path: str, own: Stamp) -> Stamp:
     return Stamp(int(Layout.FILES), len(messages), max(times))
 
 
-def page(path: str, after: Position) -> tuple[Page, Stamp]:
+def page(path: str, after: Position) -> tuple[Batch, Stamp]:
     with opened(path) as (file, own):
         session = record_at(decoded(file.read(MAX_LINE)))
     if "directory" not in session:
@@ -38,7 +38,7 @@ def page(path: str, after: Position) -> tuple[Page, Stamp]:
     files = _message_files(path)  # ids start with their time
     done = sum(Path(file).stem <= after[1] for file in files)
     previous = _message(files[done - 1]) if done else None
-    return Page(header, previous, [_message(file) for file in files[done : done + PAGE]]), stamp
+    return Batch(header, previous, [_message(file) for file in files[done : done + PAGE]]), stamp
 
 
 def _message_files(session: str) -> list[str]:

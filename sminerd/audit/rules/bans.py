@@ -12,7 +12,7 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from sminerd.audit.file_lines import CODE_SPAN, FileLine, without_code
-from sminerd.audit.rules.tally import Tally, calls_that_ran, commands_of, is_limited, own_commands
+from sminerd.audit.rules.tally import ChanceCount, calls_that_ran, commands_of, is_limited, own_commands
 from sminerd.audit.subject import Subject
 from sminerd.guards.literal import says_just_that
 from sminerd.guards.prove import candidates
@@ -33,7 +33,7 @@ _PACKAGE_MANAGER = re.compile(r"package manager(?::| is) (npm|pnpm|yarn|bun)\b(?
 _LONGEST = 200  # a longer sentence says more than a guard can
 
 
-def tallies(subject: Subject) -> Iterator[Tally]:
+def tallies(subject: Subject) -> Iterator[ChanceCount]:
     lines, seen = list(chain(*subject.binding_lines())), set()
     for line in lines:
         for sentence, guard in _guards(line):
@@ -80,10 +80,10 @@ def _has_a_subproject(subject: Subject, guard: Guard) -> bool:
     return bool(names and subject.repo and subject.disk.folders_holding(Path(subject.repo), names))
 
 
-def _tally(subject: Subject, line: FileLine, sentence: str, guard: Guard) -> Tally:
+def _tally(subject: Subject, line: FileLine, sentence: str, guard: Guard) -> ChanceCount:
     rule = f"“{short(sentence, 100).rstrip('.')}”"
     breach, kept = f"the agent broke {rule} in {{}} chances", f"the agent kept {rule} in all {{}} chances"
-    tally = Tally(line, subject.written(line), breach, kept, guard)
+    tally = ChanceCount(line, subject.written(line), breach, kept, guard)
     replay, near = Replay(guard), _near_misses(guard, sentence)
     for session in subject.sessions_given(line):
         replay.restart()

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from itertools import chain
 
 from sminerd.audit.file_lines import CODE_SPAN, FileLine
-from sminerd.audit.rules.tally import Tally, calls_that_ran, own_commands
+from sminerd.audit.rules.tally import ChanceCount, calls_that_ran, own_commands
 from sminerd.audit.subject import Subject
 from sminerd.guards.remarks import listed
 from sminerd.instructions.defuse import code
@@ -22,7 +22,7 @@ _BOTS = ("dependabot/", "renovate/")
 _BY_GIT = r"Merge |Revert |(?:fixup|squash|amend)! "
 
 
-def tallies(subject: Subject) -> Iterator[Tally]:
+def tallies(subject: Subject) -> Iterator[ChanceCount]:
     lines = [line for line in chain(*subject.binding_lines()) if not (line.is_shell or _LOOSE.search(line.prose))]
     if line := next((line for line in lines if _COMMITS.match(line.prose)), None):
         breach, kept = "{} commit messages weren't conventional", "all {} commit messages were conventional"
@@ -45,8 +45,8 @@ def _tally(
     kept: str,
     names_in: Callable[[Turn], list[str]],
     is_right: Callable[[str], object],
-) -> Tally:
-    tally = Tally(line, subject.written(line), breach, kept)
+) -> ChanceCount:
+    tally = ChanceCount(line, subject.written(line), breach, kept)
     for session in subject.sessions_given(line):
         for call, said in calls_that_ran(session):
             for name in names_in(call)[:1] if call.time > tally.since else ():

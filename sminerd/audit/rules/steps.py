@@ -14,7 +14,7 @@ from pathlib import Path
 from msgspec import Struct
 
 from sminerd.audit.file_lines import CODE_SPAN, FileLine, without_code
-from sminerd.audit.rules.tally import Tally, commands_of, is_limited, own_commands
+from sminerd.audit.rules.tally import ChanceCount, commands_of, is_limited, own_commands
 from sminerd.audit.subject import Session, Subject
 from sminerd.guards.replay import refusals, root_of
 from sminerd.guards.script.patterns import is_any, is_source
@@ -71,7 +71,7 @@ _LANGUAGES = {
 _GIT_HOOK_FILES = (".husky/{}", ".git/hooks/{}", ".githooks/{}", ".pre-commit-config.yaml", "lefthook.yml", "hk.pkl")
 
 
-class Step(Struct, frozen=True):
+class RequiredStep(Struct, frozen=True):
     line: FileLine
     moment: Moment
     name: str  # "`cargo test`", or "the tests"
@@ -80,7 +80,7 @@ class Step(Struct, frozen=True):
     command: str = ""  # its program and subcommands
 
 
-def tallies(subject: Subject) -> Iterator[Tally]:
+def tallies(subject: Subject) -> Iterator[ChanceCount]:
     seen = set()
     for step in (step for lines in subject.binding_lines() for line in lines for step in _steps(line, lines)):
         if (step.name, step.moment) not in seen and not _is_run_by_a_hook(subject, step):
@@ -88,7 +88,7 @@ def tallies(subject: Subject) -> Iterator[Tally]:
             yield _tally(subject, step)
 
 
-def _steps(line: FileLine, lines: Sequence[FileLine]) -> Iterator[Step]:
+def _steps(line: FileLine, lines: Sequence[FileLine]) -> Iterator[RequiredStep]:
     """The moment is in the command's own sentence, or else in what introduces a bare command."""
     is_bare = line.is_shell or re.match(r"(?i)(?:[\w *]{1,25}: ?\**|run:?)? ?`", line.text)
     if is_bare and not _moment(line.text):
@@ -118,14 +118,14 @@ def _steps(line: FileLine, lines: Sequence[FileLine]) -> Iterator[Step]:
             yield from _commands(line, moment, CODE_SPAN.findall(sentence))
             for words, job in _NAMED_JOBS.items() if "`" not in sentence and sentence[-1] != ":" else ():
                 if re.search(rf"\b(?:run|running|and)(?: the| all)* (?:{words})\b", prose):
-                    yield Step(line, moment, job, (), _JOBS[job])
+                    yield RequiredStep(line, moment, job, (), _JOBS[job])
 
 
 def _moment(text: str) -> Moment | None:
     return next((moment for moment in _MOMENTS if re.search(moment.words, without_code(text))), None)
 
 
-def _commands(line: FileLine, moment: Moment, written: Sequence[str]) -> Iterator[Step]:
+def _commands(line: FileLine, moment: Moment, written: Sequence[str]) -> Iterator[RequiredStep]:
     for text in written:
         found = [command for command in commands_of(text) if command.argv]
         if any(command.program in SCENERY for command in found) or re.search(r"[<{$]", text.partition("#")[0]):
@@ -134,7 +134,7 @@ def _commands(line: FileLine, moment: Moment, written: Sequence[str]) -> Iterato
             words = _telling_words(command)
             job = "|".join(pattern for pattern in _JOBS.values() if re.search(pattern, " ".join(words)))
             if words and (job or command.program in WITH_SUBCOMMANDS):
-                yield Step(line, moment, code(" ".join(command.argv), 60), words, job, name_of(command))
+                yield RequiredStep(line, moment, code(" ".join(command.argv), 60), words, job, name_of(command))
 
 
 def _telling_words(command: SimpleCommand) -> tuple[str, ...]:
@@ -146,7 +146,7 @@ def _telling_words(command: SimpleCommand) -> tuple[str, ...]:
     return tuple(words[: 2 if words and words[0] in WITH_SUBCOMMANDS else 1])
 
 
-def _is_run_by_a_hook(subject: Subject, step: Step) -> bool:
+def _is_run_by_a_hook(subject: Subject, step: RequiredStep) -> bool:
     """By git's or the agent's. A hook that hands on to a task of all checks may run any step."""
     top = Path(subject.repo)
     files = {top / name.format(hook) for hook in step.moment.git_hooks or ("pre-commit",) for name in _GIT_HOOK_FILES}
@@ -159,13 +159,13 @@ def _is_run_by_a_hook(subject: Subject, step: Step) -> bool:
     return any(re.search(pattern, row) for row in rows)
 
 
-def _tally(subject: Subject, step: Step) -> Tally:
+def _tally(subject: Subject, step: RequiredStep) -> ChanceCount:
     what = f"{step.moment.chances} that followed edits to source"
     breach, kept = f"{step.name} didn't run before {{}} {what}", f"{step.name} ran before all {{}} {what}"
     if not step.moment.commands:
         breach = f"{step.name} never ran in {{}} sessions that edited source"
         kept = f"{step.name} ran in all {{}} sessions that edited source"
-    tally = Tally(step.line, subject.written(step.line), breach, kept, _reminder(step))
+    tally = ChanceCount(step.line, subject.written(step.line), breach, kept, _reminder(step))
     extensions, in_part = _extensions(subject, step), 0
     for session in subject.sessions_given(step.line):
         for chance, stretch in _stretches(session, step.moment):
@@ -209,14 +209,14 @@ def _before(turn: Turn, chance: Turn, moment: Moment) -> Iterator[SimpleCommand]
         yield from [command] if command.argv else []
 
 
-def _does(command: SimpleCommand, step: Step) -> bool:
+def _does(command: SimpleCommand, step: RequiredStep) -> bool:
     if not step.words:
         return _is_of_the_job(command, step)
     words = _telling_words(command)
     return words[: len(step.words)] == step.words or (len(step.words) == 1 and step.words[0] in command.argv[1:6])
 
 
-def _is_of_the_job(command: SimpleCommand, step: Step) -> bool:
+def _is_of_the_job(command: SimpleCommand, step: RequiredStep) -> bool:
     is_work = command.program not in ("git", "gh", "test") and not only_looks(command)
     return bool(step.job and is_work and re.search(step.job, " ".join(_telling_words(command))))
 
@@ -234,7 +234,7 @@ def _may_have_run_unseen(stretch: Sequence[Turn], ran: Sequence[SimpleCommand]) 
     )
 
 
-def _extensions(subject: Subject, step: Step) -> set[str]:
+def _extensions(subject: Subject, step: RequiredStep) -> set[str]:
     """Of the source that a step is about: by its program, or else the kind that is edited most."""
     families = [set(kinds.split()) for kinds in _LANGUAGES.values()]
     for programs, family in zip(_LANGUAGES, families, strict=True):
@@ -259,7 +259,7 @@ def _edited_source(subject: Subject, turn: Turn, extensions: set[str]) -> str:
     )
 
 
-def _reminder(step: Step) -> Guard | None:
+def _reminder(step: RequiredStep) -> Guard | None:
     """None for the end of a task: no hook can tell that from the end of an answer."""
     if not (step.words and step.moment.commands) or _telling_words(command_of(step.command.split())) != step.words:
         return None

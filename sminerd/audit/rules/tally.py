@@ -24,7 +24,7 @@ _LIMITS = re.compile(
 commands_of = cache(scan)  # an audit is one short-lived process, and every rule meets the same lines
 
 
-class Tally(Struct):
+class ChanceCount(Struct):
     line: FileLine
     since: float  # when the line was written
     breach: str  # what the agent did, with `{}` for "3 of 40": "`make test` didn't run before {} commits"
