@@ -25,13 +25,12 @@ def audience_for(case: Case, text: str) -> Audience | None:
 
 
 def scope_notes(case: Case, text: str, audience: Audience, repo: str) -> list[str]:
-    """What the chosen scope covers, and what the other would. `repo` is where the changed file is, or "" for home."""
+    """What "only for you" or "shared with your team" leaves unsaid. `repo` is where the file is, or "" for home."""
     reason = _why_personal(text)
     if audience is Audience.TEAM:
-        covers = "Scope team: once committed, it reaches teammates and worktrees. `--scope me` keeps it to you."
-        return [covers, *([f"It {reason}, and this file is shared."] if reason else [])]
+        return [f"It {reason}, and this file is shared. `--scope me` keeps it to you."] if reason else []
     notes = [f"It {reason}, so it stays out of shared files."] if reason and not case.scope else []
-    covers = f"Scope me: it reaches only your sessions, {'in this checkout' if repo else 'wherever they start'}."
+    covers = f"It reaches your sessions {'in this checkout only' if repo else 'in all your projects'}."
     if len(case.repos) == 1 and case.repos[0]:
         return [*notes, covers if case.scope is Audience.TEAM else f"{covers} `--scope team` shares it."]
     if case.scope is Audience.TEAM:

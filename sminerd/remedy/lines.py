@@ -9,7 +9,6 @@ from msgspec.structs import replace
 from sminerd.agents.setup import Setup
 from sminerd.instructions.defuse import defuse_for_skill, short
 from sminerd.instructions.managed import why_left_alone
-from sminerd.instructions.markdown import MAX_LINES
 from sminerd.language.compare import Relation
 from sminerd.language.tokens import tokens
 from sminerd.model.remedies import AddLine, Audience, CitedLine, Edit, Operation, Proposal, RemedyKind, ReplaceLine
@@ -29,14 +28,7 @@ def line_proposal(survey: Survey, bare: Proposal) -> Proposal:
     is_step = survey.command is not None and survey.command.path == destination.path
     is_skill = is_step or destination.path.name == "SKILL.md"
     sentence = defuse_for_skill(rule.sentence) if is_skill else rule.sentence
-    notes = [
-        rule.note,
-        unread,
-        *destination.notes,
-        *scope_notes(case, sentence, destination.audience, destination.repo),
-    ]
-    if (length := setup.disk.text(destination.path).count("\n")) >= MAX_LINES:
-        notes.append(f"{destination.path} has {length} lines. Past {MAX_LINES}, an agent follows a file less well.")
+    reach = scope_notes(case, sentence, destination.audience, destination.repo) if bare.ready else []
     edits = destination.edits(f"- {sentence}", STEP_HEADING if is_step else "")
     if destination.is_newly_loaded and any(_is_in(one, destination) for one in survey.matches if _is_same(one)):
         edits = destination.preparations  # the rule is there, and only has to load
@@ -46,7 +38,7 @@ def line_proposal(survey: Survey, bare: Proposal) -> Proposal:
         kind=RemedyKind.SKILL if is_step else RemedyKind.CLAUDE_MD,
         target=shown(destination.path),
         edits=edits,
-        notes=tuple(notes),
+        notes=(rule.note, unread, *destination.notes, *reach),
         other_targets=tuple(dict.fromkeys(str(one.path) for one in others if one.path != destination.path)),
         repo=destination.repo,
         scope=destination.audience,
@@ -57,7 +49,7 @@ def line_proposal(survey: Survey, bare: Proposal) -> Proposal:
         return replace(bare, notes=(note,), ready=False, target=str(unheeded.document.path))
     if unheeded and not case.rule:
         note = f"{_cite(unheeded)} seems to say this already, so a second line needs better words."
-        proposal = replace(proposal, ready=False, notes=(note, *proposal.notes))
+        proposal = replace(proposal, ready=False, notes=(note, rule.note, unread, *destination.notes))
     return _with_rivals(proposal, survey, [*survey.rivals, *filter(None, [unheeded])], sentence, destination)
 
 

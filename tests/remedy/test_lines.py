@@ -197,16 +197,24 @@ def test_a_personal_habit_or_path_stays_out_of_shared_files(world, rule, scope, 
     case = world.says(rule, repos=[repo], rule=rule, chosen=kind)
     proposal = world.proposal(case)
     assert proposal.scope is scope
-    assert any(note.startswith(f"Scope {scope}:") for note in proposal.notes)
+    assert any("stays out of shared files" in note for note in proposal.notes) == (scope is Audience.ME)
     world.accept(proposal)
     assert bool(subprocess.check_output(["git", "status", "--porcelain"], cwd=repo)) == (scope is Audience.TEAM)
 
 
+def test_only_a_fix_that_is_ready_says_whom_it_reaches(world):
+    case = replace(world.says("why is that one so wide?", repos=[world.repo()]), scope=Audience.ME)
+    draft, worded = world.proposal(case), world.proposal(replace(case, rule="Keep tables narrow"))
+    assert (draft.ready, draft.notes) == (False, ())
+    assert any("It reaches your sessions" in note for note in worded.notes)
+
+
 def test_the_user_may_share_a_personal_line_and_is_warned(world):
     repo = world.repo()
-    proposal = line_for(world, repo, "Save screenshots in ~/Desktop/shots", scope=Audience.TEAM)
+    rule = "Save screenshots in ~/Desktop/shots"
+    proposal = world.proposal(world.says(rule, repos=[repo], rule=rule, scope=Audience.TEAM))
     assert proposal.target == str(repo / "CLAUDE.md")
-    assert "It names a path on your machine, and this file is shared." in proposal.notes
+    assert "It names a path on your machine, and this file is shared. `--scope me` keeps it to you." in proposal.notes
 
 
 def test_a_personal_line_for_one_repository_covers_no_other(world):
