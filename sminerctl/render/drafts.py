@@ -29,15 +29,20 @@ def _is_spoken(finding: FindingView) -> bool:
     return finding.kind in (SignalKind.CORRECTION, SignalKind.REWIND, SignalKind.REPEATED_INSTRUCTION)
 
 
+def awaits_a_model(finding: FindingView) -> bool:
+    """`distill` words what the user said, once. It leaves alone what the agent did, such as running into a hook."""
+    return is_draft(finding) and _is_spoken(finding) and not finding.distilled
+
+
 def next_step(finding: FindingView, flags: str = "", *, in_full: bool = False) -> str:
     """A report names `distill` once for all its drafts; a finding that is shown alone must do so itself."""
     step = f"Word the rule with `sminerctl review {finding.id}{flags}`"
-    return f"{step}, or let `sminerctl distill` do it." if in_full and not finding.distilled else f"{step}."
+    return f"{step}, or let `sminerctl distill` do it." if in_full and awaits_a_model(finding) else f"{step}."
 
 
 def what_distill_adds(report: Report) -> str:
     """Empty if the report is all ready findings, or if a model has seen all there is."""
-    unworded = any(is_draft(one) and not one.distilled for one in report.findings)
+    unworded = any(map(awaits_a_model, report.findings))
     if not unworded and (not report.undistilled or (report.findings and not any(map(is_draft, report.findings)))):
         return ""
     gains = []
@@ -52,4 +57,5 @@ def hint(listed: Sequence[FindingView]) -> str:
     """What to do about the drafts in a list; empty if it has none."""
     if not any(map(is_draft, listed)):
         return ""
-    return "[draft]: you keep asking for this. Word it with `sminerctl review ID`, or run `sminerctl distill`."
+    step = "[draft]: it has no fix yet. Word it with `sminerctl review ID`"
+    return f"{step}, or run `sminerctl distill`." if any(map(awaits_a_model, listed)) else f"{step}."

@@ -53,6 +53,7 @@ def test_a_list_marks_its_drafts():
         ((), 0, False),
         ((READY,), 7, False),
         ((DRAFT,), 0, True),
+        ((replace(DRAFT, kind=SignalKind.HOOK_BLOCK),), 0, False),
         ((replace(DRAFT, distilled=True),), 0, False),
     ],
 )
