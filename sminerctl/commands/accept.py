@@ -9,7 +9,7 @@ import click
 
 from sminerctl import output
 from sminerctl.options import Options, finding_ids, with_options
-from sminerctl.render import diffs, lists
+from sminerctl.render import diffs, ink, lists
 from sminerctl.render.clean import one_line, printable, short_path, short_paths
 from sminerd.model.errors import UsageError
 from sminerd.model.findings import Choice
@@ -121,20 +121,25 @@ def show_plan(plan: Plan, *, quiet: bool = False, whole: bool = False, more: str
         output.text(diffs.draw(plan, folded_hint=more if sys.stdout.isatty() and not whole else ""))
     else:
         output.note("No file needs to change.")
+    _warn(plan)
+
+
+def _warn(plan: Plan) -> None:
     for warning in plan.warnings:
-        output.note(f"Warning: {short_paths(warning)}")
+        text = f"Warning: {short_paths(warning)}"
+        output.note(ink.wrapped(text) if sys.stderr.isatty() else text)
 
 
 def tell_applied(adoption: Adoption) -> None:
     output.text("\n".join(lists.decided(one, "Applied") for one in adoption.findings))
     ids = " ".join(one.id for one in adoption.findings)
-    output.note(f"`sminerctl finding trend` will show whether it works.\n`sminerctl finding undo {ids}` takes it out.")
+    works, it = ("it works", "it") if len(adoption.findings) == 1 else ("they work", "them")
+    output.note(f"`sminerctl finding trend` will show whether {works}.\n`sminerctl finding undo {ids}` takes {it} out.")
 
 
 def tell_patches(adoption: Adoption) -> None:
     output.text("\n".join(lists.decided(one, "Accepted") for one in adoption.findings))
-    for warning in adoption.plan.warnings:
-        output.note(f"Warning: {short_paths(warning)}")
+    _warn(adoption.plan)
     if not adoption.patches:
         output.note("The fix is in place already, so there is no patch.")
     for patch in adoption.patches:

@@ -14,7 +14,7 @@ from sminerd.paths import repository_argument
 def forget(options: Options, repo: str) -> None:
     """Erase a repository from sminer, and never read it again.
 
-    Its turns, signals, findings, labels, patches and backups all go. Your own files, and Claude Code's transcripts,
+    Its turns, signals, findings, labels, patches and backups all go. Your own files, and your agents' transcripts,
     are not touched. Fixes that you applied there stay, and can no longer be undone by sminer.
 
     \b

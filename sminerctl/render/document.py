@@ -35,7 +35,7 @@ class Paragraph(Struct, frozen=True):
 class Quotation(Struct, frozen=True):
     text: str
     source: str
-    after: str = ""  # what Claude had just done
+    after: str = ""  # what the agent had just done
     command: str = ""  # to be copied, so it is never broken over lines
     compact: bool = False  # on a terminal, its source is set to the right
 

@@ -153,7 +153,7 @@ def _warnings(edits: Iterable[Edit], overlay: Overlay) -> Iterator[str]:
         if isinstance(edit, RegisterHook) and edit.once_added:
             yield edit.once_added
         if isinstance(edit, ExcludeFromGit):
-            yield f"To keep it out of commits, {path} gains `{edit.pattern}`. A patch leaves that out."
+            yield f"To keep it out of commits, {path} gains `{edit.pattern}`. With a patch, add that line yourself."
         if Path(edit.path).is_symlink():
             yield f"{edit.path} is a link: the change goes to {path}."
         length = len(overlay.text(path).splitlines())

@@ -104,8 +104,9 @@ def _reminder_verdict(trial: Trial) -> Proof:
     fired, timely = len(trial.hits) + trial.unlisted, trial.caught + trial.forestalled
     asked = trial.stated
     before = trial.caught + trial.elsewhere
-    summary = f"Would have reminded the agent {_times(fired)}, {before:,} of them just before you asked"
-    summary += f"; {_times(trial.forestalled)} you asked just before it would have." if trial.forestalled else "."
+    summary = f"Would have reminded the agent {_times(fired)}, {before:,} of them just before you asked."
+    if trial.forestalled:
+        summary += f" You also asked {_times(trial.forestalled)} before a reminder was due."
     alarms = [hit for hit in trial.hits if not hit.objected]
     record = Backtest(
         summary,
