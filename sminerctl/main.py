@@ -52,7 +52,7 @@ class LazyGroup(click.Group):
 @common_options
 @click.version_option(__version__, prog_name="sminerctl", message="%(prog)s %(version)s")
 def cli(**_: Any) -> None:
-    """Find what you keep telling Claude Code, and fix it once.
+    """Find what you keep telling your coding agents, and fix it once.
 
     \b
     Example:

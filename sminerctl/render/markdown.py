@@ -40,7 +40,8 @@ def _block(block: Block) -> str:
         case Heading(level, text):
             return f"{'#' * level} {_inline(text)}"
         case Title(text, facts, aside, number):
-            return f"### {number}{' ' if number else ''}{_inline(text)}\n\n{_inline(' · '.join([*facts, aside]))}"
+            below = " · ".join(filter(None, [*facts, aside]))
+            return f"### {number}{' ' if number else ''}{_inline(text)}\n\n{_inline(below)}"
         case Paragraph(text, label):
             return f"**{_inline(label)}** {_inline(text)}" if label else _inline(text)
         case Quotation(text, command=command):

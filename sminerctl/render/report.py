@@ -6,7 +6,7 @@ from sminerctl.render import agents, audit, drafts, stumbles, wording
 from sminerctl.render.clean import counted, day, one_line, repo_name, short_path, short_paths
 from sminerctl.render.document import Block, Bullets, Diff, Heading, Paragraph, Quotation, Table, Title
 from sminerd.model.findings import Status
-from sminerd.model.remedies import RemedyKind
+from sminerd.model.remedies import Audience, RemedyKind
 from sminerd.model.views import FindingView, Remedy, Report
 from sminerd.paths import is_within
 
@@ -77,7 +77,9 @@ def _findings(made: Report) -> Iterator[Block]:
         yield Heading(2, "Proposals")
         yield proposals(ready)
         adopt = f"sminerctl finding accept {ready[0].id} --apply"
-        yield Paragraph(f"Go through them with `sminerctl review{flags}`, or adopt one: `{adopt}`.")
+        is_shared = any(one.remedy.scope is Audience.TEAM for one in ready)
+        private = " With `--scope me`, a shared fix is only for you." if is_shared else ""
+        yield Paragraph(f"Go through them with `sminerctl review{flags}`, or adopt one: `{adopt}`.{private}")
     if any(map(drafts.is_draft, made.findings)):
         yield Heading(2, "Drafts")
         explanation = drafts.EXPLANATION if unready else f"They are in `sminerctl finding list{flags}`."
@@ -126,11 +128,9 @@ def _why_ignored(one: FindingView, reason: str) -> str:
 
 def _title(one: FindingView, number: str = "") -> Title:
     facts = [f"`{one.id}`", *wording.facts(one), *wording.marks(one)]
-    aside = (
-        f"audit · {audit.KINDS[one.audit].lower()}"
-        if one.audit
-        else f"{wording.kind_name(one.kind)} · score {one.score}"
-    )
+    if one.audit:
+        return Title(one.title, facts, f"audit · {audit.KINDS[one.audit].lower()}", number)
+    aside = f"{wording.kind_name(one.kind)} · score {one.score}" if one.last_seen else ""
     return Title(one.title, facts, aside, number)
 
 
@@ -180,7 +180,7 @@ def _notes(proposed: Remedy, most_alarms: int | None, said: Collection[str]) -> 
     if backtest := proposed.backtest:
         notes.append(f"Backtest: {backtest.summary}")
         notes += (
-            f"False alarm: {one_line(call, _LINE - 7 if most_alarms else 200)}"
+            f"False alarm: {one_line(short_paths(call), _LINE - 7 if most_alarms else 200)}"
             for call in backtest.false_alarms[:most_alarms]
         )
     notes += (note for note in proposed.notes if note not in said)
@@ -221,6 +221,8 @@ def evidence(one: FindingView, most_quotes: int | None = None, position: str = "
         yield Heading(2, f"Finding {position}")
     yield _title(one)
     told = {"Rule:": one.rule if one.rule.rstrip(".") != one.title.rstrip(".") else "", "Applies:": one.condition}
+    if one.condition.casefold() in one.rule.casefold():
+        del told["Applies:"]
     if drafts.is_draft(one):
         told = {}
     told |= {"Why:": one.note, "Ignored:": one.ignored, "Dismissed:": one.reason}

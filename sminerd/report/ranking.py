@@ -7,6 +7,7 @@ from datetime import UTC, datetime
 from msgspec import Struct
 from msgspec.structs import replace
 
+from sminerd.language.sentences import sentences
 from sminerd.model.cases import Occurrence
 from sminerd.model.distilled import Needless
 from sminerd.model.findings import Finding, Status
@@ -18,6 +19,7 @@ from sminerd.model.views import FindingView, Quote, Remedy, SignalView
 from sminerd.report.trend import is_quiet, trend
 
 _BELIEVABLE = 365 * DAY  # a time further ahead is a bad timestamp, and must not drag the chart there
+_HEADING = 80  # characters that fit on a line
 _NO_PROPOSAL = Proposal(RemedyKind.NONE, "")
 
 
@@ -71,7 +73,7 @@ def finding_view(finding: Finding, occurrences: Sequence[Occurrence], frame: Fra
     sessions = len({evidence.scene.session for evidence in counted})
     proposal = finding.proposal or _NO_PROPOSAL
     worded = finding.fix.rule if finding.fix else finding.draft and finding.draft.title
-    title = finding.choice.rule or worded or finding.title or proposal.rule
+    title = finding.choice.rule or worded or _heading(finding.title, proposal) or proposal.rule
     times = [one.evidence.time for one in occurrences if one.evidence.time < frame.now + _BELIEVABLE]
     work = activity_in((occurrence.evidence.scene.repo for occurrence in occurrences), frame.activity)
     adopted = finding.decided_at if finding.status is Status.ACCEPTED else None
@@ -105,6 +107,13 @@ def finding_view(finding: Finding, occurrences: Sequence[Occurrence], frame: Fra
         distilled=finding.fix is not None,
         agents=tuple(sorted({evidence.scene.agent for evidence in counted})),
     )
+
+
+def _heading(quote: str, proposal: Proposal) -> str:
+    """A procedure is known by its opening, since the skill that is shown under it has the rest."""
+    is_new_skill = proposal.kind is RemedyKind.SKILL and any(isinstance(edit, WriteFile) for edit in proposal.edits)
+    parts = sentences(quote) if is_new_skill and len(quote) > _HEADING else []
+    return f"{parts[0]} …" if len(parts) > 1 else quote
 
 
 def _why_ignored(finding: Finding, sessions: int) -> str:

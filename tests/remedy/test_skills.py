@@ -3,9 +3,11 @@ from pathlib import Path
 
 import pytest
 
+from sminerd.model.findings import Finding
 from sminerd.model.remedies import RemedyKind
 from sminerd.remedy.procedures import Procedure, procedure
 from sminerd.remedy.skills import skill_file, skill_name
+from sminerd.report.ranking import Frame, finding_view
 from tests.remedy.world import snapshot
 
 PROMPT = (
@@ -52,6 +54,13 @@ def test_a_pasted_prompt_becomes_a_skill_with_its_varying_part_as_the_argument(w
 def test_only_a_harmless_prompt_that_was_pasted_whole_is_ready(world, message, ready):
     case = world.says(*(message.format(n) for n in ("1.1", "1.2", "1.3")), repos=[world.repo()])
     assert procedure(case).ready is ready
+
+
+def test_a_pasted_prompt_is_titled_by_its_opening(world):
+    prompt = PROMPT.format("#12")
+    proposal = world.proposal(world.says(prompt, prompt, prompt, repos=[world.repo()]))
+    view = finding_view(Finding("f1", title=prompt, proposal=proposal), [], Frame(0, 0, 3, {}))
+    assert view.title == "Triage ticket #12. …"
 
 
 def test_the_skill_follows_the_latest_copies_of_a_prompt(world):

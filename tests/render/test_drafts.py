@@ -87,3 +87,21 @@ def test_a_drafts_notification_says_what_to_do():
     assert announcement([DRAFT]).body == "why is it so wide\nWord it as a rule: sminerctl review 1b2c3d4e"
     assert "Word the drafts" in announcement([READY, DRAFT]).body
     assert "Word" not in announcement([READY, READY]).body
+
+
+def test_a_rule_of_your_own_has_no_kind_of_friction_and_no_score():
+    page = markdown.draw(documents.finding(replace(READY, last_seen="", count=0, score=0)))
+    assert "added by you" in page
+    assert "score" not in page
+
+
+@pytest.mark.parametrize(("rule", "is_shown"), [("Use tabs.", True), ("In Makefiles, use tabs.", False)])
+def test_a_condition_is_shown_unless_the_rule_has_it(rule, is_shown):
+    page = markdown.draw(documents.finding(replace(READY, rule=rule, condition="in Makefiles")))
+    assert ("Applies" in page) == is_shown
+
+
+@pytest.mark.parametrize("scope", list(Audience))
+def test_a_report_says_once_how_to_keep_shared_fixes_to_yourself(scope):
+    one = replace(READY, remedy=replace(READY.remedy, scope=scope))
+    assert markdown.draw(documents.report(report(one, one))).count("--scope me") == (scope is Audience.TEAM)
