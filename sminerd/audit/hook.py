@@ -196,11 +196,7 @@ def _note(trouble: HookTrouble, setup: Setup) -> Note:
     if "PLUGIN_ROOT" in trouble.mark and not file:
         where = " A plugin registers it."
     elif not file:
-        where = (
-            " It wasn't found in your settings: it may be gone, or a plugin's."
-            if trouble.mark
-            else " The transcripts don't name it."
-        )
+        where = " sminer couldn't tell where it is registered." if trouble.mark else " The transcripts don't name it."
     count, sessions, repo = len(trouble.turns), sessions_of(trouble.turns), "" if repos[1:] else repos[0]
     return Note(NoteKind.HOOK, file, line, trouble.message + where, count, sessions, None, repo, trouble.evidence)
 

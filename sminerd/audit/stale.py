@@ -8,12 +8,15 @@ that a path doesn't exist: something must show that it was meant to exist here. 
 
 import posixpath
 import re
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from functools import cached_property
+from itertools import groupby
 from pathlib import Path
 
 from msgspec import Struct
 
+from sminerd.audit.drawn_trees import DrawnPath, drawn_paths
 from sminerd.audit.file_lines import CODE_SPAN, FileLine, without_code
 from sminerd.audit.subject import Observation, Subject
 from sminerd.audit.tree import Tree, folders_above
@@ -28,6 +31,7 @@ from sminerd.shell.scanner import scan
 
 _PATH = re.compile(r"(?:\./)?(\.?\w[\w.-]*(?:/[\w.\[\]()@+-]+)*)/?(?::\d+(?:-\d+)?)?")
 _LINK = re.compile(r"\]\(([^)\s#]+)[^)]*\)|(?<!\S)@([\w./-]+\.md)\b")
+_IN_A_HOME = re.compile(r"(?<![^\s`(@])(?:~|/Users|/home)(?:/[\w-][\w.-]*)(?:/[\w.-]+)+(?<!\.)(?![\w/<{*$-])")
 _PLACEHOLDER = re.compile(
     r"(?i:(?:\b|_)(?:foo|bar|baz|my|your|some|new|example|sample|name|path|xx+|yyyy)(?:\b|_))|NNN|\.\.|\b(?:My|Your)[A-Z]"
 )
@@ -36,16 +40,21 @@ _NEED_NOT_EXIST = re.compile(
     r"\b(?:e\.g|examples?|such as|like|instance|creat\w+|generat\w+|writes?|written|saved?|outputs?|cop(?:y|ied)"
     r"|if|optional|will|would|planned|future|todo|not|no|never|don't|avoid|instead|former\w*|previous\w*|old|was|were"
     r"|legacy|remov\w+|delet\w+|renam\w+|moved|replac\w+|deprecated|retired|gone|\w*ignored?|untracked|runtime"
-    r"|upstream|external|repos?|branch(?:es)?)\b|→|->"
+    r"|upstream|external|(?<!this )repos?|branch(?:es)?)\b|→|->"
 )
 # Of a path that git saw go, only such words leave doubt.
 _KNOWN_TO_BE_GONE = re.compile(
     r"\b(?:former\w*|previous\w*|old|was|were|legacy|remov\w+|delet\w+|renam\w+|moved|replac\w+|deprecated|retired"
     r"|gone|no longer|instead|not `|creat\w+|generat\w+|writes?\b|written|cop(?:y|ied)|exists?|present)|→|->"
 )
+_NOT_AS_IT_IS = re.compile(  # what stands above a tree that shows a plan, a pattern or the past
+    r"\b(?:e\.g|examples?|like|typical|templates?|plan(?:ned)?|future|target|proposed|should|must|will|creat\w+"
+    r"|generat\w+|outputs?|old|former\w*|previous\w*|legacy)\b"
+)
 _BUILT = re.compile(
     r"(?i)generat|\bgen\b|buil[dt]|bundl|compil|embed|\b(?:dist|out|target|te?mp|logs?|cache)\b|local\b"
 )
+_OTHER_SCRIPT = re.compile(r"[^\W\x00-\u024f]{2}")  # letters that aren't Latin
 _OTHER_SPELLINGS = ({".yml", ".yaml"}, {".js", ".mjs", ".cjs", ".ts", ".mts"}, {".jsx", ".tsx", ".ts"}, {".md", ".mdx"})
 _SIBLINGS = 3  # the other items of a list that must exist, before a missing one stands out
 
@@ -54,6 +63,7 @@ class PathMention(Struct, frozen=True):
     line: FileLine
     path: str  # as it is written, without `./`, a final slash or a line number
     is_followed: bool = False  # a link, an import or a `cd`: it fails unless the path exists
+    checkout: str = ""  # what stands before `path` in an absolute path, as `/home/ann/shop/` does
 
 
 class Gone(Struct, frozen=True):
@@ -78,30 +88,67 @@ class _Search:
         self.subject, self.tree, self.document = subject, tree, document
         self.lines = subject.lines(document)
         self.mentions = [one for line in self.lines for one in _mentions(line, self.lines)]
+        self.mentions += [one for line in self.lines for one in _absolute_mentions(line, tree.top)]
 
     def observations(self) -> Iterator[Observation]:
         found: dict[FileLine, dict[str, Gone]] = {}
         for mention in self.mentions:
             if gone := self._gone(mention):
-                found.setdefault(mention.line, {})[mention.path] = gone
+                found.setdefault(mention.line, {})[mention.checkout + mention.path] = gone
+        drawn = drawn_paths(self.document.path, self.subject.disk.text(self.document.path))
+        for _, drawing in groupby(drawn, lambda one: one.line.group):
+            for line, path, gone in self._gone_from(list(drawing)):
+                found.setdefault(line, {})[path] = gone
         for line, paths in found.items():
             message = " ".join(f"{code(path)} doesn't exist. {gone.why}" for path, gone in paths.items())
             quoted = (short(line.text, 200),)
-            note = Note(
-                NoteKind.STALE, str(line.path), line.number, message, len(paths), 0, None, self.subject.repo, quoted
-            )
+            number = line.number + line.source.count("\n", 0, max(line.source.find(next(iter(paths))), 0))
+            note = Note(NoteKind.STALE, str(line.path), number, message, len(paths), 0, None, self.subject.repo, quoted)
             yield Observation(note, self._fix(line, paths), line.text)
 
     def _gone(self, mention: PathMention) -> Gone | None:
         if self._is_found(mention) or _PLACEHOLDER.search(mention.path) or _says(mention, _KNOWN_TO_BE_GONE):
             return None
-        may_be_a_sample = (mention.line.is_shell and not mention.is_followed) or _says(mention, _NEED_NOT_EXIST)
+        is_unread = mention.line.is_shell or _OTHER_SCRIPT.search(mention.line.prose)  # no word can warn of a sample
+        may_be_a_sample = (is_unread and not mention.is_followed) or _says(mention, _NEED_NOT_EXIST)
         witnesses = (_Search.git_saw_it_go,) if may_be_a_sample else _WITNESSES
+        if mention.checkout:  # it may be a place on another machine, so it takes more than a missing file
+            witnesses = (_Search.git_saw_it_go, *[_Search.lies_deeper] * (not may_be_a_sample))
         gone = next(filter(None, (witness(self, mention) for witness in witnesses)), None)
         return None if gone is None or self.tree.is_ignored(mention.path) else gone
 
+    def _gone_from(self, drawing: Sequence[DrawnPath]) -> Iterator[tuple[FileLine, str, Gone]]:
+        """A drawing is of this repository if most of it exists. Of a folder that is gone, only the folder is named."""
+        first = drawing[0]
+        if _NOT_AS_IT_IS.search(without_code(f"{first.line.heading} {first.line.lead_in}")):
+            return
+        here = posixpath.relpath(self.document.path.parent, self.tree.top)
+        readings = [
+            {posixpath.normpath(f"{base}/{one.path.removeprefix(root)}"): one for one in drawing}
+            for base in (here, ".")
+            for root in ("", f"{first.path}/")  # the first row may stand for the folder itself
+        ]
+        paths = max(readings, key=lambda reading: sum(map(self._exists, reading)))
+        paths = {path: one for path, one in paths.items() if _PATH.fullmatch(path) and not _PLACEHOLDER.search(path)}
+        there = sum(map(self._exists, paths))
+        if there < _SIBLINGS or there < 2 * (len(paths) - there):
+            return
+        for path, one in paths.items():
+            folder, remarks = posixpath.dirname(path), without_code(one.remarks)
+            is_missing = one is not first and not self._exists(path) and (not folder or folder in self.tree.folders)
+            is_in_doubt = _NEED_NOT_EXIST.search(remarks) or _BUILT.search(f"{path} {remarks}") or "/." in f"/{path}"
+            if is_missing and not is_in_doubt and not self.tree.is_ignored(path):
+                moved = self.git_saw_it_go(PathMention(one.line, path))
+                yield one.line, path, Gone(moved.why if moved else f"{there} other paths of this tree do.")
+
+    def _exists(self, path: str) -> bool:
+        return path in self.tree.ending_in(path) or self.subject.disk.exists(self.tree.top / path)
+
     def _is_found(self, mention: PathMention) -> bool:
         """A `cd` is meant from the top or from a package near it, so `app/src/components/ui` is no `ui`."""
+        if mention.checkout:
+            as_written = Path(mention.checkout.replace("~", str(Path.home()), 1), mention.path)
+            return self._exists(mention.path) or self.subject.disk.exists(as_written)
         path, found = mention.path, self.tree.ending_in(mention.path)
         if mention.line.is_shell and mention.is_followed:
             found = [one for one in found if one in self.tree.folders and one.count("/") <= path.count("/") + 1]
@@ -135,11 +182,29 @@ class _Search:
         is_near = same[0].startswith(f"{first}/")
         return Gone(f"The one file of that name is {code(same[0])}.", same[0]) if is_near else None
 
+    def lies_deeper(self, mention: PathMention) -> Gone | None:
+        same = self.tree.ending_in(mention.path)
+        return (
+            Gone(f"This repository has it at {code(same[0])}.", same[0])
+            if len(same) == 1 and "/" in mention.path
+            else None
+        )
+
     def its_neighbours_exist(self, mention: PathMention) -> Gone | None:
-        folder = posixpath.dirname(mention.path)
-        listed = {one.path for one in self.mentions if one.line.group == mention.line.group}
-        beside = [path for path in listed if folder and posixpath.dirname(path) == folder]
-        there = sum(self._is_found(PathMention(mention.line, path)) for path in beside)
+        """A bare name has neighbours only in a list of files of its type, where each item opens with one."""
+        folder, extension = posixpath.dirname(mention.path), posixpath.splitext(mention.path)[1]
+        listed = [one for one in self.mentions if one.line.group == mention.line.group]
+        beside = {one.path for one in listed if posixpath.dirname(one.path) == folder}
+        if folder:
+            there = sum(self._is_found(PathMention(mention.line, path)) for path in beside)
+        elif extension and _opens_its_line(mention):
+            beside &= {one.path for one in listed if _opens_its_line(one) and one.path.endswith(extension)}
+            homes = Counter(
+                posixpath.dirname(one) or "." for name in sorted(beside) for one in self.tree.ending_in(name)
+            )
+            folder, there = homes.most_common(1)[0] if homes else ("", 0)
+        else:
+            return None
         if there >= _SIBLINGS and there >= 2 * (len(beside) - there):
             return Gone(f"The {there} others that are listed with it in {code(folder)} do.")
         return None
@@ -176,7 +241,11 @@ class _Search:
         if not is_at_the_top and _LINK.search(line.text):
             return None
         olds = "|".join(map(re.escape, sorted(moves, key=len, reverse=True)))
-        new = re.sub(rf"(?:(?<=[`(\[@])|(?<=[`(\[@]\./))(?:{olds})(?![\w-]|[./]\w)", lambda m: moves[m[0]], line.source)
+        new = re.sub(
+            rf"(?:(?<=[`(\[@])|(?<= )(?=[/~])|(?<=[`(\[@]\./))(?:{olds})(?![\w-]|[./]\w)",
+            lambda m: moves[m[0]],
+            line.source,
+        )
         if new == line.source:
             return None
         return Proposal(
@@ -213,6 +282,18 @@ def _mentions(line: FileLine, lines: Sequence[FileLine]) -> Iterator[PathMention
         if path := _PATH.fullmatch(word):
             is_address = re.match(r"[\w-]+(?:\.[\w-]+)*\.(?:com|org|io|dev|net|ai)(?:/|$)", word)
             yield from () if is_address else (PathMention(line, path[1], is_followed),)
+
+
+def _absolute_mentions(line: FileLine, top: Path) -> Iterator[PathMention]:
+    """Those inside a checkout of this repository, which may be a colleague's. `~/.config/shop/` is none."""
+    for written in () if line.is_shell else _IN_A_HOME.findall(line.text):
+        before, name, path = written.partition(f"/{top.name}/")
+        if path and "/." not in before:
+            yield PathMention(line, path, checkout=before + name)
+
+
+def _opens_its_line(mention: PathMention) -> bool:
+    return mention.line.text.lstrip("*| ").startswith(f"`{mention.path}`")
 
 
 def _scripts_run(command_line: str) -> list[str]:
