@@ -111,31 +111,34 @@ class _Search:
             return None
         is_unread = mention.line.is_shell or _OTHER_SCRIPT.search(mention.line.prose)  # no word can warn of a sample
         may_be_a_sample = (is_unread and not mention.is_followed) or _says(mention, _NEED_NOT_EXIST)
-        witnesses = (_Search.git_saw_it_go,) if may_be_a_sample else _WITNESSES
-        if mention.checkout:  # it may be a place on another machine, so it takes more than a missing file
-            witnesses = (_Search.git_saw_it_go, *[_Search.lies_deeper] * (not may_be_a_sample))
-        gone = next(filter(None, (witness(self, mention) for witness in witnesses)), None)
+        witnesses = _WITNESSES_OF_ABSOLUTE if mention.checkout else _WITNESSES
+        asked = (_Search.git_saw_it_go,) if may_be_a_sample else witnesses
+        gone = next(filter(None, (witness(self, mention) for witness in asked)), None)
         return None if gone is None or self.tree.is_ignored(mention.path) else gone
 
     def _gone_from(self, drawing: Sequence[DrawnPath]) -> Iterator[tuple[FileLine, str, Gone]]:
-        """A drawing is of this repository if most of it exists. Of a folder that is gone, only the folder is named."""
+        """A drawing is of this repository if most of it exists. Its first row may be any name for the checkout.
+
+        Of a folder that is gone, only the folder is named.
+        """
         first = drawing[0]
-        if _NOT_AS_IT_IS.search(without_code(f"{first.line.heading} {first.line.lead_in}")):
+        above = without_code(f"{first.line.heading} {first.line.lead_in}")
+        if _NOT_AS_IT_IS.search(above) or _PLACEHOLDER.search(first.path):
             return
-        here = posixpath.relpath(self.document.path.parent, self.tree.top)
-        readings = [
-            {posixpath.normpath(f"{base}/{one.path.removeprefix(root)}"): one for one in drawing}
-            for base in (here, ".")
-            for root in ("", f"{first.path}/")  # the first row may stand for the folder itself
-        ]
-        paths = max(readings, key=lambda reading: sum(map(self._exists, reading)))
+        root = f"{first.path}/"
+        is_the_top = not self._exists(first.path) and all(one.path.startswith(root) for one in drawing[1:])
+        paths = (
+            {one.path.removeprefix(root): one for one in drawing[1:]}
+            if is_the_top
+            else {one.path: one for one in drawing}
+        )
         paths = {path: one for path, one in paths.items() if _PATH.fullmatch(path) and not _PLACEHOLDER.search(path)}
         there = sum(map(self._exists, paths))
         if there < _SIBLINGS or there < 2 * (len(paths) - there):
             return
         for path, one in paths.items():
             folder, remarks = posixpath.dirname(path), without_code(one.remarks)
-            is_missing = one is not first and not self._exists(path) and (not folder or folder in self.tree.folders)
+            is_missing = not self._exists(path) and (not folder or folder in self.tree.folders)
             is_in_doubt = _NEED_NOT_EXIST.search(remarks) or _BUILT.search(f"{path} {remarks}") or "/." in f"/{path}"
             if is_missing and not is_in_doubt and not self.tree.is_ignored(path):
                 moved = self.git_saw_it_go(PathMention(one.line, path))
@@ -267,6 +270,7 @@ _WITNESSES = (
     _Search.lies_in_a_known_folder,
     _Search.is_followed,
 )
+_WITNESSES_OF_ABSOLUTE = (_Search.git_saw_it_go, _Search.lies_deeper)  # it may be a place on another machine
 
 
 def _mentions(line: FileLine, lines: Sequence[FileLine]) -> Iterator[PathMention]:

@@ -148,3 +148,13 @@ def test_names_of_commits_and_branches(project, history):
     work(history, "git switch -c fix/y", "git commit -m \"$(cat <<'EOF'\nfix(api): a thing\nEOF\n)\"")
     work(history, "git checkout -b other/z origin/other/z", "git checkout -b scratch")
     assert [(note.line, note.count, note.finding) for note in project.notes("broken")] == [(1, 2, None), (2, 2, None)]
+
+
+def test_a_step_is_met_by_either_of_its_spellings(project, history):
+    project.commit({"CLAUDE.md": "Run `make test-all` (alias: `make ta`) before committing."})
+    work(history, "make test-all", COMMIT)
+    work(history, "make ta", COMMIT)
+    work(history, COMMIT, sessions=2)
+    (note,) = project.notes("broken")
+    assert "2 of 8 commits" in note.message
+    assert project.fix().guard.needs == ("make test-all", "make ta")

@@ -37,6 +37,7 @@ def test_a_drawn_tree_names_what_is_gone(project, drawing, line, path):
         ("", TREE.format("<method>.py")),
         ("", TREE.format("...")),
         ("", TREE.format("dist/")),
+        ("", "my-plugin/\n  src/\n    main.py\n    pay/\n  web/\n"),
         ("## Planned layout", TREE.format("tax.py")),
         ("A service should look so:", TREE.format("tax.py")),
         ("", "src/\n  main.py\n  pay/\n  a.py\n  b.py\n  c.py\n"),

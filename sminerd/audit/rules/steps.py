@@ -68,6 +68,7 @@ _LANGUAGES = {
     "pytest ruff mypy pyright black uv poetry python python3": "py",
     "npm pnpm yarn bun npx bunx deno eslint prettier tsc": "js jsx mjs ts tsx vue svelte astro",
 }
+_ASIDE = re.compile(r"(?<=`) \([^()]*\)")  # after a command, as in "`make t` (alias: `make test`)"
 _GIT_HOOK_FILES = (".husky/{}", ".git/hooks/{}", ".githooks/{}", ".pre-commit-config.yaml", "lefthook.yml", "hk.pkl")
 
 
@@ -78,6 +79,7 @@ class RequiredStep(Struct, frozen=True):
     words: tuple[str, ...]  # those that tell its command from others; none if the line names only the job
     job: str  # a pattern; empty for a command of no known job
     command: str = ""  # its program and subcommands
+    aliases: tuple[str, ...] = ()  # other commands that the line gives for it
 
 
 def tallies(subject: Subject) -> Iterator[ChanceCount]:
@@ -115,7 +117,7 @@ def _steps(line: FileLine, lines: Sequence[FileLine]) -> Iterator[RequiredStep]:
             and not is_turned_round
             and not re.search(r"\b(?:for|in) ", prose)
         ):
-            yield from _commands(line, moment, CODE_SPAN.findall(sentence))
+            yield from _commands(line, moment, CODE_SPAN.findall(_ASIDE.sub("", sentence)))
             for words, job in _NAMED_JOBS.items() if "`" not in sentence and sentence[-1] != ":" else ():
                 if re.search(rf"\b(?:run|running|and)(?: the| all)* (?:{words})\b", prose):
                     yield RequiredStep(line, moment, job, (), _JOBS[job])
@@ -130,11 +132,18 @@ def _commands(line: FileLine, moment: Moment, written: Sequence[str]) -> Iterato
         found = [command for command in commands_of(text) if command.argv]
         if any(command.program in SCENERY for command in found) or re.search(r"[<{$]", text.partition("#")[0]):
             return  # for one folder only, or with a blank to fill in
+        aside = (
+            _ASIDE.match(line.text, line.text.find(f"`{text}`") + len(text) + 2) if f"`{text}`" in line.text else None
+        )
+        named = (one for span in CODE_SPAN.findall(aside[0] if aside else "") for one in commands_of(span) if one.argv)
+        aliases = tuple(name_of(one) for one in named if one.program[:1].isalpha())
         for command in (one for one in found if one.program not in ("git", "gh") and not only_looks(one)):
             words = _telling_words(command)
             job = "|".join(pattern for pattern in _JOBS.values() if re.search(pattern, " ".join(words)))
             if words and (job or command.program in WITH_SUBCOMMANDS):
-                yield RequiredStep(line, moment, code(" ".join(command.argv), 60), words, job, name_of(command))
+                yield RequiredStep(
+                    line, moment, code(" ".join(command.argv), 60), words, job, name_of(command), aliases
+                )
 
 
 def _telling_words(command: SimpleCommand) -> tuple[str, ...]:
@@ -212,6 +221,8 @@ def _before(turn: Turn, chance: Turn, moment: Moment) -> Iterator[SimpleCommand]
 def _does(command: SimpleCommand, step: RequiredStep) -> bool:
     if not step.words:
         return _is_of_the_job(command, step)
+    if name_of(command) in step.aliases:
+        return True
     words = _telling_words(command)
     return words[: len(step.words)] == step.words or (len(step.words) == 1 and step.words[0] in command.argv[1:6])
 
@@ -263,6 +274,6 @@ def _reminder(step: RequiredStep) -> Guard | None:
     """None for the end of a task: no hook can tell that from the end of an answer."""
     if not (step.words and step.moment.commands) or _telling_words(command_of(step.command.split())) != step.words:
         return None
-    needs = tuple(dict.fromkeys([step.command, step.command.replace(" run ", " ")]))
+    needs = tuple(dict.fromkeys([step.command, step.command.replace(" run ", " "), *step.aliases]))
     reason = f"{step.line.path.name} asks for {step.name} here, and it hasn't run since source changed. Run it now."
     return Guard("reminder", "advise", reason, step.moment.commands, needs=needs)
