@@ -41,10 +41,8 @@ _CHOICES = {
     "c": choices.replacement,
     "t": choices.target,
 }
-_DRAFT = (
-    "This is a draft: nothing in it can go into a file as it stands. Press w to word the rule, "
-    "or quit and run `sminerctl distill` to have a language model word your drafts."
-)
+_DRAFT = "This is a draft: nothing in it can go into a file as it stands. Press w to word the rule"
+_OR_DISTILL = ", or quit and run `sminerctl distill` to have a language model word your drafts."
 _REFUSALS = (PreconditionError, UsageError, NotFoundError)  # they concern one finding, so the walk goes on
 
 
@@ -92,7 +90,7 @@ class ReviewStep:
         self._shown = None
         output.text("")
         if drafts.is_draft(self._finding) and not self._is_worded:
-            output.note(ink.wrapped(_DRAFT))
+            output.note(ink.wrapped(_DRAFT + (_OR_DISTILL if drafts.awaits_a_model(self._finding) else ".")))
             return
         try:
             preview = self._client.preview(self._ids, Choice())

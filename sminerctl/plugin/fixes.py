@@ -4,7 +4,7 @@ from msgspec import Struct
 
 from sminerctl import output
 from sminerctl.render.clean import one_line, short_path
-from sminerd.model.remedies import RemedyKind
+from sminerd.model.remedies import Audience, RemedyKind
 from sminerd.model.views import FindingView, Report
 
 _ROOM = 25_000  # characters, of the 30,000 that Claude Code passes on
@@ -18,6 +18,7 @@ class FixRow(Struct, frozen=True):
     quote: str
     kind: RemedyKind
     file: str
+    scope: Audience | None
     lines: tuple[str, ...]
     cut: bool  # `lines` isn't the whole change
     notes: tuple[str, ...]
@@ -46,6 +47,7 @@ def _row(finding: FindingView) -> FixRow:
         one_line(finding.quotes[0].text, 200) if finding.quotes else "",
         remedy.kind,
         short_path(remedy.target),
+        remedy.scope,
         remedy.lines[:_LINES],
         cut=len(remedy.lines) > _LINES or remedy.kind is RemedyKind.HOOK,
         notes=remedy.notes,

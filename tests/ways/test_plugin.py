@@ -67,6 +67,7 @@ def test_tasks_and_answers_go_through_files(plugin, history, sminer):
             subagent(task["brief"])
     [fix] = sminer.json("plugin", "fixes")["fixes"]
     assert (fix["rule"], fix["count"], f"+- {TESTIFY}" in fix["lines"]) == (TESTIFY, 200, True)
+    assert fix["scope"] == "team"
     assert list(sminer.data.tasks.iterdir()) == []
 
 
