@@ -46,12 +46,28 @@ def times_out(command):
     return story
 
 
-def leaves_the_sandbox(command):
+def leaves_the_sandbox(command, error="open /var/run/x.sock: operation not permitted", retry=""):
     def story(session):
-        session.fails(command, "open /var/run/x.sock: operation not permitted")
-        session.calls("Bash", command=command, dangerouslyDisableSandbox=True).result("ok")
+        session.fails(command, error)
+        session.calls("Bash", command=retry or command, dangerouslyDisableSandbox=True).result("ok")
 
     return story
+
+
+def edits_a_link(*looks):
+    def story(session):
+        link = f"{session.cwd}/GUIDE.md"
+        session.calls("Edit", file_path=link).result(f"Won't write through a symlink: {link}", error=True)
+        for one in looks:
+            session.bash(one)
+        session.calls("Edit", file_path=f"{session.cwd}/docs/guide.md").result("ok")
+
+    return story
+
+
+def cannot_start(session):
+    session.calls("Bash", command="yarn lint").result("Exit code 126\nshim: nothing provides `eslint`", error=True)
+    session.bash("yarn install").bash("yarn lint")
 
 
 def denied(error):
@@ -61,7 +77,19 @@ def denied(error):
 IGNORED = "The following paths are ignored by one of your .gitignore files:\n"
 NO_PYTHON = "zsh:1: command not found: python"
 NO_PYTEST = "bash: line 1: pytest: command not found"
+NO_CART = "ImportError: cannot import name 'Cart' from 'shop'"
+RIGHT_IMPORT = "python -c 'from shop.carts import Cart'"
 READY = [
+    ("install", cannot_start, "PROJECT", "run `yarn install`"),
+    ("sandbox", leaves_the_sandbox("kit sync", "error -600"), "MACHINE", "ask to run `kit` commands outside it"),
+    ("symlink", edits_a_link("readlink GUIDE.md"), "PROJECT", "is a symlink: to change it, edit `docs/guide.md`"),
+    ("import", mends("python -c 'from shop import Cart'", NO_CART, RIGHT_IMPORT), "PROJECT", "no `shop.Cart`: use"),
+    (
+        "import",
+        mends("python -c 'import shop; shop.Cart'", "module 'shop' has no attribute 'Cart'", RIGHT_IMPORT),
+        "PROJECT",
+        "use `from shop.carts import Cart`",
+    ),
     ("program", mends("python a.py", NO_PYTHON, "python3 a.py"), "MACHINE", "Run `python3` instead of `python`"),
     ("program", mends("pytest -q", NO_PYTEST, "which pytest", "uv run pytest -q"), "PROJECT", "Run `uv run pytest` "),
     ("program", mends("pytest", NO_PYTEST, "python3 -m pytest"), "MACHINE", "Run `python3 -m pytest` "),
@@ -132,6 +160,10 @@ READY = [
     ),
 ]
 DRAFTS = [
+    ("symlink", edits_a_link()),
+    ("protected", leaves_the_sandbox("rm .kit/a", "rm: .kit/a: Operation not permitted")),
+    ("sandbox", leaves_the_sandbox("open a.html", "error -600")),
+    ("sandbox", leaves_the_sandbox("bun a.ts")),
     ("sleep", sleeps),
     ("program", mends("python a.py", NO_PYTHON)),
     ("ignored", mends("git add notes/b", f"{IGNORED}notes", "git add -f notes/b")),
@@ -144,6 +176,11 @@ DRAFTS = [
     ("forbidden", denied("Permission to use Bash with command cd api && terraform apply has been denied.")),
 ]
 NO_STUMBLES = {
+    "another test, outside the sandbox": leaves_the_sandbox("pytest a", "1 failed", retry="pytest b"),
+    "a protected file, with no sandbox": mends("rm .kit/a", "rm: .kit/a: Operation not permitted"),
+    "a wrong import in the project's code": mends("python a.py", NO_CART, RIGHT_IMPORT),
+    "a failing test, then an install": mends("npm test", "1 failed", "npm ci", "npm test"),
+    "a look at the help": mends("kit send 1", "error: --to is required", "kit send --help"),
     "a test on work in progress": lambda s: s.fails("pytest", "1 failed").edit("a.py").bash("uv run pytest"),
     "a narrower test": mends("go test ./...", "FAIL: x must be 1", "go test ./api"),
     "a linter whose output is cut": mends("npm run lint", "error: x is required", "npm run lint | tail"),
@@ -211,6 +248,29 @@ def test_repositories_with_cures_of_their_own_get_a_stumble_each(history, stages
     for repo, runner in [("/code/shop", "uv"), ("/code/blog", "pdm")] * 3:
         history.session(repo).fails("pytest", NO_PYTEST).bash(f"{runner} run pytest")
     assert [len(group.members) for group in group_by_key(stages.occurrences()).values()] == [3, 3]
+
+
+def test_a_protected_folder_is_one_stumble_whichever_program_meets_it(history, stages):
+    for command, error in [
+        ("cd ~/.kit && rm a", "rm: a: Operation not permitted"),
+        ("mkdir .kit/b", "mkdir: cannot create directory ‘.kit/b’: Read-only file system"),
+        ("echo c > .kit/c", "zsh:1: operation not permitted: .kit/c"),
+    ]:
+        leaves_the_sandbox(command, error)(history.session())
+    assert "under `.kit/`" in stumbles(history, stages, None, sessions=0)["protected"].rule
+
+
+@pytest.mark.parametrize("runner", ["npx", "bunx", "npm run", "cargo"])
+def test_no_line_sends_a_whole_runner_out_of_the_sandbox(history, stages, runner):
+    for word in ("fetch", "fetch", "publish"):
+        leaves_the_sandbox(f"{runner} {word}")(history.session())
+    assert f"`{runner} fetch` and `{runner} publish` " in stumbles(history, stages, None, sessions=0)["sandbox"].rule
+
+
+def test_a_refusal_is_put_down_to_the_command_in_its_usage_line(history, stages):
+    story = mends("kit up && pack a b", "error: unexpected argument 'b' found\nUsage: pack [FILE]", "pack a")
+    title = stumbles(history, stages, story)["refused"].title
+    assert title == "`pack` keeps refusing the agent's first try: unexpected argument … found"
 
 
 def test_a_failure_in_a_loop_is_no_stumble_too(history, stages):

@@ -22,6 +22,7 @@ class FailedCall:
         self.call = call
         self.is_blocked = window.turns[index].kind is TurnKind.BLOCK  # by a hook
         self.fault = window.turns[index].name
+        self.exit_code = window.turns[index].detail
         self.errors = window.turns[index].text.splitlines() or [""]
         self._before, self._after = list(window.before(index)), window.after(index)
 
@@ -52,6 +53,13 @@ class FailedCall:
         """Whether this call, or a later one, was asked to run in that manner."""
         turns = (*self._before, *self._after)
         return any(turn.kind is TurnKind.MANNER and turn.ref == call.ref and turn.name == manner for turn in turns)
+
+    @property
+    def was_sandboxed(self) -> bool:
+        """No transcript says so. It shows when other calls nearby ask to leave the sandbox, and this one didn't."""
+        manners = (turn for turn in (*self._before, *self._after) if turn.kind is TurnKind.MANNER)
+        outside = {turn.ref for turn in manners if turn.name == Manner.UNSANDBOXED}
+        return bool(outside) and self.call.ref not in outside
 
     @cached_property
     def top(self) -> str:

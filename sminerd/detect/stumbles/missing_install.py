@@ -17,17 +17,19 @@ _MISSING = re.compile(
     r"(?i)command not found|: not found$|node_modules missing|no module named|could not find gem"
     r"|(?:cannot find|could not resolve) (?:module|package|dependency) ['\"](?![./])"
 )
+_COULD_NOT_START = ("126", "127")  # exit codes, which are the same however a shell or a version manager words it
 _INSTALLS_ALL = re.compile(r"(?:npm|pnpm|yarn|bun|bundle|poetry|pdm|pipenv|composer|mise) (?:install|i|ci)|uv sync")
 
 
 def spot(failed: FailedCall) -> Slip | None:
     error, name = failed.error(_MISSING), names.head(failed.call.action.command)
-    if not error or _INSTALLS_ALL.fullmatch(name):
+    if not (error or failed.exit_code in _COULD_NOT_START) or _INSTALLS_ALL.fullmatch(name):
         return None
+    told = error.string if error else failed.errors[0]
     install = None
     for call, command in failed.retried_commands():
         if _INSTALLS_ALL.fullmatch(words := " ".join([command.program, *arguments(command)[0]])):
-            install = install or Slip("", error.string, call, re.sub(" i$", " install", words))
+            install = install or Slip("", told, call, re.sub(" i$", " install", words))
         elif install and names.name_of(command) == name:
             return install
     return None

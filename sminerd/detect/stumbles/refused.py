@@ -11,7 +11,7 @@ from sminerd.instructions.defuse import code, short
 from sminerd.model.actions import ActionKind
 from sminerd.model.turns import Fault, Turn
 from sminerd.shell import names
-from sminerd.shell.scanner import SimpleCommand, only_looks
+from sminerd.shell.scanner import SimpleCommand, is_rehearsal, only_looks
 
 # Errors that can only be about the call.
 _MISUSE = re.compile(
@@ -25,6 +25,7 @@ _OBJECTION = re.compile(
 )
 _CHECKS_THE_CODE = re.compile(r"test|lint|build|check|vet|clippy|tsc|mypy|ruff|compile|make|commit|push$|python|node")
 _JSON_MESSAGE = re.compile(r'"(?:message|detail|error)": ?"((?:[^"\\]|\\.)+)')
+_QUOTED = re.compile(r"\B'[^'-][^']*'")  # one call's own argument, unless it is a flag
 _VARIES = re.compile(r"""\S*[/\\]\S+|\B'[^']*'|(?<!HTTP )\b\w*\d\w*""")
 
 
@@ -38,18 +39,24 @@ def spot(failed: FailedCall) -> Slip | None:
     if action.kind is ActionKind.OTHER:
         worked = next((call for call in failed.later if call.name == action.tool), None)
         return _slip(action.tool, error.string, worked) if worked else None
-    main = names.main_command(action.command)
+    main = _named_by_its_usage(failed) or names.main_command(action.command)
     if not main or only_looks(main) or (_CHECKS_THE_CODE.search(names.name_of(main)) and not misuse):
         return None
     worked = _put_another_way(failed, main)
     return _slip(names.name_of(main), error.string, worked) if worked else None
 
 
+def _named_by_its_usage(failed: FailedCall) -> SimpleCommand | None:
+    """Of a line's commands, it needn't be the first that failed."""
+    usages = [line.partition(":")[2].strip() + " " for line in failed.errors if line.lower().startswith("usage:")]
+    return next((one for one in failed.commands for use in usages if use.startswith(f"{names.name_of(one)} ")), None)
+
+
 def _put_another_way(failed: FailedCall, main: SimpleCommand) -> Turn | None:
     tried = [command.argv for command in failed.commands if not command.piped]
     for call in failed.retries:
         commands = [command for command in commands_of(call) if not command.piped]
-        if names.name_of(main) in map(names.name_of, commands):
+        if any(names.name_of(one) == names.name_of(main) and not is_rehearsal(one) for one in commands):
             return None if [command.argv for command in commands] == tried else call
     return None
 
@@ -61,7 +68,8 @@ def _slip(name: str, error: str, worked: Turn | None) -> Slip:
 
 
 def advise(subject: str, lessons: Lessons) -> Advice:
-    name, error = subject.partition(": ")[0], short(re.sub(r"(?i)^(?:error|fatal): ", "", lessons.error), 120)
+    name = subject.partition(": ")[0]
+    error = short(_QUOTED.sub("…", re.sub(r"(?i)^(?:error|fatal): ", "", lessons.error)), 120)
     return Advice(
         f"{code(name)} keeps refusing the agent's first try: {error}",
         f"Call {code(name)} so that it doesn't fail with {code(error, 120)}",
