@@ -16,7 +16,8 @@ _ABOUT_THE_CALL = re.compile(
     r"^(?:\(eval\)|zsh|(?:\S*/)?(?:ba|da)?sh|fish):|^\W{0,3}(?i:usage|fatal):|^(?:\w+Error|error): [^\n]*externally"
     r"|(?i:command not found|not recognized|no such file|is a directory|not permitted|read-only file|paths are ignored"
     r"|(?:unknown|unrecognized|unexpected|illegal|invalid) (?:\w+ )?(?:flag|option|argument|(?:sub)?command|field)"
-    r"|arguments are required|no module named|missing script|command timed out|did you mean)"
+    r"|arguments are required|no module named|missing script|command timed out|did you mean"
+    r"|(?:cannot find|could not resolve) (?:module|package|dependency))"
 )
 _WARNING = re.compile(r"(?i)\W*(?:\w+ )?warn(?:ing)?\b")
 

@@ -79,7 +79,9 @@ NO_PYTHON = "zsh:1: command not found: python"
 NO_PYTEST = "bash: line 1: pytest: command not found"
 NO_CART = "ImportError: cannot import name 'Cart' from 'shop'"
 RIGHT_IMPORT = "python -c 'from shop.carts import Cart'"
+NO_CORE = "# Error while loading\nCannot find module '@shop/core'\n0 pass\n1 fail\nRan 1 file"
 READY = [
+    ("build", mends("pnpm test", NO_CORE, "pnpm build", "pnpm test"), "PROJECT", "run `pnpm build` first"),
     ("install", cannot_start, "PROJECT", "run `yarn install`"),
     ("sandbox", leaves_the_sandbox("kit sync", "error -600"), "MACHINE", "ask to run `kit` commands outside it"),
     ("symlink", edits_a_link("readlink GUIDE.md"), "PROJECT", "is a symlink: to change it, edit `docs/guide.md`"),
@@ -160,6 +162,7 @@ READY = [
     ),
 ]
 DRAFTS = [
+    ("build", mends("pnpm test", NO_CORE, "pnpm build")),
     ("symlink", edits_a_link()),
     ("protected", leaves_the_sandbox("rm .kit/a", "rm: .kit/a: Operation not permitted")),
     ("sandbox", leaves_the_sandbox("open a.html", "error -600")),
@@ -176,6 +179,7 @@ DRAFTS = [
     ("forbidden", denied("Permission to use Bash with command cd api && terraform apply has been denied.")),
 ]
 NO_STUMBLES = {
+    "a package that nobody builds": mends("pnpm test", NO_CORE, "pnpm lint"),
     "another test, outside the sandbox": leaves_the_sandbox("pytest a", "1 failed", retry="pytest b"),
     "a protected file, with no sandbox": mends("rm .kit/a", "rm: .kit/a: Operation not permitted"),
     "a wrong import in the project's code": mends("python a.py", NO_CART, RIGHT_IMPORT),
