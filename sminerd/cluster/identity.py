@@ -29,7 +29,7 @@ def identify(
     previous: Mapping[str, Sequence[Member]],
     retracted: Collection[int],
 ) -> Grouping:
-    """`previous` has each finding's earlier members. `retracted` are turns that a verdict says are not lasting."""
+    """`previous` has each finding's earlier members. `retracted` are turns that the user labelled not lasting."""
     matcher = _Matcher(findings, previous, retracted)
     matcher.place_all(sorted(groups, key=lambda group: (_first(group), group.title)))
     known_keys = {finding.key: finding.merged_into or finding.id for finding in findings.values() if finding.key}

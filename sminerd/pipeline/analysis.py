@@ -18,6 +18,7 @@ from sminerd.model.cases import Evidence
 from sminerd.model.findings import Analysis, Finding, Grouping, Status
 from sminerd.model.guards import Guard, GuardRecord
 from sminerd.model.remedies import Proposal, RemedyKind
+from sminerd.model.signals import Source
 from sminerd.model.trends import Outcome
 from sminerd.paths import file_state
 from sminerd.pipeline.cases import make_case
@@ -112,7 +113,7 @@ def _regroup(db: Connection, known: Mapping[str, Finding], clustering: Clusterin
     by_words = partial(group, embedder=_embedder(clustering), threshold=clustering.threshold)
     groups = with_model_rules(statements, model_rules, verdicts.read_by_model(db), by_words)
     mentioned = {mention.turn for rule in model_rules for mention in rule.mentions}
-    retracted = {turn for turn, statement in statements.items() if statement.lasting is False} - mentioned
+    retracted = {one.turn for one in verdicts.load(db) if one.source is Source.LABEL and not one.lasting}
     grouping = identify(groups, group_by_key(evidence.occurrences(db)), known, findings.members(db), retracted)
     return grouping, repeats(grouping.clusters, statements, mentioned)
 

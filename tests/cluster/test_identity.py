@@ -45,7 +45,7 @@ def test_a_finding_that_turns_out_to_be_a_dismissed_rule_joins_it():
     assert regroup([range(6)], a=("dismissed", [0, 1, 2]), b=("open", [3, 4, 5])) == ({"a": [*range(6)]}, {"b": "a"})
 
 
-def test_only_a_verdict_takes_evidence_from_a_decided_finding():
+def test_only_a_label_takes_evidence_from_a_decided_finding():
     assert regroup([], retracted={2}, a=("accepted", [1, 2, 3]))[0] == {"a": [1, 3]}
 
 

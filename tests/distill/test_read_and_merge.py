@@ -88,6 +88,14 @@ def test_an_id_and_its_dismissal_survive_the_models_grouping(client, history):
     assert [(one.id, one.status, one.count) for one in client.findings("all").findings] == [(before.id, "dismissed", 6)]
 
 
+def test_an_accepted_finding_keeps_its_evidence_if_the_model_sees_no_rule_in_it(client, history):
+    history.correct(3)
+    (before,) = client.findings().findings
+    client.accept([before.id])
+    Answerer({}).run(client)
+    assert client.finding(before.id).count == 3
+
+
 def test_an_unread_message_joins_the_rule_that_it_resembles(client, history):
     history.correct(3)
     Answerer().run(client, until="write")
