@@ -165,7 +165,7 @@ def _from_text(key: str, text: str) -> Any:
         return text
     if text.startswith('["'):
         return msgspec.json.decode(text)
-    if key == "agents":
+    if key in ("agents", "embeddings.agents"):
         return text.lower().replace(",", " ").replace(os.pathsep, " ").split()
     return [text] if key == "redact.patterns" else [part for part in text.split(os.pathsep) if part]
 

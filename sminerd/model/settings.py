@@ -50,6 +50,7 @@ class Embeddings(Struct, frozen=True):
     provider: Literal["builtin", "ollama", "auto"] = "builtin"
     model: str = "nomic-embed-text"
     url: str = "http://127.0.0.1:11434"
+    agents: tuple[AgentName, ...] = ("claude-code",)  # whose words may go to a server on another machine
 
 
 class JudgeSettings(Struct, frozen=True):

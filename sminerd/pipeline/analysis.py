@@ -7,7 +7,7 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from sminerd.cluster.distilled import with_model_rules
-from sminerd.cluster.embed import Embedder, embedder_for
+from sminerd.cluster.embed import BUILTIN, Embedder, embedder_for
 from sminerd.cluster.group import group, same_rule
 from sminerd.cluster.identity import identify
 from sminerd.cluster.keyed import group_by_key
@@ -15,6 +15,7 @@ from sminerd.cluster.repeats import repeats
 from sminerd.guards.record import records
 from sminerd.instructions.disk import Disk
 from sminerd.model.cases import Evidence
+from sminerd.model.classifier import is_loopback
 from sminerd.model.findings import Analysis, Finding, Grouping, Status
 from sminerd.model.guards import Guard, GuardRecord
 from sminerd.model.remedies import Proposal, RemedyKind
@@ -110,7 +111,10 @@ def compare_pairs(job: PairsJob) -> list[bool]:
 def _regroup(db: Connection, known: Mapping[str, Finding], clustering: Clustering) -> tuple[Grouping, dict[int, bool]]:
     statements = {statement.id: statement for statement in signals.statements(db)}
     model_rules = rules.load(db).values()
-    by_words = partial(group, embedder=_embedder(clustering), threshold=clustering.threshold)
+    server = clustering.embeddings
+    may_send = is_loopback(server.url) or evidence.agents_seen(db) <= set(server.agents)
+    threshold = clustering.threshold if may_send or server.provider == "builtin" else None  # it was set for the server
+    by_words = partial(group, embedder=_embedder(clustering) if may_send else BUILTIN, threshold=threshold)
     groups = with_model_rules(statements, model_rules, verdicts.read_by_model(db), by_words)
     mentioned = {mention.turn for rule in model_rules for mention in rule.mentions}
     retracted = {one.turn for one in verdicts.load(db) if one.source is Source.LABEL and not one.lasting}

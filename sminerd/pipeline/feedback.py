@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from sminerd.agents.registry import DEFAULT
 from sminerd.distill import feedback
 from sminerd.ingest.redact import Redactor
 from sminerd.model.classifier import Export, ExportedSession, Imported
@@ -14,9 +15,11 @@ from sminerd.store.database import Database
 
 
 def export(database: Database, settings: Settings, scope: Scope, limit: int) -> Export:
+    """Only Claude Code's sessions: whoever installed the skill that runs this agreed to send no others."""
     redact = Redactor(settings.redact.patterns).clean_whole
     with database.read() as db:
-        unreviewed = evidence.messages_in(db, scope.since, scope.roots) - classifier.judged(db, Source.IMPORT)
+        unreviewed = evidence.messages_in(db, scope.since, scope.roots, DEFAULT.name)
+        unreviewed -= classifier.judged(db, Source.IMPORT)
         pending = feedback.sessions_to_review(signals.statements(db, unreviewed))
         sessions = tuple(
             ExportedSession(

@@ -148,10 +148,15 @@ def totals(db: Connection) -> tuple[int, int]:
     return turns, signals
 
 
-def messages_in(db: Connection, since: float, roots: Sequence[str] = ()) -> set[int]:
-    """The typed messages of a window."""
+def agents_seen(db: Connection) -> set[str]:
+    return {agent for (agent,) in db.execute("SELECT DISTINCT agent FROM scenes WHERE NOT hidden")}
+
+
+def messages_in(db: Connection, since: float, roots: Sequence[str] = (), agent: str = "") -> set[int]:
+    """The typed messages of a window, to one agent or to all."""
     rows = db.execute(
-        f"SELECT turn FROM messages CROSS JOIN shown ON shown.id = turn WHERE time >= ? AND {_under(db, roots)}",
-        (since,),
+        f"""SELECT turn FROM messages CROSS JOIN shown ON shown.id = turn
+            WHERE time >= ?1 AND ?2 IN ('', agent) AND {_under(db, roots)}""",
+        (since, agent),
     )
     return {turn for (turn,) in rows}

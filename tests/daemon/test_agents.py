@@ -109,3 +109,16 @@ def test_a_key_covers_only_the_agents_that_were_there(classifier, history, home,
         assert "zebra" not in request.content
         sminer.run("classifier", "enable", stdin="dummy-key-1\n")
         assert any("zebra" in request.content for request in client.classifier_preview().requests)
+
+
+def test_the_older_routes_send_nothing_of_an_agent_that_they_did_not_know(history, home, repo, sminer):
+    history.correct(3)
+    Rollout(home, repo).says("Hello").runs("go test").says(RULE)
+    exported = sminer.json("feedback", "export")["sessions"]
+    assert len(exported) == 3
+    # With `offline`, any use of a server on another machine is an error, so none is ever contacted.
+    remote = 'offline = true\n[embeddings]\nprovider = "ollama"\nurl = "http://embeddings.invalid"\n'
+    sminer.configure(remote)
+    assert sminer.findings() != []
+    sminer.configure(f'{remote}agents = ["claude-code", "codex"]\n')
+    assert "offline" in sminer.error("finding", "list", expect=2)["message"].lower()
