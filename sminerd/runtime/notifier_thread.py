@@ -41,7 +41,11 @@ class NotifierThread(Worker):
             return None
         with self.runtime.db.peek() as db:
             state = ((meta.get(db, meta.ANALYSED) or {}).get("time"), self._scope())
-        if state != self._looked_at or (self._due is not None and self._due <= time.time()):
+        is_due = self._due is not None and self._due <= time.time()
+        if is_due and state == self._looked_at and self._retry and not desktop.probe().delivered:
+            self._wait_longer()  # asking for a desktop costs far less than reading the findings
+            self._due = time.time() + self._retry
+        elif is_due or state != self._looked_at:
             self._due = self._look(time.time())
             self._looked_at = state
         return None if self._due is None else max(self._due - time.time(), 0.01)
@@ -92,12 +96,15 @@ class NotifierThread(Worker):
         if not (delivery.delivered or delivery.unanswered):  # in doubt, better none than two
             if not self._retry:
                 log.info("new findings will be announced when there is a desktop: %s", delivery.message)
-            self._retry = min(2 * self._retry or _FIRST_RETRY, _LONGEST_RETRY)
+            self._wait_longer()
             return False
         self._retry, self._unrecorded = 0.0, [view.id for view in views]
         log.info("announced %s: %s", ", ".join(self._unrecorded), delivery.message)
         self._record()
         return True
+
+    def _wait_longer(self) -> None:
+        self._retry = min(2 * self._retry or _FIRST_RETRY, _LONGEST_RETRY)
 
     def _record(self) -> None:
         """On a full disk this fails at each step, so that nothing more is sent until it has worked."""
