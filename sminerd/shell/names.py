@@ -2,11 +2,9 @@
 
 import re
 
-from sminerd.shell import catalogue
-from sminerd.shell.catalogue import COMMAND_GROUPS, SHELLS, WITH_SUBCOMMANDS
+from sminerd.shell.catalogue import COMMAND_GROUPS, SCENERY, SHELLS, WITH_SUBCOMMANDS
 from sminerd.shell.scanner import SimpleCommand, arguments, scan
 
-SCENERY = set(catalogue.SCENERY)
 _SUBCOMMAND = re.compile(r"[A-Za-z][\w:-]{0,39}")
 
 
