@@ -9,13 +9,14 @@ from collections.abc import Iterator
 
 from sminerd.audit.rules import bans, conventions, steps
 from sminerd.audit.rules.tally import ChanceCount, calls_that_ran
-from sminerd.audit.subject import EXAMPLES, Observation, Subject, counted, date, sessions_of
+from sminerd.audit.subject import EXAMPLES, Observation, Subject, counted, sessions_of
 from sminerd.guards import validate
 from sminerd.guards.replay import Replay
 from sminerd.instructions.defuse import short
 from sminerd.model.audit import KeptRule, Note, NoteKind
 from sminerd.model.guards import Backtest, Guard
 from sminerd.model.remedies import Proposal, RemedyKind
+from sminerd.remedy.track_record import day
 
 MIN_BREACHES = 2  # one may be an exception that the user agreed to
 MIN_CHANCES = 5  # before a rule is called kept
@@ -30,9 +31,9 @@ def check(subject: Subject, counted_rules: list[ChanceCount]) -> Iterator[Observ
         count, sessions = len(tally.breaches), sessions_of(tally.breaches)
         what = tally.breach.replace("{}", f"{count:,} of {len(tally.chances):,}")
         spread = "" if "{} sessions" in tally.breach else f", in {counted(sessions, 'session')}"
-        message = f"Since this line was written on {date(tally.since)}, {what}{spread}."
+        message = f"Since this line was written on {day(tally.since)}, {what}{spread}."
         latest = sorted(tally.breaches, key=lambda turn: turn.time)[-EXAMPLES:]
-        shown = (f"{date(turn.time)}, session {turn.scene.session[:8]}: {tally.breaches[turn]}" for turn in latest)
+        shown = (f"{day(turn.time)}, session {turn.scene.session[:8]}: {tally.breaches[turn]}" for turn in latest)
         line, message = tally.line, f"{message} {tally.remark}".strip()
         note = Note(
             NoteKind.BROKEN, str(line.path), line.number, message, count, sessions, None, subject.repo, tuple(shown)

@@ -13,13 +13,14 @@ from pathlib import Path
 from msgspec import Struct
 
 from sminerd.agents.setup import Setup
-from sminerd.audit.subject import EXAMPLES, Observation, Session, counted, date, sessions_of
+from sminerd.audit.subject import EXAMPLES, Observation, Session, counted, sessions_of
 from sminerd.instructions.defuse import code, short
 from sminerd.model.actions import NO_ACTION, Action
 from sminerd.model.audit import HookCost, Note, NoteKind
 from sminerd.model.hook_runs import HookOutcome, HookRun
 from sminerd.model.signals import HookBlock
 from sminerd.model.turns import Turn, TurnKind
+from sminerd.remedy.track_record import day
 from sminerd.shell.catalogue import SCENERY, SHELLS
 from sminerd.shell.scanner import scan
 
@@ -151,7 +152,7 @@ def _slow(name: str, runs: Sequence[HookRun]) -> HookTrouble | None:
     turns = list(waits)
     message = (
         f"The {name} ran for {round(sum(waits.values()) / 60):,} minutes in {counted(sessions_of(turns), 'session')}, "
-        f"from {date(turns[0].time)} to {date(turns[-1].time)}, while the session waited. "
+        f"from {day(turns[0].time)} to {day(turns[-1].time)}, while the session waited. "
         f"Its {len(waits):,} runs of a second or more mostly took about {statistics.median(waits.values()):.1f} "
         f"seconds, and at worst {max(waits.values()):.0f}."
     )
@@ -186,7 +187,7 @@ def _calls(blocks: Sequence[Blocked]) -> tuple[str, ...]:
 
 
 def _extent(turns: Sequence[Turn]) -> str:
-    return f"{counted(len(turns), 'time')} in {counted(sessions_of(turns), 'session')}, last on {date(turns[-1].time)}"
+    return f"{counted(len(turns), 'time')} in {counted(sessions_of(turns), 'session')}, last on {day(turns[-1].time)}"
 
 
 def _note(trouble: HookTrouble, setup: Setup) -> Note:

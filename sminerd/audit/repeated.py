@@ -3,13 +3,14 @@
 from collections.abc import Iterator
 from pathlib import Path
 
-from sminerd.audit.subject import EXAMPLES, Observation, date
+from sminerd.audit.subject import EXAMPLES, Observation
 from sminerd.instructions.defuse import short
 from sminerd.instructions.lines import InstructionLine, read_lines
 from sminerd.model.audit import Note, NoteKind
 from sminerd.model.cases import Case
 from sminerd.model.remedies import Proposal
 from sminerd.remedy.survey import Surveyor
+from sminerd.remedy.track_record import day
 from sminerd.remedy.wording import spoken_rule
 
 
@@ -22,9 +23,9 @@ def check(case: Case, proposal: Proposal, surveyor: Surveyor) -> Iterator[Observ
         since = [one for one in case.evidence if one.time > written]
         if len(since) >= 2:
             message = (
-                f"You wrote “{short(line.text, 120)}” on {date(written)}, and have said it {len(since)} times since."
+                f"You wrote “{short(line.text, 120)}” on {day(written)}, and have said it {len(since)} times since."
             )
-            quotes = tuple(f"{date(one.time)}: {short(one.sentence or one.excerpt, 140)}" for one in since[-EXAMPLES:])
+            quotes = tuple(f"{day(one.time)}: {short(one.sentence or one.excerpt, 140)}" for one in since[-EXAMPLES:])
             sessions, repo = len({one.scene.session for one in since}), "" if case.repos[1:] else case.repos[0]
             fix = case.id if proposal.edits else None
             yield Observation(

@@ -1,7 +1,6 @@
 """What the checks are given, and what they give back."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from datetime import UTC, datetime
 from functools import cached_property
 from pathlib import Path
 
@@ -67,10 +66,6 @@ class Subject:
 
 def sessions_of(turns: Iterable[Turn]) -> int:
     return len({turn.scene.session for turn in turns})
-
-
-def date(time: float) -> str:
-    return datetime.fromtimestamp(min(max(time, 0), 2**32), UTC).date().isoformat()
 
 
 def counted(number: int, noun: str) -> str:

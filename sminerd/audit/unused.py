@@ -4,12 +4,13 @@ from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
 
-from sminerd.audit.subject import Observation, Subject, counted, date
+from sminerd.audit.subject import Observation, Subject, counted
 from sminerd.instructions.defuse import code
 from sminerd.model.actions import ActionKind
 from sminerd.model.audit import Note, NoteKind
 from sminerd.model.setup import Loading, UserCommand
 from sminerd.model.turns import TurnKind
+from sminerd.remedy.track_record import day
 
 MIN_SESSIONS = 10  # since it was written; in fewer, a release or a migration may just not have come up
 MIN_TOKENS = 2_500  # about what the 200 lines hold that an agent still follows well
@@ -50,9 +51,7 @@ def _unused(subject: Subject, command: UserCommand) -> Iterator[Observation]:
     starts = (session[0] for session in subject.sessions)
     since = [start.time for start in starts if start.time > written and start.scene.agent in agents]
     if len(since) >= MIN_SESSIONS:
-        message = (
-            f"{code('/' + command.name)} wasn't used in {counted(len(since), 'session')} since {date(min(since))}."
-        )
+        message = f"{code('/' + command.name)} wasn't used in {counted(len(since), 'session')} since {day(min(since))}."
         yield Observation(Note(NoteKind.UNUSED, str(command.path), None, message, 0, len(since), repo=subject.repo))
 
 

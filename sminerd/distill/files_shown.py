@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
-from datetime import UTC, datetime
 from pathlib import Path
 
 from sminerd.distill.work import CUT, as_many_as_fit, json_line, opening
@@ -11,6 +10,7 @@ from sminerd.language.terms import content_words
 from sminerd.model.remedies import Audience
 from sminerd.model.setup import WHY_NOT_LOADED, Destination, Document, Loading
 from sminerd.remedy.targets import Targets
+from sminerd.remedy.track_record import day
 
 # Shares of the room. What one part doesn't need goes to the text of the files.
 _COMMANDS_SHARE, _HOOKS_SHARE, _NAMES_SHARE = 0.14, 0.03, 0.05
@@ -20,10 +20,6 @@ _FOR_THE_REST = 20_000  # characters
 _LEAST = 1_500  # characters: a smaller excerpt of a file is of no use
 _LONGEST_LINE = 900
 _NAMES_IN_A_FOLDER = 14
-
-
-def day(time: float) -> str:
-    return datetime.fromtimestamp(min(max(time, 0), 2**32), UTC).date().isoformat()
 
 
 class FilesShown:

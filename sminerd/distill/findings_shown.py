@@ -4,11 +4,11 @@ from collections import Counter
 from collections.abc import Callable, Collection, Mapping, Sequence
 from statistics import median
 
-from sminerd.distill.files_shown import day
 from sminerd.distill.work import CUT, ending, opening
 from sminerd.model.actions import ActionKind
 from sminerd.model.cases import Case, Evidence, History
 from sminerd.model.turns import Turn, TurnKind
+from sminerd.remedy.track_record import day
 from sminerd.shell.names import head
 
 _LATEST, _EARLIER = 6, 4  # quotes

@@ -3,7 +3,6 @@
 import json
 import re
 from collections.abc import Sequence
-from datetime import UTC, datetime
 from functools import cache, partial
 from pathlib import Path
 
@@ -19,6 +18,7 @@ from sminerd.remedy.audience import scope_notes
 from sminerd.remedy.propose import propose
 from sminerd.remedy.survey import agents_told, setup_for_case
 from sminerd.remedy.targets import Targets
+from sminerd.remedy.track_record import day
 
 _KINDS = {FixForm.STEP: RemedyKind.SKILL, FixForm.SKILL: RemedyKind.SKILL, FixForm.GUARD: RemedyKind.HOOK}
 _WHY_NONE = {
@@ -140,8 +140,7 @@ def _nothing(case: Case, fix: ModelFix, targets: Targets, bare: Proposal) -> Pro
     since = sum(evidence.time > written for evidence in case.evidence)
     if since < 2:
         return replace(bare, notes=(), target=fix.path, ignored=f"Covered by {place}. {plain(fix.reason)}".strip())
-    date = datetime.fromtimestamp(written, UTC).date()
-    said = f"Instructed but not followed: it came up {since} times after {place} was written on {date}."
+    said = f"Instructed but not followed: it came up {since} times after {place} was written on {day(written)}."
     return replace(bare, notes=(said, *bare.notes), target=fix.path, not_followed=True)
 
 

@@ -8,7 +8,7 @@ from sminerd.remedy.survey import ExistingRule, Survey
 
 
 def why_ignored(cover: ExistingRule, *, worked: bool) -> str:
-    covered, date = f"Covered by {cover.place}.", _date(cover.written)
+    covered, date = f"Covered by {cover.place}.", day(cover.written)
     if worked:
         return f"{covered} It hasn't come up since you wrote that on {date}: your fix worked."
     return f"{covered} It has come up once since {date}." if cover.since else covered
@@ -24,7 +24,7 @@ def notes(survey: Survey) -> list[str]:
         return [f"{elsewhere.place} says this already, but {reason}."]
     if not cover.not_followed:
         return [f"It is covered by {cover.place}."]
-    said = f"it came up {len(cover.since)} times after {cover.place} was written on {_date(cover.written)}"
+    said = f"it came up {len(cover.since)} times after {cover.place} was written on {day(cover.written)}"
     found = [f"Instructed but not followed: {said}."]
     if cover.match is None or (survey.command and cover.match.document.path == survey.command.path):
         return found
@@ -35,5 +35,6 @@ def notes(survey: Survey) -> list[str]:
     return [*found, f"{loaded} {reason[0].upper()}{reason[1:]}." if reason else loaded]
 
 
-def _date(time: float) -> str:
-    return datetime.fromtimestamp(time, UTC).date().isoformat()
+def day(time: float) -> str:
+    """As 2026-03-01. A transcript or a commit may claim any time."""
+    return datetime.fromtimestamp(min(max(time, 0), 2**32), UTC).date().isoformat()
