@@ -4,6 +4,8 @@ import json
 
 import pytest
 
+from sminerd.model.turns import TEXT_LIMIT
+
 RULE = "- Run `cargo test` before committing\n"
 COMMIT = "git commit -m 'feat: more'"
 
@@ -37,6 +39,9 @@ def test_a_skipped_step_is_counted_and_gets_a_backtested_reminder(project, histo
         ("Before committing:\n\n1. `cargo test`", 3),
         ("Before you commit, run:\n\n```sh\ncargo test\n```", 1),
         ("## Before every commit\n\n```bash\ncargo fmt # tidy\ncargo test\n```", 5),
+        ("Don't forget to run `cargo test` before committing.", 1),
+        ("Never commit without running these:\n\n- `cargo test`", 3),
+        ("## Before committing (do NOT skip)\n\n- `cargo test`", 3),
         ("At the end of any task, run `cargo test`.", 1),
     ],
 )
@@ -135,6 +140,40 @@ def test_a_ban_that_holds_only_somewhere_is_not_checked(project, history, files)
     assert project.notes("broken") == []
 
 
+@pytest.mark.parametrize(
+    "text",
+    [
+        "## Common mistakes\n\n- Using `npm` instead of `pnpm`",
+        "## Don't\n\n- Use npm instead of pnpm",
+        "- ❌ Use npm instead of pnpm",
+        "- ~~Never use pnpm~~",
+        "Never:\n\n- Run `cargo test` before committing",
+        "Do NOT run these before committing:\n\n- `cargo test`",
+        "## Before committing\n\n- Never: `cargo test`",
+        "## Before committing\n\n- `cargo test` is not required",
+        "## Before committing\n\n```sh\ncargo test # skip it, it is slow\n```",
+        "Avoid running `cargo test` before committing.",
+        "You shouldn't run `cargo test` before committing.",
+        "CI will run `cargo test` before each commit.",
+        "- ~~Run `cargo test` before committing~~",
+        "## Don't\n\n- Use conventional commits",
+        "Conventional commits aren't used here.",
+        "When you release:\n\n- Use conventional commits",
+    ],
+)
+def test_a_line_is_not_taken_for_its_opposite(project, history, text):
+    project.commit({"CLAUDE.md": text})
+    work(history, "pnpm install", "git commit -m 'More things'")
+    assert project.notes("broken") == []
+
+
+@pytest.mark.parametrize("text", ["## Don't\n\n- Never use npm.", "- ❌ Don't use npm."])
+def test_a_ban_in_its_own_words_holds_under_any_heading(project, history, text):
+    project.commit({"CLAUDE.md": text})
+    work(history, "npm install")
+    assert [note.count for note in project.notes("broken")] == [3]
+
+
 def test_kept_bans_are_named_and_untested_ones_are_not(project, history):
     rules = "- Never run `git commit --no-verify`.\n- Never run `git push --force`.\n- **Package manager**: pnpm\n"
     project.commit({"CLAUDE.md": rules})
@@ -148,6 +187,13 @@ def test_names_of_commits_and_branches(project, history):
     work(history, "git switch -c fix/y", "git commit -m \"$(cat <<'EOF'\nfix(api): a thing\nEOF\n)\"")
     work(history, "git checkout -b other/z origin/other/z", "git checkout -b scratch")
     assert [(note.line, note.count, note.finding) for note in project.notes("broken")] == [(1, 2, None), (2, 2, None)]
+
+
+def test_a_commit_message_that_is_only_partly_known_is_not_judged(project, history):
+    project.commit({"CLAUDE.md": "- Use conventional commits.\n"})
+    add = "git add ".ljust(TEXT_LIMIT - len(" && git commit -m 'feat(c"), "x")
+    work(history, 'git commit -m "fix($scope): a thing"', f"{add} && git commit -m 'feat(cart): a thing'")
+    assert project.notes("broken") == []
 
 
 def test_a_step_is_met_by_either_of_its_spellings(project, history):

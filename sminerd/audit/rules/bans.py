@@ -12,7 +12,14 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from sminerd.audit.file_lines import CODE_SPAN, FileLine, without_code
-from sminerd.audit.rules.tally import ChanceCount, calls_that_ran, commands_of, is_limited, own_commands
+from sminerd.audit.rules.tally import (
+    ChanceCount,
+    calls_that_ran,
+    commands_of,
+    is_limited,
+    may_mean_its_opposite,
+    own_commands,
+)
 from sminerd.audit.subject import Subject
 from sminerd.guards.literal import says_just_that
 from sminerd.guards.prove import candidates
@@ -28,6 +35,7 @@ from sminerd.model.turns import Turn, TurnKind
 from sminerd.shell.catalogue import RIVALS
 
 _FIRM = re.compile(r"\b(?:never|don't|do not|always|must|instead of|not)\b")
+_OWN_NEGATION = re.compile(r"(?:never|don't|do not)\b")  # it means the same under any heading
 _LOCK_FILES = {"npm": "package-lock.json", "pnpm": "pnpm-lock.yaml", "yarn": "yarn.lock", "bun": "bun.lock"}
 _PACKAGE_MANAGER = re.compile(r"package manager(?::| is) (npm|pnpm|yarn|bun)\b(?!.*\b(?:npm|pnpm|yarn|bun)\b)")
 _LONGEST = 200  # a longer sentence says more than a guard can
@@ -48,6 +56,8 @@ def _guards(line: FileLine) -> Iterator[tuple[str, Guard]]:
         return
     text = re.sub(r"^[^\w`]+", "", line.text.replace("**", ""))
     if re.search(r"\b(?:unless|except\w*|only (?:if|when|for)|fine|okay|ok|allowed)\b", without_code(text)):
+        return
+    if line.text.startswith("~~") or (may_mean_its_opposite(line) and not _OWN_NEGATION.match(without_code(text))):
         return
     if chosen := _PACKAGE_MANAGER.match(text.lower().replace("`", "")):
         rivals = "|".join(name for name in _LOCK_FILES if name != chosen[1])

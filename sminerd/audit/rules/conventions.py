@@ -5,25 +5,28 @@ from collections.abc import Callable, Iterator
 from itertools import chain
 
 from sminerd.audit.file_lines import CODE_SPAN, FileLine
-from sminerd.audit.rules.tally import ChanceCount, calls_that_ran, own_commands
+from sminerd.audit.rules.tally import ChanceCount, calls_that_ran, is_limited, may_mean_its_opposite, own_commands
 from sminerd.audit.subject import Subject
 from sminerd.guards.remarks import listed
 from sminerd.instructions.defuse import code
 from sminerd.model.turns import Turn
 
 _LOOSE = re.compile(
-    r"\b(?:not|no|don't|never|if|when|unless|optional|prefer\w*|recommended|e\.g|etc|such as|like)\b|…$"
+    r"\b(?:not|no|\w+n't|never|if|when|unless|optional|prefer\w*|recommended|e\.g|etc|such as|like)\b|…$"
 )
 _COMMITS = re.compile(r"^(?:[\w ]{1,25}: )?(?:(?:always |must )?(?:use|follow|write) (?:the )?)?\[?conventional commit")
 _BRANCHES = re.compile(r"^branch (?:names?|naming|prefix(?:es)?)\b")
-_SUBJECT = re.compile(r"""\bcommit\b[^\n|;&]*? -\w*m ?(?:"\$\(cat <<-?['"]?\w+['"]?\s+([^\n]+)\n|["']([^$\n"']{4,}))""")
+# A commit's first line, where all of it is known: not one with a variable in it, or one that was stored cut short.
+_SUBJECT = re.compile(
+    r"""\bcommit\b[^\n|;&]*? -\w*m ?(?:"\$\(cat <<-?['"]?\w+['"]?\s+([^\n]+)\n|["']([^$\n"']{4,})[\n"'])"""
+)
 _TYPES = "feat|fix|docs|style|refactor|perf|test|build|ci|chore|revert"
 _BOTS = ("dependabot/", "renovate/")
 _BY_GIT = r"Merge |Revert |(?:fixup|squash|amend)! "
 
 
 def tallies(subject: Subject) -> Iterator[ChanceCount]:
-    lines = [line for line in chain(*subject.binding_lines()) if not (line.is_shell or _LOOSE.search(line.prose))]
+    lines = [line for line in chain(*subject.binding_lines()) if _is_firm(line)]
     if line := next((line for line in lines if _COMMITS.match(line.prose)), None):
         breach, kept = "{} commit messages weren't conventional", "all {} commit messages were conventional"
         own = [name for span in CODE_SPAN.findall(line.text) for name in re.findall(r"^([a-z]+):?$", span)]
@@ -36,6 +39,10 @@ def tallies(subject: Subject) -> Iterator[ChanceCount]:
             named = listed(map(code, prefixes))
             breach, kept = f"{{}} new branches didn't start with {named}", f"all {{}} new branches started with {named}"
             yield _tally(subject, line, breach, kept, _new_branches, re.compile("|".join(prefixes)).match)
+
+
+def _is_firm(line: FileLine) -> bool:
+    return not (line.is_shell or _LOOSE.search(line.prose) or is_limited(line.lead_in) or may_mean_its_opposite(line))
 
 
 def _tally(

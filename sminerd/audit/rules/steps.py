@@ -14,7 +14,14 @@ from pathlib import Path
 from msgspec import Struct
 
 from sminerd.audit.file_lines import CODE_SPAN, FileLine, without_code
-from sminerd.audit.rules.tally import ChanceCount, commands_of, is_limited, own_commands
+from sminerd.audit.rules.tally import (
+    SECOND_NEGATION,
+    ChanceCount,
+    commands_of,
+    is_limited,
+    may_mean_its_opposite,
+    own_commands,
+)
 from sminerd.audit.subject import Session, Subject
 from sminerd.guards.replay import refusals, root_of
 from sminerd.guards.script.patterns import is_any, is_source
@@ -92,13 +99,16 @@ def tallies(subject: Subject) -> Iterator[ChanceCount]:
 
 def _steps(line: FileLine, lines: Sequence[FileLine]) -> Iterator[RequiredStep]:
     """The moment is in the command's own sentence, or else in what introduces a bare command."""
+    if may_mean_its_opposite(line):
+        return
     is_bare = line.is_shell or re.match(r"(?i)(?:[\w *]{1,25}: ?\**|run:?)? ?`", line.text)
     if is_bare and not _moment(line.text):
         # A lead-in such as "**Frontend:**" narrows its heading down.
         is_general = not line.lead_in or re.search(r"(?i)\b(?:run|must|always|these|following)\b", line.lead_in)
         moment = _moment(line.lead_in) or (_moment(line.heading) if is_general else None)
         is_elsewhere = line.is_shell and any(one.group == line.group and one.text[:3] == "cd " for one in lines)
-        if moment and not is_elsewhere and not is_limited(line.lead_in, line.heading, line.prose):
+        is_order = not is_limited(line.lead_in, line.heading, line.prose) and not _is_negated(line.prose)
+        if moment and is_order and not is_elsewhere:
             written = [line.text] if line.is_shell else CODE_SPAN.findall(line.text)[:1]
             is_alone = line.is_shell and sum(one.group == line.group for one in lines) == 1
             # The sentence above a lone command is the rule.
@@ -109,18 +119,18 @@ def _steps(line: FileLine, lines: Sequence[FileLine]) -> Iterator[RequiredStep]:
         return
     for sentence in sentences(line.text.replace("**", "")):
         prose = without_code(sentence)
-        is_order = re.search(r"\brun(?:ning)?\b|\bmust pass", prose) and not is_limited(sentence)
-        is_turned_round = bool(re.search(r"\b(?:never|not|don't|no need)\b", prose)) != ("without" in prose)
-        if (
-            (moment := _moment(sentence))
-            and is_order
-            and not is_turned_round
-            and not re.search(r"\b(?:for|in) ", prose)
-        ):
+        is_partial = is_limited(sentence) or re.search(r"\b(?:for|in) ", prose)
+        says_to_run = re.search(r"\brun(?:ning)?\b|\bmust pass", prose) and not _is_negated(prose)
+        if (moment := _moment(sentence)) and says_to_run and not is_partial:
             yield from _commands(line, moment, CODE_SPAN.findall(_ASIDE.sub("", sentence)))
             for words, job in _NAMED_JOBS.items() if "`" not in sentence and sentence[-1] != ":" else ():
                 if re.search(rf"\b(?:run|running|and)(?: the| all)* (?:{words})\b", prose):
                     yield RequiredStep(line, moment, job, (), _JOBS[job])
+
+
+def _is_negated(prose: str) -> bool:
+    """True for "don't run it" and "skip it", and false for "don't skip it"."""
+    return bool(re.search(r"\b(?:never|not|avoid|no need)\b|n't\b", prose)) != bool(SECOND_NEGATION.search(prose))
 
 
 def _moment(text: str) -> Moment | None:
