@@ -7,7 +7,6 @@ from sminerd.model.turns import ERROR_LIMIT, TEXT_LIMIT
 
 _START, _END = 4_000, 2_000  # characters looked at: a shell's own complaint often comes after pages of output
 _LINE_LIMIT = 200  # of the lines after the first
-_ESCAPE = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]")
 _SOUNDS_LIKE_ERROR = re.compile(
     r"(?i)error|fail|fatal|panic|exception|not found|no such|cannot|can't|denied|unknown|invalid|missing|undefined"
 )
@@ -48,7 +47,7 @@ def first_line(lines: list[str]) -> str:
 
 
 def _lines(text: str) -> list[str]:
-    return [line for raw in _ESCAPE.sub("", text).splitlines() if (line := raw.strip())]
+    return [line for raw in text.splitlines() if (line := raw.strip())]
 
 
 def _with_their_lists(lines: list[str]) -> list[str]:

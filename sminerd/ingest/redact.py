@@ -17,6 +17,7 @@ _PATTERN_STRIKES = 20
 # Those that know where a secret ends come first.
 RULES = (*formats.KINDS, *places.KINDS, *labelled.KINDS)
 _HINTS = HintIndex(RULES)
+_COLOUR_CODE = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]")  # one before a secret, or within its name, would hide it
 _UNSTORABLE = re.compile("[\ud800-\udfff\x00]")  # JavaScript can write half of a surrogate pair
 
 
@@ -65,7 +66,7 @@ class Redactor:
         return MARK in self._redact(text)
 
     def _redact(self, text: str) -> str:
-        text = storable(text)
+        text = storable(_COLOUR_CODE.sub("", text) if "\x1b" in text else text)
         hints = _HINTS.find(text)
         for number in sorted(hints):
             if number in hints and (spans := list(RULES[number].spans(text, hints[number]))):

@@ -104,6 +104,11 @@ def test_code_and_prose_stay(text):
     assert clean(text) == text
 
 
+@pytest.mark.parametrize("text", [f"\x1b[1m{TOKEN}\x1b[0m", "\x1b[01;31m\x1b[Kpassword\x1b[m\x1b[K=Zq7Xw2"])
+def test_a_colour_code_hides_nothing(text):
+    assert clean(text).removeprefix("password=") == MARK
+
+
 def test_a_letter_that_grows_in_lower_case_hides_nothing():
     assert clean("İ" * 50 + " password=Zq7Xw2").endswith(MARK)
 

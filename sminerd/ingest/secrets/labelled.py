@@ -1,7 +1,8 @@
 """Secrets that a word beside them gives away: `DB_PASSWORD=…`, `--token …`, "the key is …".
 
-The clearer the word, the less the value has to look like a secret. `password=swordfish` is one, `token=swordfish` is
-not but `token=sw0rdfish` is, and further from the word only a random string is.
+The clearer the word, the less the value has to look like a secret. `password: swordfish` is one, and so is
+`token=swordfish`. `token: swordfish` is not but `token: sw0rdfish` is, and further from the word only a random
+string is.
 """
 
 import re
@@ -64,8 +65,16 @@ def _is_labelled_secret(match: re.Match[str]) -> bool:
         return False
     if label.lower() == "pwd" and before == ";":  # a connection string
         return True
-    is_clear = (match["clear"] or (in_variable and label not in ("KEY", "AUTH"))) and not suffix.strip("0123456789")
-    return looks_like_password(value) or (bool(is_clear) and _is_plain_password(match))
+    is_clear = match["clear"] or (in_variable and label not in ("KEY", "AUTH")) or _is_a_setting(match)
+    return looks_like_password(value) or (
+        bool(is_clear) and not suffix.strip("0123456789") and _is_plain_password(match)
+    )
+
+
+def _is_a_setting(match: re.Match[str]) -> bool:
+    """As `token=swordfish` in a shell or a URL. In code, `=` has spaces around it, or names an argument."""
+    is_argument = match.string.startswith((",", ")"), match.end())
+    return match["sign"] == "=" and match["label"].lower().startswith(("token", "credential")) and not is_argument
 
 
 def _is_plain_password(match: re.Match[str]) -> bool:
