@@ -164,6 +164,8 @@ READY = [
 DRAFTS = [
     ("build", mends("pnpm test", NO_CORE, "pnpm build")),
     ("symlink", edits_a_link()),
+    ("script", mends("npm run build", 'Missing script: "build"', "rm -rf build")),
+    ("script", mends("npm test", 'Missing script: "test"', "find . -name '*.test.ts'", "git add tests")),
     ("protected", leaves_the_sandbox("rm .kit/a", "rm: .kit/a: Operation not permitted")),
     ("sandbox", leaves_the_sandbox("open a.html", "error -600")),
     ("sandbox", leaves_the_sandbox("bun a.ts")),

@@ -10,6 +10,7 @@ from sminerd.detect.stumbles.cause import Advice, Cause, Holds, Lessons, Slip
 from sminerd.detect.stumbles.failed_call import FailedCall
 from sminerd.instructions.defuse import code
 from sminerd.shell.catalogue import do_one_job
+from sminerd.shell.names import name_of
 from sminerd.shell.scanner import is_rehearsal, only_looks
 
 _NAME = r"""["'`‘]?([\w:.-]*\w)["'`’]?"""
@@ -31,14 +32,14 @@ def spot(failed: FailedCall) -> Slip | None:
     for call, retried in failed.retried_commands():
         words = " ".join(retried.argv)
         is_other = not (words.startswith(f"{subject} ") or words == subject or only_looks(retried))
-        if is_other and not is_rehearsal(retried) and _is_same_job(script, retried.argv):
+        if is_other and not is_rehearsal(retried) and _is_same_job(script, name_of(retried)):
             return Slip(subject, error.string, call, words)
     return Slip(subject, error.string)
 
 
-def _is_same_job(script: str, argv: list[str]) -> bool:
-    """`lint` and `lint:all`, `typecheck` and `check-types`, `test` and `vitest`."""
-    parts = {part for word in argv[:4] for part in re.split(r"[\W_]+", word) if len(part) > 2} - {"run"}
+def _is_same_job(script: str, name: str) -> bool:
+    """`lint` and `lint:all`, `typecheck` and `check-types`, `test` and `vitest`. Not `rm -r build`."""
+    parts = {part for part in re.split(r"[\W_]+", name) if len(part) > 2} - {"run"}
     is_named_alike = any(part.rstrip("s") in script or script in part for part in parts)
     is_type_check = "type" in script and not parts.isdisjoint(_TYPE_CHECKERS)
     return is_named_alike or is_type_check or do_one_job(script, " ".join(sorted(parts)))
