@@ -210,3 +210,8 @@ def test_a_reminder_comes_at_the_moment_that_the_user_named():
     story.session().edit("app.py").bash("uv run pytest").bash("git commit -am x")
     proof = story.proof()
     assert (proof.rule, proof.backtest.caught, proof.backtest.alarms) == ("Run `pytest` before you commit.", 3, 0)
+
+
+def test_installing_the_dependencies_is_not_running_the_tests():
+    proof = thrice("Edit app.js", "run the tests", "npm ci && npm test").proof()
+    assert proof.rule == "Run `npm test` before you finish."

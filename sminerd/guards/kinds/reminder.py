@@ -63,8 +63,13 @@ _CHECKS = (
     _Check(
         "the tests",
         r"tests?\b(?! (?:in|with|on|using|via|through|as|from)\b)",
-        "test*|check|ci",
-        ("pytest|jest|vitest|rspec|tox|nox|phpunit|ctest", "python|python3 -m pytest|unittest"),
+        "test*|check",
+        (
+            "pytest|jest|vitest|rspec|tox|nox|phpunit|ctest",
+            "python|python3 -m pytest|unittest",
+            "make|just|task|mise|rake ci",  # but `npm ci` only installs
+            "npm|pnpm|yarn|bun|mise run ci",
+        ),
     ),
     _Check("the linter", r"lint(?:er|ing)?\b", "lint*|check|clippy|vet", ("eslint|ruff|golangci-lint|flake8|rubocop",)),
     _Check("the formatter", r"(?:format(?:ter|ting)?|fmt)\b", "fmt*|format*", ("prettier|black|gofmt", "ruff format")),

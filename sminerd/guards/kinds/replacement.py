@@ -13,7 +13,7 @@ from sminerd.guards.remarks import Candidate, Remark, agreed, listed
 from sminerd.model.guards import Guard
 from sminerd.shell.catalogue import RIVALS
 from sminerd.shell.names import name_of
-from sminerd.shell.scanner import SimpleCommand, arguments
+from sminerd.shell.scanner import SimpleCommand, arguments, is_rehearsal
 
 _SPELLINGS = {"pip": ("pip|pip3", "python|python3 -m pip"), "rg": ("rg|ripgrep",)}
 _ALIASES = {"pip3": "pip", "python -m pip": "pip", "python3 -m pip": "pip"}
@@ -102,7 +102,7 @@ def _does_the_same(old: SimpleCommand, new: SimpleCommand) -> bool:
 def _successors(old: SimpleCommand, remark: Remark) -> Iterator[str]:
     """What the remark asks for by name, and the agent then ran."""
     for new in remark.after:
-        if new.piped or name_of(new) == name_of(old) or arguments(new)[0][:1] == ["--help"]:
+        if new.piped or name_of(new) == name_of(old) or is_rehearsal(new):
             continue
         for name in (name_of(new), " ".join(new.argv[:2]), new.argv[0], new.program):
             verb = "" if " " in name or remark.opaque else _USE
