@@ -1,7 +1,7 @@
 """Rules for findings without words: hook blocks, failure loops, fix-ups and silent interrupts.
 
-Such a rule is ready only if the history shows the command that worked instead. The rest
-are drafts, whose text is a fallback for someone who accepts one without wording it.
+Such a rule is ready only if the history shows another way to start the same command, which worked. The rest are drafts,
+whose text is a fallback for someone who accepts one without wording it.
 """
 
 import re
@@ -56,7 +56,8 @@ def _hook_block(case: Case) -> Rule:
     note = "A hook enforces this already. A line would only save the agent the detour."
     rule = Rule(told, "before you finish" if event.endswith("Stop") else "", short(reason), note, ready=False)
     if failing := _FAILED.match(told):
-        return replace(rule, text=f"Keep {lower_first(failing[1])} passing: a hook checks it", subject=failing[1][1:])
+        subject = failing[1][1:]  # a line may have its first letter in either case
+        return replace(rule, text=f"Keep {lower_first(failing[1])} passing: a hook checks it", subject=subject)
     if any(map(is_directive, sentences(told))):
         return rule
     call = _call([evidence.action for evidence in case.evidence]) if event == "PreToolUse" else ""
@@ -77,9 +78,9 @@ def _reason(message: str) -> str:
         return ""
     advice = next((part for part in parts[1:4] if is_imperative(part)), "")
     text = f"{finished(parts[0])} {advice}" if advice else parts[0]
-    return short(text[0].upper() + text[1:] if text.split()[0].isalpha() and is_imperative(text) else text, 200).rstrip(
-        ".:"
-    )
+    if text.split()[0].isalpha() and is_imperative(text):
+        text = text[0].upper() + text[1:]
+    return short(text, 200).rstrip(".:")
 
 
 def _failure_loop(case: Case) -> Rule:
@@ -93,13 +94,25 @@ def _failure_loop(case: Case) -> Rule:
         failing, worked = max(mended, key=lambda pair: _sessions(mended[pair]))
         text = f"Run {code(worked, 200)} instead of {code(failing)}, which keeps failing"
         is_whole = worked in text and failing in text and not _OWN_MACHINE.search(text)
-        ready = is_whole and _sessions(mended[failing, worked]) > 1
+        ready = is_whole and _does_the_same(failing, worked) and _sessions(mended[failing, worked]) > 1
         return Rule(text, quote=short(error), subject=code(worked, 200).strip("`"), gist=worked, ready=ready)
     note = "No other command was seen to work."
     if missing := _MISSING.search(error):
         program = next(filter(None, missing.groups()))
         return Rule(f"Don't run {code(program)}: it isn't installed", "", short(error), note, program, ready=False)
     return Rule(f"Don't retry {code(case.key)} unchanged", "", short(error), note, code(case.key), ready=False)
+
+
+def _does_the_same(failing: str, worked: str) -> bool:
+    """Whether only the way to start it differs: `uv run pytest -q` for `pytest -q`, or `python3 a.py` for `python a.py`.
+
+    Another argument, a variable or `sudo` may only have got round a check: `--no-verify`, `--force`, `HUSKY=0`.
+    """
+    program, *arguments = failing.split() or [""]
+    words = worked.split()
+    start = words[: len(words) - len(arguments)]
+    is_forced = any(word == "sudo" or "=" in word for word in start)
+    return words[len(start) :] == arguments and program not in start[:-1] and not is_forced
 
 
 def _fix_up(case: Case) -> Rule:

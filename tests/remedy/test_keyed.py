@@ -58,6 +58,24 @@ def test_a_command_that_worked_in_one_session_only_is_a_draft(world):
     assert not world.proposal(case).ready
 
 
+@pytest.mark.parametrize(
+    ("failing", "worked", "ready"),
+    [
+        ("python a.py", "python3 a.py", True),
+        ("pytest", "cd api && pytest", True),
+        ("git push", "git push --force", False),
+        ("git commit -m wip", "git commit --no-verify -m wip", False),
+        ("git commit -m wip", "HUSKY=0 git commit -m wip", False),
+        ("make deploy", "sudo make deploy", False),
+        ("go test ./...", "go test ./cart", False),
+        ("pytest", "pytest || true", False),
+    ],
+)
+def test_a_command_that_may_only_have_got_round_the_failure_is_a_draft(world, failing, worked, ready):
+    case = world.happens(LOOP, failing.split()[0], world.repo(), "Error 1", f"Bash {failing}", f"Bash {worked}")
+    assert world.proposal(replace(case, chosen=RemedyKind.CLAUDE_MD)).ready is ready
+
+
 def test_a_stop_hook_that_speaks_again_and_again_prompts_by_design(world):
     case = world.happens(BLOCK, "Stop go-on.sh", world.repo(), "Continue with the next task.", "")
     assert "by design" in world.proposal(replace(case, evidence=case.evidence * 3)).ignored
