@@ -9,7 +9,7 @@ _PREAMBLE = re.compile(
     r"""(?:(?:
         (?: no+ | wait | stop | wrong | again | good | great | nice | perfect | right | sure | well | sorry | thanks
           | remember | reminder | note | important | rule | looks\ good | that'?s\ (?:wrong|not\ right)
-          | (?:así\ )?no | não | non | nein | нет | 아니야? )\s*(?:[,.!:;–—]+|-\s|$)
+          | (?:así\ )?no | não | non | nein | нет | 아니야? )\s*(?:(?!\.\w)[,.!:;–—]+|-\s|$)
       | (?: nope | nah | ok(?:ay)? | yes | yeah | yep | hm+ | oh | ugh | actually | btw | also | and | but | then | now
           | so | just | please | pls | from\ now\ on | going\ forward | in\ (?:the\ )?future | next\ time
           | (?:remember|don'?t\ forget)\ (?:to|that) | no(?=\ (?:don'?t|do\ not|never|use|we|please|always)\b)

@@ -15,7 +15,10 @@ from sminerd.language.terms import content_words, listed_terms, terms
 from sminerd.language.tokens import tokens
 
 LONGEST_RULE = 200  # characters
-_CLOSING = re.compile(r"(?:,? (?:please|pls|thanks|again|i said)|, (?:remember|ok))*[\s.,:;!。！]*$", re.IGNORECASE)
+# With no comma before it, "again" is part of the rule: "don't run the tests again" doesn't ban the tests.
+_CLOSING = re.compile(
+    r"(?:,? (?:please|pls|thanks|(?:as |like )?i said)|, (?:remember|ok|again))*[\s.,:;!。！]*$", re.IGNORECASE
+)
 # A rule's form that has no verb of command: a ban, a habit of the project, or something that it lacks.
 _GENERAL = re.compile(
     r"do not |stop \w+ing |no \w|we (?:always |never |only |do ?n[o']?t )?(?:use|prefer) |we (?:always|never) "
