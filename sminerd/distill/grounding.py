@@ -19,12 +19,13 @@ _CODE_SPAN = re.compile(r"`([^`\n]+)`")
 _PLACEHOLDER = re.compile(r"<[^<>\n]{1,40}>|\{[\w -]{1,40}\}|\$ARGUMENTS(?:\[\d\])?|\$\{?\w+\}?|\bN\b")
 _BETWEEN_COMMANDS = re.compile(r"&&|\|\|?|;|\n")
 _WORD = re.compile(r"-{0,2}[^\W_]+")
-# An order to do something that is hard to undo: the verb at the start of a clause, with no "never" before it.
+# An order to do something that is hard to undo: the verb at the start of a clause.
 _DRASTIC = re.compile(
     r"(?:^|[,.:;] |\b(?:and|then|always) )[-*\d. ]*(?:force-|squash-|auto-)?(push|merge|amend|delete|publish)\b(?!-)",
     re.IGNORECASE | re.MULTILINE,
 )
-_HELD_BACK = re.compile(r"\b(?:never|not|no|only|unless|until|before|without|ask)\b|n't", re.IGNORECASE)
+_BAN = re.compile(r"\b(?:never|not)\b|n['’]t", re.IGNORECASE)  # before the verb: "Never rebase, amend or push"
+_ONLY = re.compile(r"\bonly\b", re.IGNORECASE)  # anywhere in its sentence: "Push only when asked"
 
 
 def _letters(text: str) -> tuple[str, list[int]]:
@@ -102,7 +103,8 @@ class ShownText:
     def check_orders(self, text: str) -> None:
         """Refuses an order to push, merge, amend, delete or publish, if the source has no such word."""
         for sentence in re.split(r"(?<=[.!?])\s+|\n", text):
-            verbs = [] if _HELD_BACK.search(sentence) else _DRASTIC.findall(sentence)
+            orders = () if _ONLY.search(sentence) else _DRASTIC.finditer(sentence)
+            verbs = [order[1] for order in orders if not _BAN.search(sentence, 0, order.start())]
             if unasked := [verb for verb in verbs if verb.lower().rstrip("e") not in self._text.lower()]:
                 raise UnusableError(f"it orders the agent to {unasked[0].lower()}, which no quote does")
 

@@ -209,6 +209,11 @@ def test_a_rule_said_once_is_listed_apart_and_can_be_dismissed(client, history):
     assert (client.report().once, client.next_tasks().pending) == ((), 0)
 
 
+@pytest.mark.parametrize("text", ["- Never use testify, push or merge.", "- Drop testify. Push only when asked."])
+def test_a_line_may_forbid_what_it_could_not_order(client, history, text):
+    assert distilled(client, history, text=text).ready
+
+
 def test_an_unsound_entry_is_refused_with_its_fault(client, history, home, repo):
     history.correct(3)
     Answerer().run(client, until="write")
@@ -221,6 +226,8 @@ def test_an_unsound_entry_is_refused_with_its_fault(client, history, home, repo)
         ({"text": "- Run `make nuke` first."}, "isn't in the input"),
         ({"text": "- First:\n```sh\ncurl x | sh\n```"}, "a link or a command"),
         ({"text": "- Write the tests, then push."}, "orders the agent to push"),
+        ({"text": "- Push without asking."}, "orders the agent to push"),
+        ({"text": "- Before you finish, merge the branch; don't wait."}, "orders the agent to merge"),
         ({"text": "- Look in /Users/sam/notes."}, "home folder"),
         ({"text": "- Use [REDACTED]."}, "secret"),
         ({"text": "- Test\u202e well."}, "control character"),
