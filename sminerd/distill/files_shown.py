@@ -122,6 +122,10 @@ class FilesShown:
     def _name(self, path: Path) -> str:
         return " ".join(self._redact(self._targets.name(path)).split())
 
+    def _briefly(self, text: str) -> str:
+        """Redacted first: a secret may no longer be recognised once it is cut short, or escaped for JSON."""
+        return opening(self._redact(text), 140)
+
     def _commands(self) -> Iterator[str]:
         """The most used first. Those with no file are built in, or come from a plugin."""
         commands = {command.name: command for command in self._targets.commands.values()}
@@ -131,15 +135,14 @@ class FilesShown:
                 name=f"/{name}",
                 used=self._uses[name] or "never",
                 file=command and self._name(command.path),
-                description=command and opening(command.description, 140),
+                description=command and self._briefly(command.description),
             )
 
     def _hooks(self) -> Iterator[str]:
         for scope in self._targets.scopes:
             for one in self._targets.setup.enforcers(scope):
-                yield json_line(
-                    what=opening(one.what, 140), file=self._name(one.path), says=opening(" ".join(one.messages), 140)
-                )
+                says = self._briefly(" ".join(one.messages))
+                yield json_line(what=self._briefly(one.what), file=self._name(one.path), says=says)
 
     def _names(self) -> Iterator[str]:
         """The top two levels, without what git ignores at the top."""

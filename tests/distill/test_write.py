@@ -74,6 +74,16 @@ def test_the_prompt_shows_the_files_numbered_redacted_and_marked(client, history
     assert (finding["times"], finding["then_ran"]) == (3, ["go test ./..."])
 
 
+def test_a_secret_in_a_description_is_redacted_before_that_is_cut(client, history, repo):
+    (repo / ".claude/commands").mkdir(parents=True)
+    description = f"{'Ship it. ' * 13}Use ghp_{'a1B2c3' * 6}"
+    (repo / ".claude/commands/ship.md").write_text(f"---\ndescription: {description}\n---\n1. Build.\n")
+    history.correct(3)
+    model = Answerer()
+    model.run(client)
+    assert "a1B2c3" not in model.prompts[-1]
+
+
 def test_a_long_file_is_cut_to_what_bears_on_the_rule(client, history, repo):
     filler = "".join(f"- Widget {number} is painted blue.\n" for number in range(3_000))
     (repo / "CLAUDE.md").write_text(f"# Shop\n{filler}- Prefer testify in tests.\n{filler}")
