@@ -17,11 +17,7 @@ def why_ignored(cover: ExistingRule, *, worked: bool) -> str:
 def notes(survey: Survey) -> list[str]:
     cover = survey.cover
     if cover is None:
-        elsewhere = next((match for match in survey.matches if match.relation is Relation.SAME), None)
-        if elsewhere is None:
-            return []
-        reason = WHY_NOT_LOADED.get(elsewhere.document.loading, "only for that repository")
-        return [f"{elsewhere.place} says this already, but {reason}."]
+        return _said_elsewhere(survey)
     if not cover.not_followed:
         return [f"It is covered by {cover.place}."]
     said = f"it came up {len(cover.since)} times after {cover.place} was written on {day(cover.written)}"
@@ -33,6 +29,16 @@ def notes(survey: Survey) -> list[str]:
         loaded = f"The file was loaded in {sum(cover.loads)} of the {len(cover.loads)} sessions that record it."
     reason = WHY_NOT_LOADED.get(cover.match.document.loading, "")
     return [*found, f"{loaded} {reason[0].upper()}{reason[1:]}." if reason else loaded]
+
+
+def _said_elsewhere(survey: Survey) -> list[str]:
+    """Why a line that states the rule doesn't cover it. If an agent misses the line, the new line's note says so."""
+    match = next((one for one in survey.matches if one.relation is Relation.SAME), None)
+    if match is None:
+        return []
+    is_local = match.document.repo and len(survey.repos) > 1
+    reason = WHY_NOT_LOADED.get(match.document.loading, "only for that repository" if is_local else "")
+    return [f"{match.place} says this already, but {reason}."] if reason else []
 
 
 def day(time: float) -> str:

@@ -142,7 +142,8 @@ def test_a_line_covers_a_rule_only_for_the_agents_that_load_it(world, home):
     assert proposal(world, repo, "claude-code codex", told="claude-code").ignored
     fix = proposal(world, repo, "claude-code codex", told="codex")
     assert added(fix, repo, home) == ["AGENTS.md"]
-    assert any("says this, but Codex doesn't load it" in note for note in fix.notes)
+    (note,) = (note for note in fix.notes if "says this" in note)
+    assert note.endswith("says this, but Codex doesn't load it.")
 
 
 def test_nor_does_a_model_s_word_that_it_is_written(world, home):
