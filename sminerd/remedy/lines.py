@@ -136,8 +136,11 @@ def _replacing(rival: Match, sentence: str, destination: Destination, edits: Seq
     is_in_place = _is_in(rival, destination) and not (rival.is_negated or destination.only_in)
     kept = [sentence if one == rival.clause else one for one in rival.sentences if is_in_place or one != rival.clause]
     swap = ReplaceLine(str(rival.document.path), line.source, (line.marker + " ".join(kept),) if kept else ())
-    others = (edit for edit in edits if not (is_in_place and isinstance(edit, AddLine) and sentence in edit.line))
-    return (*others, swap)
+    added = [edit for edit in edits if isinstance(edit, AddLine) and sentence in edit.line]
+    needless = [
+        edit for edit in added if is_in_place and edit.path == str(destination.path)
+    ]  # other agents' copies stay
+    return (*(edit for edit in edits if edit not in needless), swap)
 
 
 def _why_kept(rival: Match, destination: Destination) -> str:

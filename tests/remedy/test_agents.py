@@ -146,6 +146,13 @@ def test_a_line_covers_a_rule_only_for_the_agents_that_load_it(world, home):
     assert note.endswith("says this, but Codex doesn't load it.")
 
 
+def test_a_rule_that_replaces_a_line_still_reaches_the_other_agents(world):
+    repo = world.repo({"CLAUDE.md": f"{OWN_RULES}- Use npm, not pnpm.\n", "AGENTS.md": OWN_RULES})
+    choices = {"chosen": RemedyKind.CLAUDE_MD, "replace": True}
+    world.accept(proposal(world, repo, "claude-code codex", said="Use pnpm, not npm", **choices))
+    assert {(repo / name).read_text() for name in ("CLAUDE.md", "AGENTS.md")} == {f"{OWN_RULES}- Use pnpm, not npm.\n"}
+
+
 def test_nor_does_a_model_s_word_that_it_is_written(world, home):
     repo = world.repo({"CLAUDE.md": "- Errors read like prose.\n"}, day=20)
     written = ModelFix(
