@@ -10,6 +10,7 @@ from msgspec.structs import replace
 
 from sminerd.agents.setup import Setup
 from sminerd.instructions.defuse import defuse_body, defuse_for_skill, defuse_item, plain
+from sminerd.language.rules import orders_what_is_hard_to_undo
 from sminerd.model.cases import Case, History
 from sminerd.model.distilled import FixForm, ModelFix, Needless
 from sminerd.model.remedies import AddLine, Audience, Operation, Proposal, RemedyKind, ReplaceLine, WriteFile
@@ -29,7 +30,7 @@ _WHY_NONE = {
 }
 LOADS_WHEN_NEEDED = (Loading.ALWAYS, Loading.ON_PATHS, Loading.IF_APPROVED)
 _SURE_OF_WORDING = 0.65  # below this, a reviewer wanted about half of a model's fixes changed
-_DOUBTFUL = "The model wasn't sure that you want it in these words. Read its fix closely in `review`."
+_DOUBTFUL = "You may not want it in the model's words. Read the fix closely in `review`."
 _OVERTAKEN = "Your instruction files have changed since this was written. `sminerctl distill` writes it again."
 
 
@@ -51,7 +52,8 @@ def propose_all(cases: Sequence[Case], history: History, setup: Setup) -> dict[s
     """By finding. Those with no fix from a model, or one that doesn't suit the user's choice, go the local way."""
     targets = cache(partial(Targets, setup))
     written: dict[str, Proposal] = {}
-    overtaken, local = set(), []
+    drafts: dict[str, str] = {}  # by finding, why the model's wording is only a draft
+    local = []
     for case in cases:
         fix = case.fix
         if fix is None:
@@ -59,18 +61,20 @@ def propose_all(cases: Sequence[Case], history: History, setup: Setup) -> dict[s
             continue
         worded = replace(case, rule=case.rule or fix.rule, drafted=fix.guard)
         if is_overtaken(fix, targets(fix.repo)):
-            overtaken.add(case.id)
+            drafts[case.id] = _OVERTAKEN
             local.append(worded)
         elif not (_suits(fix, case) and _reaches_all_told(fix, case, targets(fix.repo), setup)):
+            if fix.confidence < _SURE_OF_WORDING or orders_what_is_hard_to_undo(fix.rule):
+                drafts[case.id] = _DOUBTFUL
             local.append(worded)
         else:
             written[case.id] = _proposal(case, fix, targets(fix.repo))
             local += [replace(worded, suggested=RemedyKind.HOOK)] if fix.guard and not case.chosen else []
     proposals = propose(local, history, setup).by_finding
     for case in cases:
-        if case.id in overtaken and not case.rule:
+        if case.id in drafts and not case.rule:
             proposal = proposals[case.id]
-            proposals[case.id] = replace(proposal, ready=False, notes=(_OVERTAKEN, *proposal.notes))
+            proposals[case.id] = replace(proposal, ready=False, notes=(drafts[case.id], *proposal.notes))
         elif case.id in written:
             proposals[case.id] = _guard_or(written[case.id], proposals.get(case.id))
     return proposals

@@ -168,6 +168,17 @@ def test_nor_does_a_model_s_word_that_it_is_written(world, home):
     assert "AGENTS.md" in added(proposal(world, repo, "claude-code codex", told="codex", fix=written), repo, home)
 
 
+@pytest.mark.parametrize(
+    ("rule", "confidence", "ready"), [(RULE, 0.9, True), (RULE, 0.4, False), ("Always push at the end.", 0.9, False)]
+)
+def test_a_model_s_rule_that_has_to_go_elsewhere_is_ready_only_if_sure_and_harmless(world, rule, confidence, ready):
+    repo = world.repo({"CLAUDE.md": OWN_RULES})
+    place = {"repo": str(repo), "path": str(repo / "CLAUDE.md"), "old": "- Name things well."}
+    edit = ModelFix((), FixForm.EDIT, rule, text=f"- {rule}", confidence=confidence, **place)
+    fix = proposal(world, repo, "claude-code codex", told="codex", fix=edit)
+    assert (fix.target, fix.ready) == (str(repo / "AGENTS.md"), ready)
+
+
 def test_a_line_past_the_cut_covers_nothing_for_codex(world, home):
     repo = world.repo({"AGENTS.md": f"{FULL}- {RULE}\n"}, day=20)
     (miss,) = setup_of(repo, "codex").documents(str(repo))[0].misses
