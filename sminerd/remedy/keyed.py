@@ -104,7 +104,7 @@ def _failure_loop(case: Case) -> Rule:
 
 
 def _does_the_same(failing: str, worked: str) -> bool:
-    """Whether only the way to start it differs: `uv run pytest -q` for `pytest -q`, or `python3 a.py` for `python a.py`.
+    """Whether only the way to start it differs: `uv run pytest` for `pytest`, or `python3 a.py` for `python a.py`.
 
     Another argument, a variable or `sudo` may only have got round a check: `--no-verify`, `--force`, `HUSKY=0`.
     """

@@ -137,9 +137,8 @@ def _replacing(rival: Match, sentence: str, destination: Destination, edits: Seq
     kept = [sentence if one == rival.clause else one for one in rival.sentences if is_in_place or one != rival.clause]
     swap = ReplaceLine(str(rival.document.path), line.source, (line.marker + " ".join(kept),) if kept else ())
     added = [edit for edit in edits if isinstance(edit, AddLine) and sentence in edit.line]
-    needless = [
-        edit for edit in added if is_in_place and edit.path == str(destination.path)
-    ]  # other agents' copies stay
+    # The copies for other agents, which are in other files, stay.
+    needless = [edit for edit in added if is_in_place and edit.path == str(destination.path)]
     return (*(edit for edit in edits if edit not in needless), swap)
 
 
