@@ -15,7 +15,7 @@ Makefile pyproject.toml requirements.lock: ;
 %: always
 	@:
 else
-.PHONY: run demo test lint bench reference lock
+.PHONY: run demo test lint bench reference picture lock
 
 run: .venv/product  ## Print the report on your own history; ARGS="--since all" passes options
 	@$(BIN)/sminerctl run $(ARGS)
@@ -36,6 +36,9 @@ bench: .venv/tools  ## ARGS=DIR measures on that folder of transcripts, in place
 
 reference: .venv/tools  ## Write docs/commands.md again
 	$(BIN)/python -m tests.support.reference > docs/commands.md
+
+picture: .venv/tools  ## Take the README's picture of the demo report again; needs Chromium
+	$(BIN)/python -m testdata.demo.picture docs/report.png
 
 lock:  ## Needs uv
 	uv pip compile --quiet --universal --no-header --no-annotate --python-version 3.11 --extra dev pyproject.toml -o requirements.lock

@@ -20,7 +20,7 @@ _RULE_WIDTH = 120  # characters
 @click.option("--weights", type=_PATH, help="The judge's weights: a file, or a folder with a file for each history.")
 @click.option("-v", "--verbose", is_flag=True, help="List each finding, and whether it is real.")
 def main(folder: Path, names: tuple[str, ...], weights: Path | None, verbose: bool) -> None:
-    """Score sminer, offline, on the labelled histories in DIR. docs/evaluation.md has the layout and the measures."""
+    """Score sminer, offline, on the labelled histories in DIR. docs/internals/scoring.md has the details."""
     try:
         # All input is checked first, since a run can take minutes.
         runs = [(one, _weights_for(one, weights)) for one in read_histories(folder.expanduser(), names)]

@@ -1,4 +1,4 @@
-"""Reads a folder of labelled histories. docs/evaluation.md describes its layout."""
+"""Reads a folder of labelled histories. docs/internals/scoring.md describes its layout."""
 
 from collections.abc import Sequence
 from datetime import datetime
@@ -11,7 +11,7 @@ from sminerd.model.errors import UsageError
 
 # The folders that a history can have, and where each belongs in a HOME.
 PLACES = {"projects": ".claude/projects", "codex": ".codex"}
-_LAYOUT = "It needs labels.jsonl, and each history's transcripts in NAME/projects. See docs/evaluation.md."
+_LAYOUT = "It needs labels.jsonl, and each history's transcripts in NAME/projects. See docs/internals/scoring.md."
 _EXAMPLE = '{"history": "ada", "session": "ID", "message": "no, use pnpm", "correction": true, "groups": ["pnpm"]}'
 
 

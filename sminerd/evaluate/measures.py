@@ -1,4 +1,4 @@
-"""Compares what sminer found in a history with its labels. docs/evaluation.md defines the measures."""
+"""Compares what sminer found in a history with its labels. docs/internals/scoring.md defines the measures."""
 
 import re
 from collections import Counter

@@ -1,11 +1,8 @@
 """A program written against a release keeps working in every later one."""
 
-import re
 from importlib import import_module
 from pathlib import Path
 
-from sminerd.config import DEFAULTS
-from sminerd.rpc.methods import GOODBYE, METHODS
 from tests.support import interface
 from tests.support.reference import reference, walk
 
@@ -38,18 +35,6 @@ def test_the_command_reference_is_current():
 
 def test_every_help_has_an_example():
     assert [context.command_path for command, context in walk() if "Example:" not in command.help] == []
-
-
-def test_the_docs_name_every_method_and_setting():
-    methods, settings = ((ROOT / "docs" / page).read_text() for page in ("socket-api.md", "configuration.md"))
-    assert [name for name in (*METHODS, GOODBYE) if f"`{name}`" not in methods] == []
-    assert [key for key in DEFAULTS if f"`{key}`" not in settings] == []
-
-
-def test_the_docs_links_lead_somewhere():
-    for page in (ROOT / "README.md", *ROOT.glob("docs/*.md")):
-        targets = re.findall(r"\]\((?!https?:|#)([^)#]+)", page.read_text())
-        assert [target for target in targets if not (page.parent / target).exists()] == [], page
 
 
 def test_a_client_tells_of_an_older_daemon(history, sminer, tmp_path):

@@ -53,7 +53,7 @@ def denies(line):
 def test_the_guard_denies_just_the_lines_that_force_a_push(forces_a_push):
     truth = {line: forces_a_push(line) for line in WITHIN}
     assert [line for line in WITHIN if denies(line) != truth[line]] == []
-    assert (sum(truth.values()), len(truth)) == (93, 146)  # the figures in docs/guards.md
+    assert (sum(truth.values()), len(truth)) == (93, 146)  # the figures in docs/evaluation.md
 
 
 def test_the_limits_that_the_manual_names_are_still_limits(forces_a_push):
