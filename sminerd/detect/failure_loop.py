@@ -13,7 +13,7 @@ from sminerd.detect.window import CONTEXT_TURNS, Window
 from sminerd.detect.workspace import may_change_files
 from sminerd.model.actions import NO_ACTION, Action
 from sminerd.model.signals import Signal, SignalKind
-from sminerd.model.turns import Turn, TurnKind
+from sminerd.model.turns import WENT_WRONG, Turn, TurnKind
 from sminerd.shell import names
 from sminerd.shell.scanner import scan
 
@@ -22,7 +22,6 @@ _STEP = CONTEXT_TURNS // 4
 _INTERPRETER = re.compile(r"python[\d.]*|node|tsx|ts-node|ruby|perl|php|(?:ba|z)?sh")
 _NOT_FOUND = "127"  # the exit code when the program itself is missing, whatever its script
 _QUESTIONS = {"grep", "egrep", "rg", "git grep", "git diff", "diff", "cmp", "test", "[", "[[", "pgrep", "which", "lsof"}
-_NOT_SUCCESS = (TurnKind.FAILURE, TurnKind.REJECTION, TurnKind.DENIAL, TurnKind.BLOCK)
 
 
 def detect(window: Window) -> Iterator[Signal]:
@@ -77,7 +76,7 @@ def _previous_failure(window: Window, index: int, call: Turn) -> int | None:
     """The index of the same command's last failure, if nothing has changed since."""
     unsuccessful = {window.turns[index].ref}
     for distance, turn in enumerate(window.before(index, _STEP), 1):
-        if turn.kind in _NOT_SUCCESS:
+        if turn.kind in WENT_WRONG:
             unsuccessful.add(turn.ref)
             failed = window.call_of(index - distance, _STEP) if turn.kind is TurnKind.FAILURE else None
             if failed and _same(failed, call):
@@ -98,7 +97,7 @@ def _same(one: Turn, other: Turn) -> bool:
 def _what_worked(window: Window, index: int, failing: Turn) -> Action:
     """The next call that succeeds at the same job by being put another way, with no edit before it."""
     later = window.after(index, _STEP)
-    unsuccessful = {turn.ref for turn in later if turn.kind in _NOT_SUCCESS}
+    unsuccessful = {turn.ref for turn in later if turn.kind in WENT_WRONG}
     for turn in later:
         if turn.kind is not TurnKind.CALL or turn.ref in unsuccessful:
             continue

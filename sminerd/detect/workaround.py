@@ -10,14 +10,12 @@ import re
 from collections.abc import Sequence
 
 from sminerd.detect.workspace import may_change_files
-from sminerd.model.turns import Turn, TurnKind
+from sminerd.model.turns import STOPPED, WENT_WRONG, Turn, TurnKind
 from sminerd.shell.catalogue import SCENERY
 from sminerd.shell.names import name_of
 from sminerd.shell.scanner import SimpleCommand, arguments, scan, written_by
 
 _PATIENCE = 8  # calls; later ones belong to other work
-_STOPPED = (TurnKind.BLOCK, TurnKind.DENIAL, TurnKind.REJECTION)
-_WENT_WRONG = (*_STOPPED, TurnKind.FAILURE)
 _NOUNS = {"pr": r"pull_?request|pulls|_pr\b", "mr": "merge_?request", "git": "git"}
 _VERBS = {"close": "close|update", "edit": "edit|update"}
 _DISGUISES = {"bash", "sh", "zsh", "eval", "command", "env", "xargs"}
@@ -27,7 +25,7 @@ _SCRIPTED_WRITE = re.compile(r"""write_text|writeFile|\.write\(|open\([^)]*['"][
 
 def workaround(call: Turn, later: Sequence[Turn]) -> Turn | None:
     """The call by which the agent did what a hook had blocked, unasked and successfully."""
-    failed = {turn.ref for turn in later if turn.kind in _WENT_WRONG and not turn.name.startswith("Post")}
+    failed = {turn.ref for turn in later if turn.kind in WENT_WRONG and not turn.name.startswith("Post")}
     attempts = 0
     prepared = False  # the agent has changed something since, which may be what the hook wanted
     for turn in later:
@@ -47,7 +45,7 @@ def workaround(call: Turn, later: Sequence[Turn]) -> Turn | None:
 def went_through_unchanged(call: Turn, later: Sequence[Turn]) -> bool:
     """Whether the agent sent a blocked call again as it was, with nothing done to satisfy the hook, and it ran."""
     resent = {turn.ref for turn in later if turn.kind is TurnKind.RESENT}
-    stopped = {turn.ref for turn in later if turn.kind in _STOPPED and not turn.name.startswith("Post")}
+    stopped = {turn.ref for turn in later if turn.kind in STOPPED and not turn.name.startswith("Post")}
     for turn in later:
         if turn.kind is TurnKind.CALL and turn.ref in resent and turn.action == call.action:
             return turn.ref not in stopped

@@ -71,10 +71,10 @@ class GuardRecord(Struct, frozen=True):
     should_undo: bool = False
 
 
-_MARK = re.compile(r"\[sminer guard ([\w-]+)\]")  # as the guard script's MARK writes it
+GUARD_MARK = re.compile(r"\[sminer guard ([\w-]+)\]")  # as the guard script's MARK writes it
 
 
 def guard_of(block: Turn) -> str | None:
     """The id of the finding whose guard made this block. A JSON deny names no script, so the reason carries it."""
-    mark = _MARK.search(block.text) if block.kind is TurnKind.BLOCK else None
+    mark = GUARD_MARK.search(block.text) if block.kind is TurnKind.BLOCK else None
     return mark[1] if mark else None

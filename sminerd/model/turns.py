@@ -9,6 +9,7 @@ from sminerd.model.actions import NO_ACTION, Action, ActionKind
 MESSAGE_LIMIT = 2_000  # characters kept of a typed message
 ERROR_LIMIT = 800  # of a failed call's error
 TEXT_LIMIT = 400  # and of any other text
+SHELL_ESCAPE = "!"  # stands as a command's name where the person ran a shell command themselves
 _ACTION_KINDS = {kind.value: kind for kind in ActionKind}
 
 
@@ -27,8 +28,13 @@ class TurnKind(StrEnum):
     RESENT = "resent"  # the call before it repeats, unchanged, one that a hook denied
     MANNER = "manner"  # ""; the Manner in which the call before it was asked to run
     CONTENT = "content"  # the path of a file that the agent wrote and then saw again; its Sighting
-    COMMAND = "command"  # ""; a slash command's name without the slash, or "!" for the person's own shell command
+    COMMAND = "command"  # ""; a slash command's name without the slash, or SHELL_ESCAPE
     INSTRUCTIONS = "instructions"  # the path of an instruction file that was loaded; "start" or "nested"
+
+
+# Outcomes of a call. A hook that runs after the call can BLOCK too, and its name then starts with "Post".
+STOPPED = frozenset({TurnKind.REJECTION, TurnKind.DENIAL, TurnKind.BLOCK})
+WENT_WRONG = STOPPED | {TurnKind.FAILURE}
 
 
 class Fault(StrEnum):

@@ -9,7 +9,6 @@ from msgspec.structs import replace
 from sminerd.cluster.stumbles import cause_key
 from sminerd.detect.stumbles.cause import Advice, Holds, lessons_of
 from sminerd.detect.stumbles.causes import advice_for
-from sminerd.detect.stumbles.failed_call import WENT_WRONG
 from sminerd.ingest.redact import MARK
 from sminerd.instructions.defuse import code
 from sminerd.instructions.lines import read_lines
@@ -18,7 +17,7 @@ from sminerd.language.sentences import sentences
 from sminerd.model.cases import Case, History
 from sminerd.model.remedies import Audience, RemedyKind
 from sminerd.model.setup import Loading
-from sminerd.model.turns import TurnKind
+from sminerd.model.turns import WENT_WRONG, TurnKind
 from sminerd.remedy.survey import ExistingRule, Survey, Surveyor
 from sminerd.remedy.wording import Rule, spoken_rule
 from sminerd.remedy.written import Match

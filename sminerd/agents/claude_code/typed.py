@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 from sminerd.language.tokens import may_be_unspaced
 from sminerd.model.own_runs import is_own_run
+from sminerd.model.turns import SHELL_ESCAPE
 
 _MACHINE_OPENING = re.compile(
     r"<(?:command-(?:name|message|args)|local-command-|bash-(?:input|stdout|stderr|notification)|task-notification"
@@ -44,7 +45,6 @@ _REFUSED_IN_AN_APP = re.compile(
 )
 _FEEDBACK = re.compile(r"the user said:|reason for the rejection:")
 _ANSWER = re.compile(r'"="(.{1,5000}?)"(?=, "|\.|\s|\Z)', re.DOTALL)
-SHELL_ESCAPE = "!"  # stands as the command's name where the person ran a shell command themselves
 # The client's own commands do no work, so nothing that follows is theirs. Their arguments are settings.
 _BUILT_IN = frozenset(
     """add-dir agents clear color compact config context copy cost doctor effort exit export fast help hooks ide login

@@ -16,9 +16,9 @@ from sminerd.agents.codex.progress import RolloutProgress
 from sminerd.agents.codex.script import calls_in
 from sminerd.agents.records import Record, at, decoded, first_text, joined_text, list_at, record_at, text_at
 from sminerd.agents.session_state import latest, put_latest
-from sminerd.agents.session_writer import SHELL_ESCAPE, SessionWriter
+from sminerd.agents.session_writer import SessionWriter
 from sminerd.model.actions import ActionKind
-from sminerd.model.turns import Fault, Manner
+from sminerd.model.turns import SHELL_ESCAPE, Fault, Manner
 
 _TOOLS = {
     ActionKind.SHELL: "exec_command shell_command shell local_shell container.exec",

@@ -9,7 +9,8 @@ from sminerd.agents.gemini import calls, project
 from sminerd.agents.record_parser import RecordParser
 from sminerd.agents.records import Record, joined_text, list_at, text_at
 from sminerd.agents.session_state import latest
-from sminerd.agents.session_writer import SHELL_ESCAPE, SessionWriter, message_id
+from sminerd.agents.session_writer import SessionWriter, message_id
+from sminerd.model.turns import SHELL_ESCAPE
 
 _CLIENTS_OWN = (
     "<session_context>",

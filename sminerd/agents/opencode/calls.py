@@ -6,6 +6,7 @@ from sminerd.agents import patches
 from sminerd.agents.records import Record, at, first_text, joined_text, list_at, record_at, text_at
 from sminerd.agents.session_writer import SessionWriter
 from sminerd.model.actions import ActionKind
+from sminerd.model.guards import GUARD_MARK
 from sminerd.model.turns import Fault
 
 _TOOLS = {
@@ -20,7 +21,7 @@ KINDS = {tool: kind for kind, tools in _TOOLS.items() for tool in tools.split()}
 
 _TARGETS = ("command", "filePath", "pattern", "path", "url", "query", "name", "description")
 _REFUSED = re.compile(r"The user (?:rejected permission|declined|dismissed)(?:.*?following feedback: (.*))?", re.DOTALL)
-_BY_A_GUARD = re.compile(r"\[sminer guard [\w-]+\]\s*\Z")
+_BY_A_GUARD = re.compile(rf"{GUARD_MARK.pattern}\s*\Z")
 _DENIED = "The user has specified a rule"
 _ABORTED = ("Tool execution aborted", "Tool execution interrupted")
 _NOTES = re.compile(r"<(shell|bash)_metadata>.*", re.DOTALL)

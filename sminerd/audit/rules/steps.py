@@ -29,7 +29,7 @@ from sminerd.instructions.defuse import code, short
 from sminerd.language.sentences import sentences
 from sminerd.model.actions import ActionKind
 from sminerd.model.guards import Guard
-from sminerd.model.turns import TEXT_LIMIT, Turn, TurnKind
+from sminerd.model.turns import SHELL_ESCAPE, TEXT_LIMIT, Turn, TurnKind
 from sminerd.shell.catalogue import SCENERY, WITH_SUBCOMMANDS
 from sminerd.shell.names import name_of
 from sminerd.shell.scanner import SimpleCommand, arguments, command_of, only_looks
@@ -211,7 +211,9 @@ def _stretches(session: Session, moment: Moment) -> Iterator[tuple[Turn, list[Tu
     stretch: list[Turn] = []
     for turn in session:
         is_void = turn.ref in stopped or (turn.action.is_edit and turn.ref in failed)
-        if (turn.kind is TurnKind.CALL and not is_void) or (turn.kind is TurnKind.COMMAND and turn.name == "!"):
+        if (turn.kind is TurnKind.CALL and not is_void) or (
+            turn.kind is TurnKind.COMMAND and turn.name == SHELL_ESCAPE
+        ):
             stretch.append(turn)
             found = own_commands(turn, moment.commands[0].split()[1]) if moment.commands else ()
             if turn.ref not in failed and any(is_any(command, moment.commands) for command in found):

@@ -2,17 +2,18 @@
 
 import posixpath
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 from itertools import takewhile
 
 from sminerd.detect.window import Window
 from sminerd.ingest.worktree_folders import guess_root, is_home
-from sminerd.model.turns import Manner, Turn, TurnKind
+from sminerd.model.turns import WENT_WRONG, Manner, Turn, TurnKind
 from sminerd.paths import is_within
-from sminerd.shell.scanner import SimpleCommand, scan
+from sminerd.shell.catalogue import SCENERY
+from sminerd.shell.names import name_of
+from sminerd.shell.scanner import SimpleCommand, only_looks, scan
 
-WENT_WRONG = (TurnKind.FAILURE, TurnKind.REJECTION, TurnKind.DENIAL, TurnKind.BLOCK)
 _CALLS_AHEAD = 10  # a call any later is about something else
 _DRIVE = re.compile(r"^([A-Za-z]):")
 
@@ -33,6 +34,11 @@ class FailedCall:
     @cached_property
     def commands(self) -> list[SimpleCommand]:
         return commands_of(self.call)
+
+    @property
+    def steps(self) -> list[SimpleCommand]:
+        """Its commands without those that set the scene or read a pipe: of `cd api && make | tail`, only `make`."""
+        return [command for command in self.commands if command.program not in SCENERY and not command.piped]
 
     @cached_property
     def later(self) -> list[Turn]:
@@ -78,6 +84,11 @@ class FailedCall:
 
 def commands_of(call: Turn) -> list[SimpleCommand]:
     return [command for command in scan(call.action.command) if command.argv]
+
+
+def names_of_work(commands: Iterable[SimpleCommand]) -> set[str]:
+    """The names of those commands that do more than set the scene or look."""
+    return {name_of(command) for command in commands if command.program not in SCENERY and not only_looks(command)}
 
 
 def as_typed(command: SimpleCommand) -> list[str]:

@@ -6,19 +6,16 @@ This is always a draft. What worked instead may be a way round the ban, and only
 import re
 
 from sminerd.detect.stumbles.cause import Advice, Cause, Holds, Lessons, Slip
-from sminerd.detect.stumbles.failed_call import FailedCall
+from sminerd.detect.stumbles.failed_call import FailedCall, names_of_work
 from sminerd.instructions.defuse import code
 from sminerd.model.turns import Fault
 from sminerd.shell import names
-from sminerd.shell.catalogue import SCENERY
-from sminerd.shell.scanner import only_looks
 
 
 def spot(failed: FailedCall) -> Slip | None:
     if not failed.is_blocked and failed.fault != Fault.FORBIDDEN:
         return None
-    work = [one for one in failed.commands if one.program not in SCENERY and not only_looks(one)]
-    suspects = {names.name_of(one) for one in work or failed.commands[:1]}
+    suspects = names_of_work(failed.commands) or set(map(names.name_of, failed.commands[:1]))
     # The denial doesn't say which command of a line it is about, but one that ran afterwards is in the clear.
     if len(suspects) > 1:
         suspects -= {names.name_of(command) for _, command in failed.retried_commands()}

@@ -3,13 +3,10 @@
 import re
 
 from sminerd.detect.stumbles.cause import Advice, Cause, Holds, Lessons, Slip
-from sminerd.detect.stumbles.failed_call import FailedCall
+from sminerd.detect.stumbles.failed_call import FailedCall, commands_of, names_of_work
 from sminerd.detect.stumbles.long_wait import WAITS_FOR_SOMETHING
 from sminerd.instructions.defuse import code
-from sminerd.model.turns import Fault, Manner
-from sminerd.shell import names
-from sminerd.shell.catalogue import SCENERY
-from sminerd.shell.scanner import only_looks, scan
+from sminerd.model.turns import Fault, Manner, Turn
 
 _POLLING = "(polling)"
 _TIMED_OUT = re.compile("timed out")
@@ -18,21 +15,21 @@ _TIMED_OUT = re.compile("timed out")
 def spot(failed: FailedCall) -> Slip | None:
     if failed.fault != Fault.TIMED_OUT or not failed.call.action.is_shell:
         return None
-    if not (subject := _subject(failed.call.text)):
+    if not (subject := _subject(failed.call)):
         return None
     error = found.string if (found := failed.error(_TIMED_OUT)) else "timed out"
     for call in failed.later:
-        if failed.ran(call, Manner.BACKGROUND) and _subject(call.text) == subject:
+        if failed.ran(call, Manner.BACKGROUND) and _subject(call) == subject:
             return Slip(subject, error, call, "in the background")
     # A program that hangs now and then has no one cause.
     return Slip(subject, error) if subject == _POLLING else None
 
 
-def _subject(line: str) -> str:
+def _subject(call: Turn) -> str:
     """Empty if the line has no one command that can be the slow one."""
-    if WAITS_FOR_SOMETHING.search(line):
+    if WAITS_FOR_SOMETHING.search(call.text):
         return _POLLING
-    work = {names.name_of(one) for one in scan(line) if one.argv and one.program not in SCENERY and not only_looks(one)}
+    work = names_of_work(commands_of(call))
     return work.pop() if len(work) == 1 else ""
 
 

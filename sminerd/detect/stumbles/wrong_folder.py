@@ -11,7 +11,6 @@ from sminerd.detect.stumbles.failed_call import FailedCall, commands_of, folder_
 from sminerd.instructions.defuse import code
 from sminerd.model.turns import Turn
 from sminerd.shell import names
-from sminerd.shell.catalogue import SCENERY
 from sminerd.shell.scanner import SimpleCommand, only_looks
 
 NOT_FROM_HERE = re.compile(
@@ -36,11 +35,10 @@ def spot(failed: FailedCall) -> Slip | None:
 
 def worked_elsewhere(failed: FailedCall) -> tuple[Turn, SimpleCommand, str] | None:
     """A retry that ran one of the same commands in another folder: that call, the command that failed, the folder."""
-    tried = [command for command in failed.commands if command.program not in SCENERY and not command.piped]
     for call in failed.retries:
         commands = commands_of(call)
         for command in commands:
-            same = next((one for one in tried if _without_folder(one) == _without_folder(command)), None)
+            same = next((one for one in failed.steps if _without_folder(one) == _without_folder(command)), None)
             there = folder_of(call, commands, command)
             if same and there != folder_of(failed.call, failed.commands, same):
                 return call, same, there

@@ -11,7 +11,6 @@ from msgspec import Struct
 
 from sminerd.detect.stumbles.cause import Advice, Cause, Holds, Lessons, Slip
 from sminerd.detect.stumbles.failed_call import FailedCall
-from sminerd.shell.catalogue import SCENERY
 from sminerd.shell.scanner import only_looks
 
 _ZSH = r"^(?:\(eval\)|zsh)(?::\w+)?:(?:\d+:)? "
@@ -88,9 +87,9 @@ def spot(failed: FailedCall) -> Slip | None:
 
 def _only_asks_whether_files_exist(failed: FailedCall, word: str) -> bool:
     """A lone `ls *.log` fails in any shell, and that is its answer."""
-    work = [command for command in failed.commands if command.program not in SCENERY and not command.piped]
     is_for_the_program = "?" in word or word.startswith("-")
-    return not is_for_the_program and all(only_looks(one) and sum("*" in arg for arg in one.argv) == 1 for one in work)
+    only_asks = all(only_looks(one) and sum("*" in arg for arg in one.argv) == 1 for one in failed.steps)
+    return only_asks and not is_for_the_program
 
 
 def advise(name: str, lessons: Lessons) -> Advice | None:
