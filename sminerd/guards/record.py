@@ -26,14 +26,14 @@ def records(
     adopted: Mapping[str, tuple[Guard, float, frozenset[str] | None]], history: History
 ) -> dict[str, GuardRecord]:
     """By finding id. Each guard comes with the time of its adoption and its repositories; None stands for all."""
-    tallies = {finding: _Tally(finding, *adoption) for finding, adoption in adopted.items()}
+    tallies = {finding: _AdoptedGuard(finding, *adoption) for finding, adoption in adopted.items()}
     for stream in history.streams() if tallies else ():
         for tally in tallies.values():
             tally.follow([turn for turn in stream if tally.repos is None or turn.scene.repo in tally.repos])
     return {finding: tally.record() for finding, tally in tallies.items()}
 
 
-class _Tally:
+class _AdoptedGuard:
     def __init__(self, finding: str, guard: Guard, since: float, repos: frozenset[str] | None) -> None:
         self.finding, self.guard, self.since, self.repos = finding, guard, since, repos
         self.replay = Replay(guard)

@@ -7,7 +7,7 @@ from sminerd.instructions.markdown import BULLET, MarkdownBlock, blocks
 from sminerd.instructions.sections import OWN_HEADING, Spot, end_of_own_text, spot_after, spot_for
 
 
-class Page:
+class EditedText:
     """A text as lines. It keeps each line's own ending, and a missing final one."""
 
     def __init__(self, text: str) -> None:
@@ -41,7 +41,7 @@ class Page:
 
 def add_line(text: str, line: str, heading: str = "", after: str = "") -> str:
     """A list item goes into a fitting section. Any other line, such as an import, goes at the end."""
-    page = Page(text)
+    page = EditedText(text)
     if page.copies(line):
         return text
     outline = blocks(page.lines)
@@ -66,7 +66,7 @@ def add_line(text: str, line: str, heading: str = "", after: str = "") -> str:
 
 def remove_line(text: str, line: str, heading: str = "") -> str:
     """The blank line and the heading that came with a line go with the last line that needs them."""
-    page = Page(text)
+    page = EditedText(text)
     copies = page.copies(line)
     if not copies:
         return text
@@ -86,7 +86,7 @@ def remove_line(text: str, line: str, heading: str = "") -> str:
 
 def replace_item(text: str, old: str, new: Sequence[str]) -> str | None:
     """None if neither the old item nor the new ones are there."""
-    page = Page(text)
+    page = EditedText(text)
     copies = page.copies(old)
     if not copies:
         return text if all(page.find(item.split("\n")[0]) is not None for item in new) else None
@@ -97,17 +97,17 @@ def replace_item(text: str, old: str, new: Sequence[str]) -> str | None:
 
 def restore_item(text: str, old: str, new: Sequence[str], earlier: str) -> str:
     """Take a replacement back. `earlier` is the text that it was made in, which tells where a deleted item stood."""
-    page = Page(text)
+    page = EditedText(text)
     found = sorted({block for item in new for block in page.copies(item)[:1]}, key=lambda block: block.start)
     if page.copies(old) or (new and not found):
         return text  # the user has since put it back or reworded it, and their words stay
     for block in reversed(found):
         page.splice(block.start, block.end - block.start, [])
-    page.splice(found[0].start if found else _former_place(page, Page(earlier), old), 0, [old])
+    page.splice(found[0].start if found else _former_place(page, EditedText(earlier), old), 0, [old])
     return page.text()
 
 
-def _former_place(page: Page, earlier: Page, old: str) -> int:
+def _former_place(page: EditedText, earlier: EditedText, old: str) -> int:
     """Beside the nearest of its former neighbours that is still there."""
     was = earlier.find(old.split("\n")[0]) or 0
     for neighbour in sorted(range(len(earlier.lines)), key=lambda at: abs(at - was)):

@@ -25,7 +25,7 @@ class _Companion(Struct, frozen=True):
     paths: tuple[str, ...]
 
 
-class _Check(Struct, frozen=True):
+class _Chore(Struct, frozen=True):
     """A command that should run after the source has changed."""
 
     name: str
@@ -59,8 +59,8 @@ _COMPANIONS = (
     _Companion("the README", _kept_up(r"\breadme"), ("README*",)),
     _Companion("the docs", _kept_up(r"\b(?:docs|documentation)\b"), ("docs", "doc", "README*", "*.mdx", "*.rst")),
 )
-_CHECKS = (
-    _Check(
+_CHORES = (
+    _Chore(
         "the tests",
         r"tests?\b(?! (?:in|with|on|using|via|through|as|from)\b)",
         "test*|check",
@@ -71,9 +71,9 @@ _CHECKS = (
             "npm|pnpm|yarn|bun|mise run ci",
         ),
     ),
-    _Check("the linter", r"lint(?:er|ing)?\b", "lint*|check|clippy|vet", ("eslint|ruff|golangci-lint|flake8|rubocop",)),
-    _Check("the formatter", r"(?:format(?:ter|ting)?|fmt)\b", "fmt*|format*", ("prettier|black|gofmt", "ruff format")),
-    _Check("the type checker", r"type[- ]?check\w*", "type*|tsc*|check", ("mypy|pyright|tsc",)),
+    _Chore("the linter", r"lint(?:er|ing)?\b", "lint*|check|clippy|vet", ("eslint|ruff|golangci-lint|flake8|rubocop",)),
+    _Chore("the formatter", r"(?:format(?:ter|ting)?|fmt)\b", "fmt*|format*", ("prettier|black|gofmt", "ruff format")),
+    _Chore("the type checker", r"type[- ]?check\w*", "type*|tsc*|check", ("mypy|pyright|tsc",)),
 )
 _RUNNERS = "npm|pnpm|yarn|bun|deno|make|just|task|mise|go|cargo|dotnet|mvn|gradle|gradlew|mix|rake|swift"
 _LAUNCHERS = "npm|pnpm|yarn|bun|mise|uv|poetry|pdm|bundle"
@@ -87,12 +87,12 @@ _MOMENTS = (
 
 
 def derive(remarks: Sequence[Remark]) -> Iterator[Candidate]:
-    companions, checks = agreed(remarks, _companions), agreed(remarks, _checks)
-    for _, commands, when in _moments(remarks) if companions or checks else ():
+    companions, chores = agreed(remarks, _companions), agreed(remarks, _chores)
+    for _, commands, when in _moments(remarks) if companions or chores else ():
         if companions:
             yield _to_update(companions, commands, when)
         else:
-            yield _to_run(checks[0], remarks, commands, when)
+            yield _to_run(chores[0], remarks, commands, when)
 
 
 def _moments(remarks: Sequence[Remark]) -> list[tuple[str, tuple[str, ...], str]]:
@@ -125,13 +125,13 @@ def _to_update(companions: Sequence[_Companion], commands: tuple[str, ...], when
     return Candidate(guard, rule, request="|".join(companion.words for companion in companions))
 
 
-def _to_run(check: _Check, remarks: Sequence[Remark], commands: tuple[str, ...], when: str) -> Candidate:
-    needs = check.programs
-    if check.tasks:
-        tools = "|".join([check.tasks, check.programs[0]])
+def _to_run(chore: _Chore, remarks: Sequence[Remark], commands: tuple[str, ...], when: str) -> Candidate:
+    needs = chore.programs
+    if chore.tasks:
+        tools = "|".join([chore.tasks, chore.programs[0]])
         needs += (f"{_RUNNERS}|npx|bunx|uvx {tools}", f"{_LAUNCHERS} run|exec {tools}")
     usual = agreed(remarks, lambda remark: (name_of(command) for command in remark.after if is_any(command, needs)))
-    name = f"`{usual[0]}`" if usual and is_plain(usual[0]) else check.name
+    name = f"`{usual[0]}`" if usual and is_plain(usual[0]) else chore.name
     reason = f"Source changed since you last ran {name}. The user keeps asking for this: run it now."
     return Candidate(Guard("reminder", "advise", reason, commands, needs=needs), f"Run {name} {when}.")
 
@@ -149,11 +149,11 @@ def _companions(remark: Remark) -> Iterator[_Companion]:
             yield companion
 
 
-def _checks(remark: Remark) -> Iterator[_Check]:
-    for check in _CHECKS:
-        if remark.wants(_RUN + check.words) or remark.says(rf"(?:^|[,:] |always ){check.words} (?:first|before)\b"):
-            yield check
+def _chores(remark: Remark) -> Iterator[_Chore]:
+    for chore in _CHORES:
+        if remark.wants(_RUN + chore.words) or remark.says(rf"(?:^|[,:] |always ){chore.words} (?:first|before)\b"):
+            yield chore
     for command in remark.after:
         name = name_of(command)
         if is_plain(name) and command.program not in ("git", "gh") and remark.wants_name(name, _RUN):
-            yield _Check(f"`{name}`", "", "", (name,))
+            yield _Chore(f"`{name}`", "", "", (name,))
