@@ -17,7 +17,8 @@ from pathlib import Path
 from msgspec import Struct
 
 from sminerd.audit.drawn_trees import DrawnPath, drawn_paths
-from sminerd.audit.file_lines import CODE_SPAN, FileLine, without_code
+from sminerd.audit.file_lines import FileLine, without_code
+from sminerd.audit.path_mentions import LINK, PATH, PathMention, path_mentions
 from sminerd.audit.subject import Observation, Subject
 from sminerd.audit.tree import Tree, folders_above
 from sminerd.guards.replay import root_of
@@ -27,11 +28,7 @@ from sminerd.model.audit import Note, NoteKind
 from sminerd.model.remedies import Operation, Proposal, RemedyKind, ReplaceLine
 from sminerd.model.setup import Document, Loading
 from sminerd.model.turns import TurnKind
-from sminerd.shell.scanner import scan
 
-_PATH = re.compile(r"(?:\./)?(\.?\w[\w.-]*(?:/[\w.\[\]()@+-]+)*)/?(?::\d+(?:-\d+)?)?")
-_LINK = re.compile(r"\]\(([^)\s#]+)[^)]*\)|(?<!\S)@([\w./-]+\.md)\b")
-_IN_A_HOME = re.compile(r"(?<![^\s`(@])(?:~|/Users|/home)(?:/[\w-][\w.-]*)(?:/[\w.-]+)+(?<!\.)(?![\w/<{*$-])")
 _PLACEHOLDER = re.compile(
     r"(?i:(?:\b|_)(?:foo|bar|baz|my|your|some|new|example|sample|name|path|xx+|yyyy)(?:\b|_))|NNN|\.\.|\b(?:My|Your)[A-Z]"
 )
@@ -59,13 +56,6 @@ _OTHER_SPELLINGS = ({".yml", ".yaml"}, {".js", ".mjs", ".cjs", ".ts", ".mts"}, {
 _SIBLINGS = 3  # the other items of a list that must exist, before a missing one stands out
 
 
-class PathMention(Struct, frozen=True):
-    line: FileLine
-    path: str  # as it is written, without `./`, a final slash or a line number
-    is_followed: bool = False  # a link, an import or a `cd`: it fails unless the path exists
-    checkout: str = ""  # what stands before `path` in an absolute path, as `/home/ann/shop/` does
-
-
 class Gone(Struct, frozen=True):
     why: str
     now: str = ""  # what to write in its place
@@ -86,9 +76,7 @@ def check(subject: Subject) -> Iterator[Observation]:
 class _Search:
     def __init__(self, subject: Subject, tree: Tree, document: Document) -> None:
         self.subject, self.tree, self.document = subject, tree, document
-        self.lines = subject.lines(document)
-        self.mentions = [one for line in self.lines for one in _mentions(line, self.lines)]
-        self.mentions += [one for line in self.lines for one in _absolute_mentions(line, tree.top)]
+        self.mentions = path_mentions(subject.lines(document), tree.top)
 
     def observations(self) -> Iterator[Observation]:
         found: dict[FileLine, dict[str, Gone]] = {}
@@ -132,7 +120,7 @@ class _Search:
             if is_the_top
             else {one.path: one for one in drawing}
         )
-        paths = {path: one for path, one in paths.items() if _PATH.fullmatch(path) and not _PLACEHOLDER.search(path)}
+        paths = {path: one for path, one in paths.items() if PATH.fullmatch(path) and not _PLACEHOLDER.search(path)}
         there = sum(map(self._exists, paths))
         if there < _SIBLINGS or there < 2 * (len(paths) - there):
             return
@@ -241,7 +229,7 @@ class _Search:
         is_at_the_top = self.document.path.parent == self.tree.top  # a link elsewhere is relative to its own file
         if not moves or line.is_shell or not self.document.may_change(line.number, line.last):
             return None
-        if not is_at_the_top and _LINK.search(line.text):
+        if not is_at_the_top and LINK.search(line.text):
             return None
         olds = "|".join(map(re.escape, sorted(moves, key=len, reverse=True)))
         new = re.sub(
@@ -273,44 +261,8 @@ _WITNESSES = (
 _WITNESSES_OF_ABSOLUTE = (_Search.git_saw_it_go, _Search.lies_deeper)  # it may be a place on another machine
 
 
-def _mentions(line: FileLine, lines: Sequence[FileLine]) -> Iterator[PathMention]:
-    if line.is_shell:
-        entered = [command.argv[1] for command in scan(line.text) if command.argv[:1] == ["cd"] and command.argv[1:]]
-        words = [(word, True) for word in entered[:1]] or [(word, False) for word in _scripts_run(line.text)]
-        words = [one for one in words if not _may_be_made_first(one[0], line, lines)]
-    else:
-        links = ("".join(groups) for groups in _LINK.findall(CODE_SPAN.sub("", line.text)))
-        words = [(word, True) for word in links if "." in word or "/" in word]
-        words += [(word, False) for word in CODE_SPAN.findall(line.text) if "." in word or "/" in word]
-    for word, is_followed in words:
-        if path := _PATH.fullmatch(word):
-            is_address = re.match(r"[\w-]+(?:\.[\w-]+)*\.(?:com|org|io|dev|net|ai)(?:/|$)", word)
-            yield from () if is_address else (PathMention(line, path[1], is_followed),)
-
-
-def _absolute_mentions(line: FileLine, top: Path) -> Iterator[PathMention]:
-    """Those inside a checkout of this repository, which may be a colleague's. `~/.config/shop/` is none."""
-    for written in () if line.is_shell else _IN_A_HOME.findall(line.text):
-        before, name, path = written.partition(f"/{top.name}/")
-        if path and "/." not in before:
-            yield PathMention(line, path, checkout=before + name)
-
-
 def _opens_its_line(mention: PathMention) -> bool:
     return mention.line.text.lstrip("*| ").startswith(f"`{mention.path}`")
-
-
-def _scripts_run(command_line: str) -> list[str]:
-    """As in `./scripts/seed.sh` and `python tools/seed.py`."""
-    starts = (command.argv[:3] for command in scan(command_line))
-    return [word for argv in starts for word in argv if "/" in word and word.endswith((".sh", ".py", ".mjs", ".js"))]
-
-
-def _may_be_made_first(folder: str, line: FileLine, lines: Sequence[FileLine]) -> bool:
-    """As after `git clone` or `mkdir`. After a `cd` to another place, the folder isn't in this repository."""
-    earlier = " ".join(one.text for one in lines if one.group == line.group and one.number < line.number)
-    before = f"{earlier} {line.text.partition(folder)[0].removesuffix('cd ')}"
-    return folder in before or bool(re.search(r"\b(?:cd|clone|mkdir|ssh|init|new|create)\b", before))
 
 
 def _says(mention: PathMention, words: re.Pattern[str]) -> bool:

@@ -16,8 +16,8 @@ class Tree:
 
     def __init__(self, top: Path, disk: Disk) -> None:
         self.top = top
-        for moves_with_git in ("logs/HEAD", "index"):
-            disk.exists(top / ".git" / moves_with_git)
+        for name in ("logs/HEAD", "index"):  # the disk notes them as consulted, so a commit outdates a stored audit
+            disk.exists(top / ".git" / name)
         listed = git_bytes(top, "ls-files", "-z", "--cached", "--others", "--exclude-standard")
         self.files = set(listed.decode(errors="replace").split("\0")) - {""}
         self.folders = {folder for path in self.files for folder in folders_above(path)}
