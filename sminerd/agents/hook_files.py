@@ -1,50 +1,32 @@
-"""Hooks in a JSON file, which Claude Code, Codex and Gemini CLI all write in one shape."""
+"""Reads the user's hooks, and what they say, from settings in the shape that three agents share."""
 
 import json
 import re
-import shlex
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
+from sminerd.agents.records import at, list_at
+from sminerd.agents.user_files import json_of
 from sminerd.instructions.defuse import code
 from sminerd.instructions.disk import Disk
 from sminerd.language.sentences import sentences
-from sminerd.model.actions import ActionKind
-from sminerd.model.guards import Hook
 from sminerd.model.setup import Enforcer
 
-UNLESS_SHARED = "--unless-shared"  # the guard script then stays silent where the team's entry runs it too
 _EVENTS = ("PreToolUse", "PostToolUse", "Stop")
 _PROJECT = r"\$\{?(?:CLAUDE|GEMINI)_PROJECT_DIR(?::-[^}]*)?\}?|\$\(git rev-parse --show-toplevel[^)]*\)"
 _SCRIPT = re.compile(rf"(?:({_PROJECT})\"?|(~|\$\{{?HOME\}}?\"?))?([^\s\"'$;|&]*\.(?:sh|py|[mc]?js|ts|rb))\b")
-_STRING_OR_COMMENT = re.compile(r'("(?:\\.|[^"\\])*")|//[^\n]*|/\*.*?\*/', re.DOTALL)
 _MESSAGE = re.compile(r"\"([^\"\n]{12,300})\"|'([^'\"\n]{12,300})'|(?:#|//) ([^\n]{12,300})")
 MAX_MESSAGES = 60  # of one script
-
-
-def guard_command(hook: Hook, script: str, agent: str = "", options: str = "") -> str:
-    """`script` is ready for a shell. With no `agent`, the script takes its caller for Claude Code."""
-    # Python exits 2 on a missing script, and to an agent that means "block".
-    return f"python3 -I -S {script} {hook.guard}{f' --agent={agent}' if agent else ''}{options} || true"
-
-
-def guard_entry(command: str, hook: Hook, tools: Mapping[ActionKind, str], timeout: int) -> dict[str, Any]:
-    matcher = "|".join(names for kind, names in tools.items() if kind in hook.watched)
-    return {"matcher": matcher, "hooks": [{"type": "command", "command": command, "timeout": timeout}]}
-
-
-def quoted(path: Path) -> str:
-    return shlex.quote(str(path))
 
 
 def hooks_in(
     settings: Any, path: Path, repo: str, disk: Disk, agent: str, events: Sequence[str] = _EVENTS
 ) -> Iterator[Enforcer]:
-    for event in events if field(settings, "disableAllHooks") is not True else ():
-        for hook in (hook for entry in items(field(settings, "hooks"), event) for hook in items(entry, "hooks")):
-            command = str(field(hook, "command") or "")
-            messages = [*sentences(str(field(hook, "prompt") or "")), *_messages(command)]
+    for event in events if at(settings, "disableAllHooks") is not True else ():
+        for hook in (hook for entry in list_at(settings, "hooks", event) for hook in list_at(entry, "hooks")):
+            command = str(at(hook, "command") or "")
+            messages = [*sentences(str(at(hook, "prompt") or "")), *_messages(command)]
             name = ""
             if script := _script(command, repo):
                 if not repo and _is_guard(script) and not script.is_relative_to(path.parent):
@@ -79,26 +61,9 @@ def _script_messages(script: Path, command: str, disk: Disk) -> list[str]:
 
 def guard_messages(script: Path, name: str, disk: Disk) -> list[str]:
     """The words of a guard, perhaps a teammate's, are in its data."""
-    return sentences(str(field(json_of(disk.text(script.parent / f"{name}.json")), "reason") or ""))
+    return sentences(str(at(json_of(disk.text(script.parent / f"{name}.json")), "reason") or ""))
 
 
 def _messages(source: str) -> list[str]:
     texts = ("".join(groups) for groups in _MESSAGE.findall(source))
     return [sentence for text in texts if text.count(" ") >= 2 for sentence in (text, *sentences(text))][:MAX_MESSAGES]
-
-
-def json_of(text: str, *, comments: bool = False) -> Any:
-    """None if it isn't valid."""
-    try:
-        return json.loads(_STRING_OR_COMMENT.sub(lambda found: found[1] or "", text) if comments else text)
-    except (ValueError, RecursionError):
-        return None
-
-
-def field(data: Any, key: str) -> Any:
-    return data.get(key) if isinstance(data, dict) else None
-
-
-def items(data: Any, key: str) -> list[Any]:
-    value = field(data, key)
-    return value if isinstance(value, list) else []

@@ -1,9 +1,11 @@
-"""What all agents' instruction files and skills have in common."""
+"""What all agents' instruction files, settings and skills have in common."""
 
+import json
 import os
 import re
 from collections.abc import Collection, Iterable, Iterator
 from pathlib import Path
+from typing import Any
 
 from sminerd.instructions.defuse import plain
 from sminerd.instructions.disk import Disk
@@ -11,6 +13,8 @@ from sminerd.instructions.managed import managed_spans, why_left_alone
 from sminerd.instructions.markdown import blocks, front_matter
 from sminerd.model.remedies import Audience
 from sminerd.model.setup import Document, UserCommand
+
+_STRING_OR_COMMENT = re.compile(r'("(?:\\.|[^"\\])*")|//[^\n]*|/\*.*?\*/', re.DOTALL)
 
 
 def describe(disk: Disk, path: Path, repo: str) -> Document:
@@ -25,6 +29,14 @@ def describe(disk: Disk, path: Path, repo: str) -> Document:
         left_alone=why_left_alone(disk, path, repo) if is_markdown else "it isn't Markdown",
         managed=tuple((span.start + 1, min(span.stop, len(rows))) for span in spans),
     )
+
+
+def json_of(text: str, *, comments: bool = False) -> Any:
+    """None if it isn't valid."""
+    try:
+        return json.loads(_STRING_OR_COMMENT.sub(lambda found: found[1] or "", text) if comments else text)
+    except (ValueError, RecursionError):
+        return None
 
 
 def real(path: Path) -> Path:

@@ -68,4 +68,4 @@ def _written(path: str, out: TurnWriter) -> str | None:
             known = not result.user_modified and result.old_string in result.original_file
             return result.original_file.replace(result.old_string, result.new_string, times) if known else None
     arguments = call_arguments(out.lines_at(write.call_offset), write.call)
-    return text_of(arguments.content) or None if arguments else None
+    return (text_of(arguments.content) if arguments else "") or None

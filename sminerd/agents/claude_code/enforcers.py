@@ -8,7 +8,9 @@ from typing import Any
 from msgspec.structs import replace
 
 from sminerd.agents.claude_code.tools import kind_of
-from sminerd.agents.hook_files import MAX_MESSAGES, field, hooks_in, items, json_of
+from sminerd.agents.hook_files import MAX_MESSAGES, hooks_in
+from sminerd.agents.records import list_at
+from sminerd.agents.user_files import json_of
 from sminerd.instructions.defuse import code
 from sminerd.instructions.disk import Disk
 from sminerd.instructions.markdown import front_matter, front_matter_end
@@ -33,7 +35,7 @@ def enforcers(disk: Disk, folder: Path, repo: str, agent: str) -> list[Enforcer]
 
 def _deny_rules(settings: Any, path: Path, repo: str) -> Iterator[Enforcer]:
     for stance in ("deny", "ask"):
-        for rule in items(field(settings, "permissions"), stance):
+        for rule in list_at(settings, "permissions", stance):
             if isinstance(rule, str) and (parts := _PERMISSION.fullmatch(rule)):
                 yield Enforcer(f"the {stance} rule {code(rule, 60)}", path, repo, rule, (), kind_of(parts[1]), parts[2])
 

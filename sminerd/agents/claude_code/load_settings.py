@@ -1,6 +1,5 @@
 """The settings of Claude Code that change which instruction files load."""
 
-import json
 import os
 import re
 from collections.abc import Sequence
@@ -9,6 +8,8 @@ from typing import Any
 
 from msgspec import Struct
 
+from sminerd.agents.records import list_at
+from sminerd.agents.user_files import json_of
 from sminerd.instructions.disk import Disk
 
 _AGENTS_PLUGIN = ("agents-md@builtin", "cc-plugin-agents-md@builtin")  # the client answers to both names
@@ -28,9 +29,8 @@ class LoadSettings(Struct, frozen=True):
 
 def load_settings(disk: Disk, own: Path, others: Sequence[Path]) -> LoadSettings:
     """`own` is the user's settings file, which alone can set a plugin's options. Later files override earlier ones."""
-    levels = [_read(disk, path) for path in (own, *others)]
-    lists = (level.get("claudeMdExcludes") for level in levels)
-    excludes = tuple(one for found in lists if isinstance(found, list) for one in found if isinstance(one, str))
+    levels = [json_of(disk.text(path)) for path in (own, *others)]
+    excludes = tuple(one for level in levels for one in list_at(level, "claudeMdExcludes") if isinstance(one, str))
     modes = (_last(levels[:1], "pluginConfigs", name, "options", "instructionFiles") for name in _AGENTS_PLUGIN)
     is_off = any(_last(levels, "enabledPlugins", name) is False for name in _AGENTS_PLUGIN)
     mode = "claude-md" if is_off else str(next(filter(None, modes), ""))
@@ -39,15 +39,7 @@ def load_settings(disk: Disk, own: Path, others: Sequence[Path]) -> LoadSettings
     return LoadSettings(excludes, mode, memory if isinstance(memory, str) else "", has_memory)
 
 
-def _read(disk: Disk, path: Path) -> dict[str, Any]:
-    try:
-        found = json.loads(disk.text(path))
-    except (ValueError, RecursionError):
-        return {}
-    return found if isinstance(found, dict) else {}
-
-
-def _last(levels: Sequence[dict[str, Any]], *keys: str) -> object:
+def _last(levels: Sequence[Any], *keys: str) -> object:
     values: list[Any] = list(levels)
     for key in keys:
         values = [value[key] for value in values if isinstance(value, dict) and key in value]

@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import Any
 
 from sminerd.agents.claude_code.tools import KINDS
-from sminerd.agents.hook_files import UNLESS_SHARED, guard_command, quoted
+from sminerd.agents.guard_entries import UNLESS_SHARED, guard_command, quoted
 from sminerd.instructions.disk import Disk
 from sminerd.model.guards import Hook
 from sminerd.model.remedies import KeepOutOfGit, RegisterHook

@@ -8,8 +8,11 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from sminerd.agents.hook_files import guard_command, guard_entry, hooks_in, json_of, quoted
+from sminerd.agents.guard_entries import guard_command, guard_entry, quoted
+from sminerd.agents.hook_files import hooks_in
 from sminerd.agents.plain_setup import PlainSetup, folders_down_to
+from sminerd.agents.records import list_at
+from sminerd.agents.user_files import json_of
 from sminerd.instructions.disk import Disk
 from sminerd.model.actions import ActionKind
 from sminerd.model.guards import Hook
@@ -94,8 +97,8 @@ class CodexSetup(PlainSetup):
         return paths if repo else [path for path in paths if self.disk.text(path).strip()]
 
     def _names(self, repo: str) -> tuple[str, ...]:
-        given = self._settings(repo).get("project_doc_fallback_filenames") if repo else None
-        fallbacks = [name for name in given if isinstance(name, str) and name] if isinstance(given, list) else []
+        given = list_at(self._settings(repo), "project_doc_fallback_filenames") if repo else []
+        fallbacks = [name for name in given if isinstance(name, str) and name]
         return tuple(dict.fromkeys((OVERRIDE_FILE, USUAL_FILE, *fallbacks)))
 
     def _limit(self, repo: str) -> int:

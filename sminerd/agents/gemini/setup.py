@@ -7,9 +7,11 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from sminerd.agents.hook_files import UNLESS_SHARED, field, guard_command, guard_entry, hooks_in, json_of, quoted
+from sminerd.agents.guard_entries import UNLESS_SHARED, guard_command, guard_entry, quoted
+from sminerd.agents.hook_files import hooks_in
 from sminerd.agents.plain_setup import PlainSetup, folders_down_to
-from sminerd.agents.user_files import real
+from sminerd.agents.records import at
+from sminerd.agents.user_files import json_of, real
 from sminerd.instructions.disk import Disk
 from sminerd.instructions.managed import why_left_alone
 from sminerd.instructions.markdown import blocks, prose_pieces
@@ -91,7 +93,7 @@ class GeminiSetup(PlainSetup):
         """A project's setting beats the user's."""
         for scope in (repo, ""):
             settings = json_of(self.disk.text(self.folder(scope) / "settings.json"), comments=True)
-            given = field(field(settings, "context"), "fileName")
+            given = at(settings, "context", "fileName")
             if names := [
                 one for one in (given if isinstance(given, list) else [given]) if isinstance(one, str) and one
             ]:

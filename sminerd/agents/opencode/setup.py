@@ -9,8 +9,10 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from sminerd.agents.hook_files import field, guard_messages, json_of
+from sminerd.agents.hook_files import guard_messages
 from sminerd.agents.plain_setup import PlainSetup, folders_down_to
+from sminerd.agents.records import at, list_at
+from sminerd.agents.user_files import json_of
 from sminerd.instructions.defuse import code
 from sminerd.instructions.disk import Disk
 from sminerd.model.actions import ActionKind
@@ -63,7 +65,7 @@ class OpenCodeSetup(PlainSetup):
         found = []
         for path in self.disk.entries(self.folder(repo) / "plugins"):
             line = _GUARD.search(self.disk.text(path)) if path.match("sminer-*.js") else None
-            script, name = (field(json_of(line[1]), key) if line else None for key in ("script", "id"))
+            script, name = (at(json_of(line[1]), key) if line else None for key in ("script", "id"))
             if line and isinstance(script, str) and not Path(script).is_absolute():
                 messages = guard_messages(path.parent / script, str(name), self.disk)
                 what = f"the plugin {code(path.name, 60)}"
@@ -88,17 +90,16 @@ class OpenCodeSetup(PlainSetup):
         folders = folders_down_to(start) if repo else [self.own_folder]
         usual = [folder / USUAL_FILE for folder in folders]
         fallbacks = [folder / "CLAUDE.md" for folder in (folders if repo else [Path.home() / ".claude"])]
-        return list(filter(self.disk.is_file, usual)), [] if self._is_version_2 else list(
-            filter(self.disk.is_file, fallbacks)
-        )
+        if self._is_version_2:
+            fallbacks = []
+        return list(filter(self.disk.is_file, usual)), list(filter(self.disk.is_file, fallbacks))
 
     def _listed_in_settings(self, repo: str) -> list[Path]:
         """The files of the setting `instructions`. A `*` may stand in a file's name, and not in a folder's."""
         top = Path(repo) if repo else self.own_folder
         found = []
         for name in ("opencode.json", "opencode.jsonc"):
-            given = field(json_of(self.disk.text(top / name), comments=True), "instructions")
-            for pattern in given if isinstance(given, list) else ():
+            for pattern in list_at(json_of(self.disk.text(top / name), comments=True), "instructions"):
                 if isinstance(pattern, str) and (repo or pattern.startswith(("/", "~/"))):
                     path = Path(os.path.normpath(Path.home() / pattern[2:] if pattern[:2] == "~/" else top / pattern))
                     found += [one for one in self.disk.entries(path.parent) if path.name and one.match(path.name)]
