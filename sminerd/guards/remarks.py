@@ -63,7 +63,9 @@ class Remark(Struct, frozen=True):
         return any(is_ruled_out(self.words, found.start()) for found in re.finditer(pattern, self.words))
 
     def wants(self, pattern: str) -> bool:
-        return any(not is_ruled_out(self.words, found.start()) for found in re.finditer(pattern, self.words))
+        """Neither end of a match may be ruled out: "PRs should not be drafts" doesn't ask for draft PRs."""
+        ends = ((found.start(), found.end() - 1) for found in re.finditer(pattern, self.words))
+        return any(not (is_ruled_out(self.words, first) or is_ruled_out(self.words, last)) for first, last in ends)
 
     def names(self, name: str) -> bool:
         """Like the two methods below, it looks for the plain text first: compiling a pattern is slow."""

@@ -184,6 +184,8 @@ def test_a_rule_with_no_evidence_gets_its_guard(rule, watched):
         "never use floats for money",
         "always add tests",
         "skip the hooks",
+        "always commit without asking",
+        "don't ask before you push",
     ],
 )
 def test_a_rule_that_no_guard_says_exactly_stays_a_line(rule):

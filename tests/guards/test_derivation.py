@@ -39,6 +39,7 @@ DENIED = [
     ("gh pr create --fill", "toujours en brouillon", "gh pr create --fill --draft", DRAFT),
     ("go test ./...", "you forgot -race again", "go test -race ./...", "Run `go test` with `-race`."),
     (MIGRATION, "leave the migrations alone", "", "Don't edit `db/migrations`."),
+    (MIGRATION, "no changes to the migrations", "", "Don't edit `db/migrations`."),
     (MIGRATION, "never edit existing migrations", "", "Don't edit existing files in `db/migrations`."),
     ("Edit api/schema.gen.ts", "don't edit that file, it's generated", "", "Don't edit `api/schema.gen.ts`."),
     ("Edit uv.lock", "never touch the lockfile", "uv lock", "Don't edit `uv.lock`."),
@@ -80,6 +81,8 @@ def test_work_on_the_trunk(before, words, after, commands, edits):
         ("git commit -m x", "ask me before you commit", "git commit"),
         ("git commit -m x", "I didn't ask you to commit", "git commit"),
         ("git push", "don't push yet", "git push"),
+        ("git push", "you pushed without asking me", "git push"),
+        ("git push", "you keep pushing without my approval", "git push"),
         ("gh pr merge 3", "I'll merge it myself", "gh pr merge"),
     ],
 )
@@ -111,6 +114,13 @@ def test_a_wish_to_have_the_last_word_is_an_ask_however_often_the_answer_was_yes
         ("git push", "just force push it", "git push -f"),
         ("git status", "mensajes más cortos", "git status --short"),
         ("Edit app.py", "don't add tests for trivial code", ""),
+        ("git commit -m x", "commit without asking me", ""),
+        ("git commit -m x", "don't ask me before you commit", ""),
+        ("gh pr create", "PRs should not be drafts", ""),
+        ("Edit app.py", "update the comments not the docs", ""),
+        ("Edit api/client.ts", "that file is not generated, you can edit it", "Edit app.py"),
+        ("Edit tests/test_app.py", "don't change the tests to make them pass", "Edit app.py"),
+        ("Edit README.md", "don't update README.md unless I ask", "Edit app.py"),
         ("git log", "delete the old branch", "git branch -d old"),
     ],
 )
@@ -149,6 +159,10 @@ def test_the_history_confirms_a_guess_when_the_offence_was_not_the_last_call(off
         story.session().bash(offence).bash("ls").objects(words)
     assert story.proof().rule == rule
     assert thrice("ls", words).proof() is None
+
+
+def test_a_ban_on_forcing_a_push_to_the_trunk_is_no_ban_on_pushing_to_it():
+    assert thrice("git push -f", "never force push to main", branch="main").proof().rule == FORCE
 
 
 def test_a_remark_made_once_is_not_the_findings_rule():

@@ -79,6 +79,7 @@ def test_the_script_is_standard_library_python_3_9():
     imported |= {name.name for node in ast.walk(tree) if isinstance(node, ast.Import) for name in node.names}
     assert imported <= sys.stdlib_module_names
     defined = [node.name for node in tree.body if isinstance(node, ast.FunctionDef | ast.ClassDef)]
+    defined += [ast.unparse(node.targets[0]) for node in tree.body if isinstance(node, ast.Assign)]
     assert len(defined) == len(set(defined))
 
 

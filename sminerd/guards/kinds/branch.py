@@ -12,7 +12,7 @@ from sminerd.model.guards import Guard
 _TRUNKS = ("main", "master", "trunk", "develop")
 _TRUNK = rf"`?(?:{'|'.join(_TRUNKS)})\b(?![./-]\w| (?:function|file|thread|loop|page|package|menu))"
 _ON_TRUNK = (
-    rf"\b(?:(?:commit|push|work|edit|writ|chang)\w*(?: \w+){{0,3}}? |(?<=not )|(?<=never ))"
+    rf"\b(?:(?<!force.)(?:commit|push|work|edit|writ|chang)\w*(?: \w+){{0,3}}? |(?<=not )|(?<=never ))"
     rf"(?:directly |straight )?(?:on|to|in|into|onto) (?:the )?{_TRUNK}|(?<=not ){_TRUNK}"
 )
 _A_BRANCH = (

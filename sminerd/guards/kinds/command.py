@@ -175,8 +175,14 @@ def _steps(remark: Remark) -> Iterator[str]:
         verb = rf"(?<!\bthe )(?<!\ba )(?<!\bthis )(?<!\bper ){word}"  # not the noun
         keeps_it = remark.says(rf"\b(?:i(?:'ll| will)|let me) (?:\w+ly |do the |handle the )?{word}")
         unasked = remark.says(rf"\b(?:did ?n'?t|did not|never|who) (?:ask|tell|told)\w* (?:you )?(?:to|for a) {word}")
-        if keeps_it or unasked or remark.forbids(verb + _FLATLY) or remark.says(f"{verb}{_MY_SAY}|{_ASK_FIRST}{verb}"):
+        if keeps_it or unasked or remark.forbids(verb + _FLATLY) or _wants_a_say(remark, verb):
             yield step
+
+
+def _wants_a_say(remark: Remark, verb: str) -> bool:
+    """As "don't push without asking" and "you pushed without asking" do, and "push without asking" doesn't."""
+    complains = remark.says(rf"\byou (?:keep |\w+ (?=\w+ed )|(?=\w+ed )){verb}{_MY_SAY}")
+    return complains or remark.bans(verb + _MY_SAY) or remark.wants(_ASK_FIRST + verb)
 
 
 def _banned(remark: Remark) -> Iterator[str]:

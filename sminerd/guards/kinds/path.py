@@ -19,7 +19,9 @@ _EDITING = (
 )
 _COMMITTING = r"\b(?:commit|stag(?:e|ing)\b|git add|check\w* (?:\w+ )?in\b|track)\w*"
 _FILLER = r"(?: (?:the|any|a|my|our|that|this|those|these|files?|anything|in|under|inside|to|existing|old))* [`@'\"]?"
-_HANDS_OFF = r"\b(?:alone|by hand|(?:auto-?)?generated|read-?only|off.limits|hands off)\b"
+_HANDS_OFF = r"(?<!not )(?<!n't )(?<!auto-)\b(?:alone|by hand|(?:auto-?)?generated|read-?only|off.limits|hands off)\b"
+# The ban holds only for some edits: "don't change the tests to make them pass". No guard can tell which those are.
+_SOME_EDITS = rf"{_EDITING}\b(?! to )(?:[^,.;\n]|\.\w){{1,40}} (?:to|when|if|unless|without) "
 _WRITTEN = re.compile(r"(?:[\w*.-]+/)+[\w*.-]*|[\w*-]*\.[a-z][\w.]*\w", re.ASCII)
 _SAFE = re.compile(r"[\w.*@+ /-]{2,120}")
 _LOCK_FILES = ("*.lock", "package-lock.json", "pnpm-lock.yaml", "go.sum")
@@ -84,6 +86,8 @@ def _kept_out_of_git(remark: Remark) -> Iterator[str]:
 
 
 def _kept_from_edits(remark: Remark) -> Iterator[str]:
+    if remark.bans(_SOME_EDITS):
+        return
     touched = [remark.edited, *(path for command in remark.before for path in written_by(command))]
     touched = _relative(touched, remark)
     yield from _objects_of(_EDITING, remark, touched)
