@@ -44,7 +44,7 @@ def guess(remarks: Sequence[Remark]) -> Iterator[Candidate]:
 
 def _nouns(verb: str, remark: Remark) -> Iterator[str]:
     noun = r"([a-z][a-z_-]{3,30})(?: files?| folder| directory)?"
-    objects = re.finditer(rf"{verb}{_FILLER}{noun}(?: by hand|[,.;!]|$)", remark.words)
+    objects = re.finditer(rf"{verb}{_FILLER}{noun}(?: by hand|[,.;!](?!\w)|$)", remark.words)
     found = [hit for hit in objects if remark.forbids(re.escape(hit[0]))]
     found += re.finditer(rf"\bleave{_FILLER}{noun} alone", remark.words) if verb == _EDITING else []
     return (hit[1] for hit in found if hit[1] not in _TOO_WIDE)
