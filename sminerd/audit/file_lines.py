@@ -8,9 +8,10 @@ from pathlib import Path
 from msgspec import Struct
 
 from sminerd.instructions.markdown import MarkdownBlock, blocks
-from sminerd.instructions.sections import is_lead_in
+from sminerd.instructions.sections import changes_meaning, is_lead_in
 
 CODE_SPAN = re.compile(r"(?<!`)`([^`\n]{1,200})`(?!`)")
+SECOND_NEGATION = re.compile(r"\b(?:without|skip|forget)")  # as in "never commit without", which asks for what follows
 _SHELL_FENCE = re.compile(r"\s*(?:```+|~~~+)\s*(?:(?:ba|z)?sh|shell|console)?\s*", re.IGNORECASE)
 
 
@@ -36,6 +37,13 @@ class FileLine(Struct, frozen=True):
 
 def without_code(text: str) -> str:
     return CODE_SPAN.sub("`…`", text).replace("*", "").replace("’", "'").lower()
+
+
+def may_mean_its_opposite(line: FileLine) -> bool:
+    """As under "Common mistakes" or "Never:", after a ❌, or struck out. "Never skip these:" reverses nothing."""
+    introductions = (without_code(line.heading), without_code(line.lead_in))
+    is_listed = any(changes_meaning(text) and not SECOND_NEGATION.search(text) for text in introductions)
+    return is_listed or line.text.lstrip("*").startswith(("❌", "🚫", "⛔", "~~"))
 
 
 @lru_cache(maxsize=64)

@@ -17,7 +17,7 @@ from pathlib import Path
 from msgspec import Struct
 
 from sminerd.audit.drawn_trees import DrawnPath, drawn_paths
-from sminerd.audit.file_lines import FileLine, without_code
+from sminerd.audit.file_lines import FileLine, may_mean_its_opposite, without_code
 from sminerd.audit.path_mentions import LINK, PATH, PathMention, path_mentions
 from sminerd.audit.subject import Observation, Subject
 from sminerd.audit.tree import Tree, folders_above
@@ -35,14 +35,17 @@ _PLACEHOLDER = re.compile(
 # The line speaks of a file that need not exist: an example, one to be made, one that was, or one of another place.
 _NEED_NOT_EXIST = re.compile(
     r"\b(?:e\.g|examples?|such as|like|instance|creat\w+|generat\w+|writes?|written|saved?|outputs?|cop(?:y|ied)"
-    r"|if|optional|will|would|planned|future|todo|not|no|never|don't|avoid|instead|former\w*|previous\w*|old|was|were"
+    r"|if|optional|will|would|planned|future|todo|not|no|never|\w+n't|avoid|instead|former\w*|previous\w*|old|was|were"
     r"|legacy|remov\w+|delet\w+|renam\w+|moved|replac\w+|deprecated|retired|gone|\w*ignored?|untracked|runtime"
-    r"|upstream|external|(?<!this )repos?|branch(?:es)?)\b|→|->"
+    r"|upstream|external|(?<!this )repos?|branch(?:es)?|add|put|go(?:es)? in)\b|→|->"
 )
 # Of a path that git saw go, only such words leave doubt.
 _KNOWN_TO_BE_GONE = re.compile(
     r"\b(?:former\w*|previous\w*|old|was|were|legacy|remov\w+|delet\w+|renam\w+|moved|replac\w+|deprecated|retired"
     r"|gone|no longer|instead|not `|creat\w+|generat\w+|writes?\b|written|cop(?:y|ied)|exists?|present)|→|->"
+)
+_NOT_THE_PRESENT = re.compile(  # a heading
+    r"(?i)\b(?:example|planned|future|roadmap|to-?do\b|generated|removed|deprecated|histor|changelog)"
 )
 _NOT_AS_IT_IS = re.compile(  # what stands above a tree that shows a plan, a pattern or the past
     r"\b(?:e\.g|examples?|like|typical|templates?|plan(?:ned)?|future|target|proposed|should|must|will|creat\w+"
@@ -98,7 +101,8 @@ class _Search:
         if self._is_found(mention) or _PLACEHOLDER.search(mention.path) or _says(mention, _KNOWN_TO_BE_GONE):
             return None
         is_unread = mention.line.is_shell or _OTHER_SCRIPT.search(mention.line.prose)  # no word can warn of a sample
-        may_be_a_sample = (is_unread and not mention.is_followed) or _says(mention, _NEED_NOT_EXIST)
+        need_not_exist = _says(mention, _NEED_NOT_EXIST) or may_mean_its_opposite(mention.line)
+        may_be_a_sample = need_not_exist or (is_unread and not mention.is_followed)
         witnesses = _WITNESSES_OF_ABSOLUTE if mention.checkout else _WITNESSES
         asked = (_Search.git_saw_it_go,) if may_be_a_sample else witnesses
         gone = next(filter(None, (witness(self, mention) for witness in asked)), None)
@@ -271,5 +275,7 @@ def _says(mention: PathMention, words: re.Pattern[str]) -> bool:
     if line.is_shell:
         return bool(re.search(r"(?i)\b(?:examples?|e\.g|wrong|bad)\b", f"{line.lead_in} {line.heading} {line.prose}"))
     sentence = next((one for one in re.split(r"(?<=[.!?])(?<!e\.g\.) +", line.text) if mention.path in one), line.text)
-    is_example = re.search(r"(?i)\b(?:example|planned|future|generated|removed|histor|changelog)", line.heading)
-    return bool(is_example or words.search(without_code(f"{line.lead_in} {sentence}")))
+    is_undone = re.match(r"\W*\[ \]|[-*+ ]*~~", line.source)  # an open task, or struck out
+    return bool(
+        is_undone or _NOT_THE_PRESENT.search(line.heading) or words.search(without_code(f"{line.lead_in} {sentence}"))
+    )

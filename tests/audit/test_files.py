@@ -94,6 +94,12 @@ def test_what_shows_that_a_path_is_gone(project, text, said):
         "```sh\npython src/pay/tool.py\n```",
         "Work on `src/topic`, and look in `src/logs/`.",
         "Call it `src/pay/module_name.py`.",
+        "Put refunds in `src/pay/refund.py`.",
+        "There isn't a `src/pay/utils.py`.",
+        "## Don't\n\n- Keep helpers in `src/pay/utils.py`",
+        "## Roadmap\n\n- `src/pay/refund.py`: refunds",
+        "- [ ] `src/pay/refund.py`",
+        "- ~~`src/pay/refund.py`~~",
         "```sh\ngit clone $URL\ncd shop\n```",
     ],
 )

@@ -11,13 +11,12 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from sminerd.audit.file_lines import CODE_SPAN, FileLine, without_code
+from sminerd.audit.file_lines import CODE_SPAN, FileLine, may_mean_its_opposite, without_code
 from sminerd.audit.rules.tally import (
     ChanceCount,
     calls_that_ran,
     commands_of,
     is_limited,
-    may_mean_its_opposite,
     own_commands,
 )
 from sminerd.audit.subject import Subject

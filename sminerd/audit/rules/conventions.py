@@ -4,8 +4,8 @@ import re
 from collections.abc import Callable, Iterator
 from itertools import chain
 
-from sminerd.audit.file_lines import CODE_SPAN, FileLine
-from sminerd.audit.rules.tally import ChanceCount, calls_that_ran, is_limited, may_mean_its_opposite, own_commands
+from sminerd.audit.file_lines import CODE_SPAN, FileLine, may_mean_its_opposite
+from sminerd.audit.rules.tally import ChanceCount, calls_that_ran, is_limited, own_commands
 from sminerd.audit.subject import Subject
 from sminerd.guards.remarks import listed
 from sminerd.instructions.defuse import code

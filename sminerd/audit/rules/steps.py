@@ -13,13 +13,11 @@ from pathlib import Path
 
 from msgspec import Struct
 
-from sminerd.audit.file_lines import CODE_SPAN, FileLine, without_code
+from sminerd.audit.file_lines import CODE_SPAN, SECOND_NEGATION, FileLine, may_mean_its_opposite, without_code
 from sminerd.audit.rules.tally import (
-    SECOND_NEGATION,
     ChanceCount,
     commands_of,
     is_limited,
-    may_mean_its_opposite,
     own_commands,
 )
 from sminerd.audit.subject import Session, Subject

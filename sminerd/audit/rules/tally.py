@@ -9,7 +9,6 @@ from msgspec import Struct
 from sminerd.audit.file_lines import FileLine, without_code
 from sminerd.audit.subject import Session
 from sminerd.guards.replay import refusals
-from sminerd.instructions.sections import changes_meaning
 from sminerd.model.guards import Guard
 from sminerd.model.turns import Turn, TurnKind
 from sminerd.shell.scanner import SimpleCommand, scan
@@ -21,7 +20,6 @@ _LIMITS = re.compile(
     r"|recommended|prefer\w*|usually|needed|necessary|applicable|relevant|appropriate|either|or|touch\w*|affect\w*"
     r"|significant|major|large|examples?|e\.g|releas\w+|automatic\w*|hooks?|runs|will run)\b"
 )
-SECOND_NEGATION = re.compile(r"\b(?:without|skip|forget)")  # as in "never commit without", which asks for what follows
 
 commands_of = cache(scan)  # an audit is one short-lived process, and every rule meets the same lines
 
@@ -40,13 +38,6 @@ class ChanceCount(Struct):
 
 def is_limited(*texts: str) -> bool:
     return any(_LIMITS.search(without_code(text)) for text in texts)
-
-
-def may_mean_its_opposite(line: FileLine) -> bool:
-    """As under "Common mistakes" or "Never:", after a ❌, or struck out. "Never skip these:" reverses nothing."""
-    introductions = (without_code(line.heading), without_code(line.lead_in))
-    is_listed = any(changes_meaning(text) and not SECOND_NEGATION.search(text) for text in introductions)
-    return is_listed or line.text.lstrip("*").startswith(("❌", "🚫", "⛔", "~~"))
 
 
 def calls_that_ran(session: Session) -> Iterator[tuple[Turn, str]]:
