@@ -53,11 +53,14 @@ class Judge:
 
     def judge(self, message: Message) -> Judgement:
         pushback_odds, lasting_odds = self._pushback_bias, self._lasting_bias
+        pushback_of, lasting_of = self._pushback, self._lasting
         for group, names in features(message).items():
+            if not names:
+                continue
             for_pushback = for_lasting = 0
             for slot in slots(group, names):
-                for_pushback += self._pushback[slot]
-                for_lasting += self._lasting[slot]
+                for_pushback += pushback_of[slot]
+                for_lasting += lasting_of[slot]
             value = UNIT * strength(group, len(names))
             pushback_odds += value * for_pushback
             lasting_odds += value * for_lasting

@@ -4,6 +4,7 @@ import re
 
 from sminerd.language.conditions import FROM_NOW_ON, after_condition
 from sminerd.language.sentences import VERBS
+from sminerd.language.tokens import lowered
 
 _PREAMBLE = re.compile(
     r"""(?:(?:
@@ -34,12 +35,11 @@ _OBLIGES = re.compile(
 )
 # Not after "is", nor before a verb such as "fails": "it is always slow" and "it never passes" are reports.
 _STANDING = re.compile(
-    r"(?<! is )(?<! are )(?<!'s )(?<!\bi )(?<![\"“「])\b(?:always|never(?! (?:mind|seen|been|heard|had|said|got)\b))\b"
-    r"(?! \w+(?:[^s\W]s|sses|[^e]ed)\b)"
-    rf"|\b(?:{FROM_NOW_ON}|whenever|every time|(?:before|after) (?:each|every)"
+    r"\b(?:(?=always|never)(?<! is )(?<! are )(?<!'s )(?<!\bi )(?<![\"“「])"
+    r"(?:always|never(?! (?:mind|seen|been|heard|had|said|got)\b))\b(?! \w+(?:[^s\W]s|sses|[^e]ed)\b)"
+    rf"|(?:{FROM_NOW_ON}|whenever|every time|(?:before|after) (?:each|every)"
     r"|siempre|sempre|nunca|toujours|jamais|immer(?! noch)|niemals"
-    r"|всегда|никогда)(?!\w)|每次|永[远遠]|以[后後]|一律|必ず|常に|今後|항상|절대|앞으로",
-    re.IGNORECASE,
+    r"|всегда|никогда)(?!\w))|每次|永[远遠]|以[后後]|一律|必ず|常に|今後|항상|절대|앞으로"
 )
 _LEAD_IN = re.compile(r"^(?:[^:]{1,40}:\s+|[Ww]e )")  # "Tests: run them with nox", "we write tests first"
 
@@ -81,4 +81,4 @@ def is_foreign(text: str) -> bool:
 
 def is_standing(text: str) -> bool:
     """Whether the words themselves say that they hold from now on."""
-    return bool(_STANDING.search(text))
+    return bool(_STANDING.search(lowered(text)))

@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 from sminerd.language import conditions
 from sminerd.language.terms import content_words
+from sminerd.language.tokens import lowered
 
 
 class Stance(Enum):
@@ -63,6 +64,7 @@ _MARKERS = {
     "resumes": (r"(?<!to )(?<!or )(?:use|just|only|then|so|always)", ""),
     "ends": (r"but|pero|sino|mais|aber|sondern|но", r"[,;:!?.](?!\S)|[\n()，。；：！？、—–]| - |而是"),
 }
+_PREFER_OVER = re.compile(r"(?<=\bprefer )([^,.;]+ )over\b")
 _OPENS = {
     "ruled_out": Stance.RULED_OUT,
     "instead": Stance.RULED_OUT,
@@ -76,19 +78,21 @@ _OPENS = {
 
 @cache
 def _marker() -> re.Pattern[str]:
-    """A marker is a whole word, and no part of a name such as `--no-verify`."""
-    spaced = "|".join(f"(?P<{kind}>{words})" for kind, (words, _) in _MARKERS.items())
-    unspaced = "|".join(f"(?P<{kind}_>{signs})" for kind, (_, signs) in _MARKERS.items() if signs)
-    return re.compile(rf"(?<![\w/.-])(?:{spaced})(?![\w-]|\.\w)|{unspaced}", re.IGNORECASE)
+    """A marker is a whole word, and no part of a name such as `--no-verify`. The text must be in lower case."""
+    # For speed, the group that names a kind comes after its words, and no sign is tried at a letter or a plain space.
+    spaced = "|".join(f"(?:{words})(?P<{kind}>)" for kind, (words, _) in _MARKERS.items())
+    unspaced = "|".join(f"(?:{signs})(?P<{kind}_>)" for kind, (_, signs) in _MARKERS.items() if signs)
+    return re.compile(rf"(?<![\w/.-])(?:{spaced})(?![\w-]|\.\w)|(?![a-z]| \w)(?:{unspaced})")
 
 
 @lru_cache(maxsize=1024)
 def stretches(text: str) -> tuple[Phrase, ...]:
     """All of the text but its markers, in order."""
     text = text.replace("’", "'")
+    plain = lowered(text)
     found: list[Phrase] = []
     start, stance, clause = 0, Stance.WANTED, 0  # `clause` is the place in `found` at which this clause began
-    for marker in _marker().finditer(re.sub(r"(?<=\bprefer )([^,.;]+ )over\b", r"\1 not", text, flags=re.IGNORECASE)):
+    for marker in _marker().finditer(_PREFER_OVER.sub(r"\1 not", plain) if "prefer " in plain else plain):
         kind = str(marker.lastgroup).rstrip("_")
         is_ban = stance is Stance.RULED_OUT
         if kind == "resumes" and not (is_ban and content_words(text[start : marker.start()])):

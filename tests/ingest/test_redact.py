@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from sminerd.ingest.redact import MARK, RULES, Redactor
 from sminerd.ingest.secrets.formats import PREFIXES
-from sminerd.ingest.secrets.kind import HintIndex
+from sminerd.ingest.secrets.kind import HintIndex, all_at_once, one_by_one
 
 # Put together here, so that no scanner takes this file for a leak.
 BODY = "Zq7Xw2Lp9Kd4Vn6Rt8Yb3Hc5Jm1Fg0SaUeIoQxWz"
@@ -84,6 +84,15 @@ def test_every_rule_has_a_sample_that_it_redacts(rule):
     assert HEX not in cleaned
     assert cleaned.startswith("before ")
     assert cleaned.endswith(" after")
+
+
+def test_the_same_hints_are_found_with_the_compiled_library_and_without():
+    pytest.importorskip("ahocorasick")
+    hints = {hint for rule in RULES for hint in rule.hints}
+    text = "\n".join([*examples("pasted.txt"), "".join(sorted(hints))]).lower()
+    found = sorted(one_by_one(hints)(text))
+    assert found == sorted(all_at_once(hints)(text))
+    assert {hint for _, hint in found} == hints
 
 
 @pytest.mark.parametrize("prefix", " ".join(PREFIXES.values()).split())

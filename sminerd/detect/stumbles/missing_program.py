@@ -14,10 +14,10 @@ from sminerd.shell.catalogue import RIVALS
 from sminerd.shell.scanner import SimpleCommand, is_rehearsal
 
 _NOT_FOUND = re.compile(
-    r"command not found: (\S+)|(\S+): (?:command )?not found$|'(\S+)' is not recognized|^(Python) was not found"
+    r"command not found: (\S+)|(?<!\S)(\S+): (?:command )?not found$|'(\S+)' is not recognized|^(Python) was not found"
     r"|[Nn]o version is set for (?:shim:|command) (\S+)|env: ‘?([\w.-]+)’?: No such file"
 )
-_NO_SUCH_FILE = re.compile(r"no such file or directory: (\S+/\S+)$|(\S+/\S+): No such file or directory$")
+_NO_SUCH_FILE = re.compile(r"no such file or directory: (\S+/\S+)$|(?<!\S)(\S+/\S+): No such file or directory$")
 _LEFT_OUT = "(left out)"
 
 

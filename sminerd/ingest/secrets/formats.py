@@ -2,7 +2,7 @@
 
 import re
 
-from sminerd.ingest.secrets.kind import LONG_RUN, SecretKind
+from sminerd.ingest.secrets.kind import SecretKind
 from sminerd.ingest.secrets.values import looks_random
 
 # By vendor. What follows a prefix must be long, and not be words: `re_` also starts `re_export_all_the_modules`.
@@ -61,20 +61,19 @@ KINDS = (
     SecretKind("AWS key id", "akia asia", _START + r"(?:AKIA|ASIA)[A-Z0-9]{16}"),
     SecretKind(
         "vendor's prefix",
-        LONG_RUN,
+        " ".join(PREFIXES.values()).lower(),
         rf"{_START}(?=[\w.+=/-]{{16}})(?:{_ANY_PREFIX})(?:\w{{1,16}}\.)?(?P<body>{_BODY})",
         _has_random_body,
-        lead=50,
     ),
     SecretKind(
         "prefix that says so",
-        LONG_RUN,
+        "_live_ _test_ _pat_ _sk_ _key_ _api_ _token_ _secret_",
         rf"\b(?!pk_)[a-z]{{2,12}}_(?:live|test|pat|sk|key|api|token|secret)_(?P<body>{_BODY})",
         lambda match: looks_random(match["body"]),
-        lead=30,
+        lead=12,
     ),
-    SecretKind("Twilio key", LONG_RUN, r"\bSK[0-9a-f]{32}\b"),
-    SecretKind("Mailchimp key", LONG_RUN, r"\b[0-9a-f]{32}-us\d{1,2}\b"),
+    SecretKind("Twilio key", "sk", r"\bSK[0-9a-f]{32}\b"),
+    SecretKind("Mailchimp key", "-us", r"\b[0-9a-f]{32}-us\d{1,2}\b", lead=32),
     SecretKind("Azure client secret", "q~", r"(?<![\w~.-])[\w~.-]{3}\dQ~[\w~.-]{31,}", lead=4),
     SecretKind("Terraform token", ".atlasv1.", r"\b\w{14}\.atlasv1\.[\w=-]{30,}", lead=14),
     SecretKind("Telegram bot token", ":aa", r"(?<!\d)\d{8,12}:AA[\w-]{30,}", lead=12),

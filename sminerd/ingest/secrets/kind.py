@@ -5,15 +5,14 @@ So a pattern is tried only where one of its hints stands, and hints are found by
 """
 
 import re
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from functools import cached_property
+from importlib.util import find_spec
+from typing import cast
 
 Check = Callable[[re.Match[str]], bool]
-
-LONG_RUN = "<long-run>"  # a hint that stands for a long run of letters and digits, as every generated key has
-_LONG_RUN = b"a" * 10
-_LETTERS_AND_DIGITS_TO_A = bytes(ord("a" if bytes([code]).isalnum() else " ") for code in range(256))
-_RAREST_FIRST = "8qj1z=x:wvkyb_-fgu.hmpdlc/nriaoste"  # and any other character is rarer still
+Places = Callable[[str], Iterable[int]]
+Search = Callable[[str], Iterable[tuple[int, str]]]  # each hint in a text, with the place of its last character
 
 
 class SecretKind:
@@ -21,14 +20,25 @@ class SecretKind:
 
     `hints` are in lower case, with spaces between them. A match starts at a hint, or up to `lead` characters before it.
     `check` has the last word on a match, whose group `whole` is what the pattern matched.
+    With `at`, the hints only say that the text is worth a look, and `at` gives the places in it to try.
     """
 
-    def __init__(self, name: str, hints: str, pattern: str, check: Check | None = None, *, lead: int = 0) -> None:
+    def __init__(
+        self,
+        name: str,
+        hints: str,
+        pattern: str,
+        check: Check | None = None,
+        *,
+        lead: int = 0,
+        at: Places | None = None,
+    ) -> None:
         self.name = name
         self.hints = tuple(hints.split())
         self._source = pattern
         self._check = check
         self._lead = lead
+        self._at = at
 
     @cached_property
     def _pattern(self) -> re.Pattern[str]:
@@ -39,7 +49,7 @@ class SecretKind:
         """Where the secrets of this kind are, given where its hints are."""
         pattern, done = self._pattern, 0
         group = "secret" if "secret" in pattern.groupindex else "whole"
-        for hint in sorted(hinted_at):
+        for hint in sorted(self._at(text) if self._at else hinted_at):
             while hint >= done and (match := pattern.match(text, max(done, hint - self._lead))):
                 if self._check is None or self._check(match):
                     yield match.span(group)
@@ -54,38 +64,36 @@ class HintIndex:
         for number, kind in enumerate(kinds):
             for hint in kind.hints:
                 self._kinds.setdefault(hint, []).append(number)
-        # Most text lacks a hint's rarest character, which is far quicker to look for than the hint.
-        self._by_rarest: dict[str, list[str]] = {}
-        for hint in self._kinds.keys() - {LONG_RUN}:
-            self._by_rarest.setdefault(min(hint, key=_RAREST_FIRST.find), []).append(hint)
+        # pyahocorasick is compiled, so it is left out for a Python that it has no wheel for yet.
+        self._search = (all_at_once if find_spec("ahocorasick") else one_by_one)(self._kinds)
 
     def find(self, text: str) -> dict[int, list[int]]:
         """Where the hints are, by the number of their kind."""
         lowered = text.replace("İ", "I").lower()  # the one letter that grows longer in lower case
-        places = {
-            hint: _occurrences(lowered, hint)
-            for rarest, hints in self._by_rarest.items()
-            if rarest in lowered
-            for hint in hints
-            if hint in lowered
-        }
-        runs = text.encode("ascii", "replace").translate(_LETTERS_AND_DIGITS_TO_A)
-        if _LONG_RUN in runs and LONG_RUN in self._kinds:
-            places[LONG_RUN] = [run.start() for run in re.finditer(_LONG_RUN + b"+", runs) if not _is_word(text, run)]
         found: dict[int, list[int]] = {}
-        for hint, starts in places.items():
-            for number in self._kinds[hint] if starts else ():
-                found.setdefault(number, []).extend(starts)
+        for last, hint in self._search(lowered):
+            for number in self._kinds[hint]:
+                found.setdefault(number, []).append(last + 1 - len(hint))
         return found
 
 
-def _is_word(text: str, run: re.Match[bytes]) -> bool:
-    rest = text[run.start() + 1 : run.end()]
-    return len(rest) < 20 and rest.isalpha() and rest.islower()
+def all_at_once(hints: Collection[str]) -> Search:
+    import ahocorasick  # type: ignore[import-not-found, unused-ignore]
+
+    automaton = ahocorasick.Automaton()
+    for hint in hints:
+        automaton.add_word(hint, hint)
+    automaton.make_automaton()
+    return cast(Search, automaton.iter)
 
 
-def _occurrences(text: str, hint: str) -> list[int]:
-    starts, start = [], -1
-    while (start := text.find(hint, start + 1)) >= 0:
-        starts.append(start)
-    return starts
+def one_by_one(hints: Collection[str]) -> Search:
+    """It finds the same, in several times as long."""
+
+    def search(text: str) -> Iterator[tuple[int, str]]:
+        for hint in filter(text.__contains__, hints):
+            start = -1
+            while (start := text.find(hint, start + 1)) >= 0:
+                yield start + len(hint) - 1, hint
+
+    return search

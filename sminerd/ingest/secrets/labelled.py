@@ -7,12 +7,13 @@ string is.
 
 import re
 
-from sminerd.ingest.secrets.kind import LONG_RUN, SecretKind
+from sminerd.ingest.secrets.kind import SecretKind
 from sminerd.ingest.secrets.values import (
     VALUE,
     is_quoted,
     is_words,
     is_written_out,
+    long_runs,
     looks_like_password,
     looks_random,
     unquoted,
@@ -209,9 +210,10 @@ KINDS = (
     # In base64, or without slashes. What follows a slash or has a file's ending is part of a path.
     SecretKind(
         "random string near a telling word",
-        LONG_RUN,
+        f"pass secret token cred bearer key auth pat pw log {_OTHER_LANGUAGES}",
         r"(?<![\w+/.~-])(?:[A-Za-z0-9+/]{30,}+={0,2}|[\w+~-]{16,}+(?:\.[\w-]{6,}+)*+={0,2})(?![\w/(-]|\.\w)",
         _is_random_near_a_word,
         lead=40,
+        at=long_runs,
     ),
 )

@@ -39,6 +39,8 @@ _TECHNICAL_TERM = re.compile(
 # for random text and under 0.2 for most names in code. Without a digit, a name like `getUserById` comes closer.
 _RANDOM_CHANGES = 0.25
 _RANDOM_CHANGES_IN_LETTERS = 0.33
+_LETTERS_AND_DIGITS_TO_A = bytes(ord("a" if bytes([code]).isalnum() else " ") for code in range(256))
+_LONG_RUN = re.compile(b"a" * 10 + b"a*")  # spelt out, it is found as fast as a plain string
 _SHORTEST_PASSWORD = 6
 _LONGEST_NAME = 200
 
@@ -83,3 +85,13 @@ def looks_random(text: str) -> bool:
     length, changes = sum(map(len, runs)), len(_PIECE.findall(text)) - len(runs)
     share = _RANDOM_CHANGES_IN_LETTERS if all(run.isalpha() for run in runs) else _RANDOM_CHANGES
     return changes >= max(4, share * length)
+
+
+def long_runs(text: str) -> list[int]:
+    """Where ten or more letters and digits start that are no plain word. Every generated key has such a run."""
+    runs = _LONG_RUN.finditer(text.encode("ascii", "replace").translate(_LETTERS_AND_DIGITS_TO_A))
+    return [run.start() for run in runs if not _is_rest_of_a_word(text[run.start() + 1 : run.end()])]
+
+
+def _is_rest_of_a_word(rest: str) -> bool:
+    return len(rest) < 20 and rest.isalpha() and rest.islower()
