@@ -4,11 +4,12 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from sminerd.audit.subject import Observation, Subject
-from sminerd.instructions.defuse import defuse_body, plain, short
+from sminerd.instructions.defuse import plain, short
 from sminerd.instructions.lines import InstructionLine, read_lines
 from sminerd.model.audit import Note, NoteKind
 from sminerd.model.distilled import ModelConflict
 from sminerd.model.remedies import Operation, Proposal, RemedyKind, ReplaceLine
+from sminerd.remedy.model_fixes import rows_in_place_of
 
 
 def check(subject: Subject, conflicts: Iterable[ModelConflict]) -> Iterator[Observation]:
@@ -39,8 +40,7 @@ def _fix(subject: Subject, conflict: ModelConflict, line: InstructionLine, other
     has_twin = sum(one.digest == line.digest for one in read_lines(subject.disk, path)) > 1  # an edit would take both
     if not (document and document.may_change(line.number, line.last) and line.is_whole) or has_twin:
         return None
-    text = defuse_body(conflict.text).strip().removeprefix("- ")
-    new = (line.marker + text.replace("\n", "\n" + " " * len(line.marker)),) if text else ()
+    new = tuple(rows_in_place_of(line, conflict.text)) if conflict.text else ()
     return Proposal(
         RemedyKind.CLAUDE_MD,
         f"Reword “{short(line.text, 60)}”." if new else f"Take out “{short(line.text, 60)}”.",

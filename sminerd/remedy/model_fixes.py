@@ -10,6 +10,8 @@ from msgspec.structs import replace
 
 from sminerd.agents.setup import Setup
 from sminerd.instructions.defuse import defuse_body, defuse_for_skill, defuse_item, plain
+from sminerd.instructions.lines import InstructionLine
+from sminerd.instructions.markdown import BULLET
 from sminerd.language.rules import orders_what_is_hard_to_undo
 from sminerd.model.cases import Case, History
 from sminerd.model.distilled import FixForm, ModelFix, Needless
@@ -178,12 +180,7 @@ def _edit(case: Case, fix: ModelFix, targets: Targets, bare: Proposal) -> Propos
     document, line = targets.document(path), targets.find_line(path, fix.old)
     assert document
     assert line
-    if case.rule:
-        new = [line.marker + defuse_for_skill(case.rule)]
-    else:
-        indent = line.source[: len(line.source) - len(line.source.lstrip())]
-        rows = defuse_body(fix.text).split("\n")
-        new = rows if rows[0].startswith(indent) else [indent + row for row in rows]
+    new = [line.marker + defuse_for_skill(case.rule)] if case.rule else rows_in_place_of(line, fix.text)
     old_words, new_words = (set(re.findall(r"\w+", text.lower())) for text in (line.text, " ".join(new)))
     if 2 * len(old_words & new_words) < len(old_words):
         action = Operation.SUPERSEDE
@@ -198,6 +195,18 @@ def _edit(case: Case, fix: ModelFix, targets: Targets, bare: Proposal) -> Propos
         repo=document.repo,
         scope=document.audience,
     )
+
+
+def rows_in_place_of(line: InstructionLine, text: str) -> list[str]:
+    """A model's Markdown for an existing line. A list item stays one: with no bullet it would join the item above."""
+    first, *others = defuse_body(text).split("\n")
+    if line.marker and not BULLET.match(first):
+        return [
+            line.marker + first.lstrip(),
+            *(row if row[:1] in ("", " ") else " " * len(line.marker) + row for row in others),
+        ]
+    indent = line.source[: len(line.source) - len(line.source.lstrip())]
+    return [row if first.startswith(indent) else indent + row for row in (first, *others)]
 
 
 def _skill(case: Case, fix: ModelFix, targets: Targets, bare: Proposal) -> Proposal:

@@ -132,6 +132,14 @@ def test_an_edit_of_one_row_keeps_the_rest_of_its_wrapped_paragraph(client, hist
     assert after(client, finding) == {str(repo / "CLAUDE.md"): expected}
 
 
+@pytest.mark.parametrize("marker", ["- ", "  * ", "2. "])
+def test_an_edited_item_keeps_its_bullet_if_the_model_leaves_that_out(client, history, repo, marker):
+    (repo / "CLAUDE.md").write_text(f"- Tag each release.\n{marker}Keep tests plain.\n")
+    finding = distilled(client, history, "edit", line=2, old="Keep tests plain.", text="Keep tests plain: no testify.")
+    expected = f"- Tag each release.\n{marker}Keep tests plain: no testify.\n"
+    assert after(client, finding) == {str(repo / "CLAUDE.md"): expected}
+
+
 def test_a_duplicate_adds_its_evidence_to_the_finding_whose_fix_covers_it(client, history):
     history.correct(3)
     history.correct(4, "No, assert libraries are out.")
