@@ -1,7 +1,9 @@
 """Whose files a fix goes into, and whom it then reaches."""
 
 import re
+from pathlib import Path
 
+from sminerd.instructions.disk import Disk
 from sminerd.model.cases import Case
 from sminerd.model.remedies import Audience
 
@@ -22,6 +24,11 @@ _HABIT = re.compile(
 def audience_for(case: Case, text: str) -> Audience | None:
     """The user's choice, else ME for something personal. None leaves it to where the repository keeps its rules."""
     return case.scope or (Audience.ME if _why_personal(text) else None)
+
+
+def audience_of(disk: Disk, path: Path, repo: str) -> Audience:
+    """Who gets the file of a command or a skill. `repo` is where it is, or "" for the user's own folder."""
+    return Audience.TEAM if repo and not disk.is_ignored(path) else Audience.ME
 
 
 def scope_notes(case: Case, text: str, audience: Audience, repo: str) -> list[str]:

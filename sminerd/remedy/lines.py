@@ -13,7 +13,7 @@ from sminerd.language.compare import Relation
 from sminerd.language.tokens import tokens
 from sminerd.model.remedies import AddLine, Audience, CitedLine, Edit, Operation, Proposal, RemedyKind, ReplaceLine
 from sminerd.model.setup import Destination, Loading, listed
-from sminerd.remedy.audience import audience_for, scope_notes
+from sminerd.remedy.audience import audience_for, audience_of, scope_notes
 from sminerd.remedy.survey import Survey
 from sminerd.remedy.written import Match
 
@@ -92,7 +92,7 @@ def _destination(survey: Survey, setup: Setup) -> Destination:
     usual = setup.destination(survey.repo, audience, {one.scene.cwd for one in case.evidence})
     if command is None or case.chosen is RemedyKind.CLAUDE_MD:
         return usual
-    whose = Audience.TEAM if command.repo and not setup.disk.is_ignored(command.path) else Audience.ME
+    whose = audience_of(setup.disk, command.path, command.repo)
     obstacle = why_left_alone(setup.disk, command.path, command.repo)
     if not obstacle and (lacking := [survey.setup.agents[one] for one in survey.said_to if one in command.missed_by]):
         obstacle = f"it doesn't reach {listed(lacking)}"

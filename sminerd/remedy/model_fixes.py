@@ -1,6 +1,5 @@
 """Proposals from the fixes that a language model wrote. The user's own choices beat the model's."""
 
-import json
 import re
 from collections.abc import Sequence
 from functools import cache, partial
@@ -17,8 +16,9 @@ from sminerd.model.cases import Case, History
 from sminerd.model.distilled import FixForm, ModelFix, Needless
 from sminerd.model.remedies import AddLine, Audience, Operation, Proposal, RemedyKind, ReplaceLine, WriteFile
 from sminerd.model.setup import WHY_NOT_LOADED, Loading
-from sminerd.remedy.audience import scope_notes
+from sminerd.remedy.audience import audience_of, scope_notes
 from sminerd.remedy.propose import propose
+from sminerd.remedy.skills import why_not_in, with_front_matter
 from sminerd.remedy.survey import agents_told, setup_for_case
 from sminerd.remedy.targets import Targets
 from sminerd.remedy.track_record import day
@@ -215,31 +215,19 @@ def _skill(case: Case, fix: ModelFix, targets: Targets, bare: Proposal) -> Propo
     assert skill
     assert beside
     repo = fix.repo if (case.scope or beside.audience) is Audience.TEAM else ""
+    obstacle = why_not_in(repo, targets.setup)
+    repo = "" if obstacle else repo
     paths = targets.setup.skill_paths(repo, skill.name)
-    path = paths[0]
-    fields = {"description": defuse_for_skill(skill.description), "argument-hint": plain(skill.arguments)}
-    # Values are JSON strings, which YAML reads as they stand.
-    front = [
-        f"{key}: {json.dumps(re.sub('-{3,}', '-', text), ensure_ascii=False)}" for key, text in fields.items() if text
-    ]
-    lines = [
-        "---",
-        f"name: {skill.name}",
-        *front,
-        "disable-model-invocation: true",
-        "---",
-        "",
-        defuse_body(fix.text),
-        "",
-    ]
+    text = with_front_matter(defuse_body(fix.text), skill.name, skill.description, plain(skill.arguments), manual=True)
     usage = targets.setup.skill_usage(skill.name, plain(skill.arguments))
+    notes = (f"With the skill, you type {usage}.", obstacle, *targets.setup.skill_notes(text))
     return replace(
         bare,
         kind=RemedyKind.SKILL,
         condition=f"on /{skill.name}",
-        target=str(path),
-        edits=tuple(WriteFile(str(one), "\n".join(lines)) for one in paths),
-        notes=(*bare.notes, f"With the skill, you type {usage}.", *targets.setup.skill_notes("\n".join(lines))),
+        target=str(paths[0]),
+        edits=tuple(WriteFile(str(path), text) for path in paths),
+        notes=(*bare.notes, *filter(None, notes)),
         repo=repo,
-        scope=targets.audience_of(path, repo),
+        scope=audience_of(targets.disk, paths[0], repo),
     )

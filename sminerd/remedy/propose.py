@@ -13,18 +13,17 @@ from sminerd.agents.setup import Setup
 from sminerd.guards import install
 from sminerd.guards.prove import Proof, prove
 from sminerd.instructions.defuse import plain
-from sminerd.instructions.managed import why_left_alone
 from sminerd.language.compare import similarity
 from sminerd.language.conditions import condition_of
 from sminerd.model.cases import Case, History
 from sminerd.model.remedies import Audience, Proposal, Proposals, RemedyKind, WriteFile
 from sminerd.model.signals import SignalKind
-from sminerd.remedy import lines, track_record
-from sminerd.remedy.audience import audience_for, scope_notes
+from sminerd.remedy import track_record
+from sminerd.remedy.audience import audience_for, audience_of, scope_notes
 from sminerd.remedy.keyed import keyed_rule
-from sminerd.remedy.lines import line_proposal, shown
+from sminerd.remedy.lines import line_proposal, shown, with_rivals
 from sminerd.remedy.procedures import Procedure, procedure
-from sminerd.remedy.skills import skill_file, skill_name, usage
+from sminerd.remedy.skills import argument_hint, skill_file, skill_name, why_not_in
 from sminerd.remedy.stumbles import survey_stumble
 from sminerd.remedy.survey import ExistingRule, Survey, Surveyor
 from sminerd.remedy.wording import Rule, lower_first, spoken_rule
@@ -141,7 +140,7 @@ class _Router:
             backtest=proof.backtest,
             repo=repo,
         )
-        return lines.with_rivals(proposal, survey)
+        return with_rivals(proposal, survey)
 
     def _skill(self, survey: Survey, bare: Proposal) -> Proposal | None:
         case = survey.case
@@ -161,16 +160,14 @@ class _Router:
             return replace(bare, rule=summary, ignored=existing)
         words = " ".join([summary, *steps.steps])
         repo = "" if audience_for(case, words) is Audience.ME else survey.repo
-        folders = [path.parents[1] for path in survey.setup.skill_paths(repo, "any") if repo]
-        obstacles = ((folder, why_left_alone(survey.setup.disk, folder / "SKILL.md", repo)) for folder in folders)
-        obstacle = next((f"{folder} is left alone: {why}." for folder, why in obstacles if why), "")
+        obstacle = why_not_in(repo, survey.setup)
         repo = "" if obstacle else repo
         paths = self._free_skill_paths(survey, repo, skill_name(steps, case.id))
         path = paths[0]
-        audience = Audience.TEAM if repo and not survey.setup.disk.is_ignored(path) else Audience.ME
+        audience = audience_of(survey.setup.disk, path, repo)
         name = path.parent.name
         condition = lower_first(plain(case.condition))
-        typed = survey.setup.skill_usage(name, usage(name, steps).partition(" ")[2])
+        typed = survey.setup.skill_usage(name, argument_hint(steps))
         return replace(
             bare,
             kind=RemedyKind.SKILL,

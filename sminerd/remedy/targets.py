@@ -10,6 +10,7 @@ from sminerd.instructions.markdown import blocks
 from sminerd.language.compare import Relation, relation
 from sminerd.model.remedies import Audience
 from sminerd.model.setup import Destination, Document, Loading, UserCommand
+from sminerd.remedy.audience import audience_of
 
 
 class Targets:
@@ -45,14 +46,11 @@ class Targets:
             path,
             command.repo,
             Loading.ON_DEMAND,
-            self.audience_of(path, command.repo),
+            audience_of(self.disk, path, command.repo),
             why_left_alone(self.disk, path, command.repo),
             tuple((span.start + 1, span.stop) for span in spans),
             misses=command.misses,
         )
-
-    def audience_of(self, path: Path, repo: str) -> Audience:
-        return Audience.TEAM if repo and not self.disk.is_ignored(path) else Audience.ME
 
     def lines(self, path: Path) -> list[InstructionLine]:
         if path not in self._lines:

@@ -186,6 +186,14 @@ def test_a_skill_takes_arguments_and_runs_nothing_by_itself(client, history, rep
     assert ("`gh pr view $ARGUMENTS --comments`" in text, "!`" in text) == (True, False)
 
 
+def test_a_skill_stays_out_of_a_folder_that_other_projects_share(client, history, home, repo, tmp_path):
+    (tmp_path / "company-skills").mkdir()
+    (repo / ".claude").mkdir()
+    (repo / ".claude/skills").symlink_to(tmp_path / "company-skills")
+    finding = distilled(client, history, "skill", skill=SKILL)
+    assert list(after(client, finding)) == [str(home / ".claude/skills/answer-review/SKILL.md")]
+
+
 @pytest.mark.parametrize(("allowed", "kind"), [(0, "hook"), (40, "claude_md")])
 def test_a_guard_stands_only_if_it_passes_the_backtest(client, history, allowed, kind):
     for _ in range(3):
