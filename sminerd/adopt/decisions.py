@@ -274,6 +274,6 @@ def _as_chosen(finding: Finding, proposal: Proposal | None, choice: Choice) -> P
         why = " ".join(proposal.notes)
         raise PreconditionError(f"{finding.id} can't have the scope {choice.scope}. {why}", "Choose a file instead.")
     if choice.replace and proposal.action is not Operation.SUPERSEDE:
-        why = proposal.notes[0] if proposal.may_conflict and proposal.notes else "No line seems to conflict with it."
+        why = " ".join(proposal.notes) if proposal.may_conflict else "No line seems to conflict with it."
         raise PreconditionError(f"{finding.id} can't replace a line. {why}", "Accept it without --replace.")
     return proposal
