@@ -11,6 +11,7 @@ from sminerd.agents.setup import AgentSetup, Setup
 from sminerd.agents.user_files import real
 from sminerd.instructions.managed import why_left_alone
 from sminerd.model.guards import Guard, Hook
+from sminerd.model.lists import listed
 from sminerd.model.remedies import AddLine, Audience
 from sminerd.model.setup import (
     NEVER_READ,
@@ -22,7 +23,6 @@ from sminerd.model.setup import (
     Miss,
     Registration,
     UserCommand,
-    listed,
 )
 
 # An agent that was only tried out in a repository earns no file there. Either of these shows real use.

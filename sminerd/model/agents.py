@@ -3,6 +3,8 @@
 from collections.abc import Iterable
 from typing import Literal
 
+from sminerd.model.lists import listed
+
 AgentName = Literal["claude-code", "codex", "opencode", "gemini"]
 TITLES: dict[AgentName, str] = {
     "claude-code": "Claude Code",
@@ -15,5 +17,4 @@ TITLES: dict[AgentName, str] = {
 def titles(agents: Iterable[str]) -> str:
     """`Claude Code, Codex and OpenCode`."""
     named = set(agents)
-    *others, last = [title for agent, title in TITLES.items() if agent in named] or ["no agent"]
-    return f"{', '.join(others)} and {last}" if others else last
+    return listed([title for agent, title in TITLES.items() if agent in named] or ["no agent"])

@@ -1,7 +1,6 @@
 """What a user has set up to steer an agent: instruction files, commands, hooks and deny rules."""
 
 import re
-from collections.abc import Iterable
 from enum import Enum, auto
 from pathlib import Path
 
@@ -35,12 +34,6 @@ WHY_NOT_LOADED = {
 }
 NEVER_READ = (Loading.SHADOWED, Loading.OVERRIDDEN, Loading.EXCLUDED, Loading.MISNAMED)
 ONLY_IN = re.compile(r"^In the `([^`]+)` repository: ")  # how `Destination.edits` limits a line
-
-
-def listed(titles: Iterable[str]) -> str:
-    """Agents as a sentence names them: "Claude Code, Codex and OpenCode"."""
-    *first, last = titles
-    return f"{', '.join(first)} and {last}" if first else last
 
 
 class Miss(Struct, frozen=True):

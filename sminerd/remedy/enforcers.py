@@ -7,6 +7,7 @@ from fnmatch import fnmatchcase
 from sminerd.language.claims import claim
 from sminerd.language.compare import Relation, relation
 from sminerd.model.actions import EDITING, Action, ActionKind
+from sminerd.model.lists import most
 from sminerd.model.setup import Enforcer
 from sminerd.shell.names import commands
 
@@ -20,7 +21,7 @@ def enforces(enforcer: Enforcer, rule: str, corrected: Sequence[Action]) -> bool
     if not stopped & {term.lstrip("-") for term in said.rejected} or stopped & said.wanted:
         return False
     named = {term.lstrip("-") for term in said.terms} | set(claim("git").terms)
-    return stopped <= named or sum(_stops(enforcer, action) for action in corrected) > len(corrected) / 2
+    return stopped <= named or most(_stops(enforcer, action) for action in corrected)
 
 
 def _stops(enforcer: Enforcer, action: Action) -> bool:

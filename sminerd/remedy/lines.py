@@ -11,8 +11,9 @@ from sminerd.instructions.defuse import defuse_for_skill, short
 from sminerd.instructions.managed import why_left_alone
 from sminerd.language.compare import Relation
 from sminerd.language.tokens import tokens
+from sminerd.model.lists import listed
 from sminerd.model.remedies import AddLine, Audience, CitedLine, Edit, Operation, Proposal, RemedyKind, ReplaceLine
-from sminerd.model.setup import Destination, Loading, listed
+from sminerd.model.setup import Destination, Loading
 from sminerd.remedy.audience import audience_for, audience_of, scope_notes
 from sminerd.remedy.survey import Survey
 from sminerd.remedy.written import Match

@@ -15,6 +15,7 @@ from sminerd.language.grammar import is_directive, is_imperative
 from sminerd.language.rules import as_rule, capitalised, orders_what_is_hard_to_undo
 from sminerd.language.sentences import sentences, steps
 from sminerd.model.cases import Case
+from sminerd.model.lists import most
 from sminerd.model.turns import MESSAGE_LIMIT
 from sminerd.remedy.wording import finished, lower_first
 
@@ -70,7 +71,7 @@ def procedure(case: Case, *, insist: bool = False) -> Procedure | None:
     others = list(messages)
     others.remove(model)
     template, examples = _with_arguments(model, others)
-    is_pasted = _most(_is_copy(model, other) for other in others)
+    is_pasted = _most_with_its_own(_is_copy(model, other) for other in others)
     if len(model) >= LONG_PROMPT and is_pasted:
         kept, numbered = _recurring(sentences(template), others), False
     else:
@@ -102,7 +103,9 @@ def _recurring(parts: Sequence[str], others: Sequence[str]) -> list[str]:
     return [
         part
         for part in parts
-        if _most(any(similarity(part, said) > NEAR or _is_copy(part, said) for said in o) for o in elsewhere)
+        if _most_with_its_own(
+            any(similarity(part, said) > NEAR or _is_copy(part, said) for said in o) for o in elsewhere
+        )
     ]
 
 
@@ -156,7 +159,6 @@ def _is_copy(a: str, b: str) -> bool:
     return 2 * len(first & second) / (len(first) + len(second) or 1) >= _COPY
 
 
-def _most(votes: Iterable[bool]) -> bool:
-    """With the message that is being compared, half of the others make a majority."""
-    cast = list(votes)
-    return sum(cast) >= len(cast) / 2
+def _most_with_its_own(votes_of_others: Iterable[bool]) -> bool:
+    """The message that the others are compared with counts too."""
+    return most([True, *votes_of_others])

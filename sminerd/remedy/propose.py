@@ -16,6 +16,7 @@ from sminerd.instructions.defuse import plain
 from sminerd.language.compare import similarity
 from sminerd.language.conditions import condition_of
 from sminerd.model.cases import Case, History
+from sminerd.model.lists import most
 from sminerd.model.remedies import Audience, Proposal, Proposals, RemedyKind, WriteFile
 from sminerd.model.signals import SignalKind
 from sminerd.remedy import track_record
@@ -67,8 +68,7 @@ def _may_be_hook(survey: Survey) -> bool:
 def _runnable(survey: Survey, proof: Proof) -> Proof:
     """No guard, if the rule was mostly said to agents that can't run it: a line reaches those."""
     unable = survey.setup.cannot_run(proof.guard) if proof.guard else {}
-    evidence = survey.case.evidence
-    is_mostly = 2 * sum(one.scene.agent in unable for one in evidence) > len(evidence) and not survey.case.chosen
+    is_mostly = most(one.scene.agent in unable for one in survey.case.evidence) and not survey.case.chosen
     if is_mostly or len(unable) == len(survey.setup.agents):
         return Proof(note=f"No hook: {'; '.join(unable.values())}.")
     return proof

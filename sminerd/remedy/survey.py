@@ -15,6 +15,7 @@ from sminerd.agents.setup import Setup
 from sminerd.ingest.git import git_top
 from sminerd.language.compare import Relation
 from sminerd.model.cases import Case, Evidence, History
+from sminerd.model.lists import most
 from sminerd.model.setup import NEVER_READ, Document, Loading, UserCommand
 from sminerd.model.signals import SignalKind
 from sminerd.model.turns import TurnKind
@@ -42,7 +43,7 @@ class ExistingRule(Struct, frozen=True):
     @property
     def was_loaded(self) -> bool:
         if self.loads:
-            return sum(self.loads) > len(self.loads) / 2
+            return most(self.loads)
         return self.match is None or self.match.document.loading is Loading.ALWAYS
 
 

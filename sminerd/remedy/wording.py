@@ -15,6 +15,7 @@ from sminerd.language.grammar import is_standing
 from sminerd.language.rules import LONGEST_RULE, as_rule, says_how, stands_alone
 from sminerd.language.terms import is_name
 from sminerd.model.cases import Case, Evidence
+from sminerd.model.lists import most
 
 
 class Rule(Struct, frozen=True):
@@ -53,13 +54,13 @@ def spoken_rule(case: Case) -> Rule:
 def _is_ready(text: str, case: Case) -> bool:
     """A plain order such as "use the logger" is meant to last if the person said so, or keeps correcting with it."""
     quotes = [one for one in case.evidence if one.sentence]
-    is_corrected = _most([one.confirmed for one in quotes]) and len({one.scene.session for one in quotes}) > 1
+    is_corrected = most(one.confirmed for one in quotes) and len({one.scene.session for one in quotes}) > 1
     if not stands_alone(text, is_meant_to_last=case.standing or (is_corrected and says_how(text))):
         return False
     swaps = [swap.rule for one in case.evidence if (swap := swap_between(one.action, one.next_action))]
     if swaps.count(text) > 1 or (case.standing and len(quotes) <= 2):
         return True
-    is_put_as_a_rule = is_corrected or _most([stands_alone(as_rule(one.sentence)) for one in quotes])
+    is_put_as_a_rule = is_corrected or most(stands_alone(as_rule(one.sentence)) for one in quotes)
     return (is_put_as_a_rule or case.standing or is_standing(text)) and _is_borne_out(text, quotes)
 
 
@@ -68,10 +69,6 @@ def _is_borne_out(text: str, quotes: Sequence[Evidence]) -> bool:
     counts = Counter(term for one in quotes for term in claim(one.sentence).terms)
     once = [term for term in claim(text).terms if counts[term] < 2]
     return 2 * len(once) < len(claim(text).terms) and not any(map(is_name, once))
-
-
-def _most(votes: Sequence[bool]) -> bool:
-    return 2 * sum(votes) > len(votes)
 
 
 def finished(sentence: str) -> str:

@@ -11,6 +11,7 @@ from sminerd.language.sentences import sentences
 from sminerd.model.cases import Occurrence
 from sminerd.model.distilled import Needless
 from sminerd.model.findings import Finding, Status
+from sminerd.model.lists import most
 from sminerd.model.remedies import AddLine, Proposal, RemedyKind, ReplaceLine, WriteFile
 from sminerd.model.settings import DAY
 from sminerd.model.signals import WEIGHTS, SignalKind, signal_id
@@ -131,7 +132,7 @@ def _is_confirmed(finding: Finding, occurrences: Sequence[Occurrence], frame: Fr
         return finding.fix.needless not in (Needless.TASK, Needless.UNCLEAR)
     if finding.draft and finding.draft.one_rule is not None:
         return finding.draft.one_rule
-    return 2 * sum(occurrence.evidence.turn in frame.classified for occurrence in occurrences) > len(occurrences)
+    return most(occurrence.evidence.turn in frame.classified for occurrence in occurrences)
 
 
 def _next_step(finding: Finding, course: Trend) -> str:
