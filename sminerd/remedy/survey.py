@@ -109,8 +109,7 @@ class Surveyor:
         documents = self._documents(case, repos, survey.setup)
         if command:
             documents.append(Document(command.path, command.repo, Loading.ON_DEMAND, misses=command.misses))
-        said = [evidence.sentence for evidence in case.evidence[-5:] if evidence.sentence and not case.rule]
-        survey = replace(survey, matches=tuple(self._written.matches(rule, said, dict.fromkeys(documents), repos)))
+        survey = replace(survey, matches=tuple(self._written.matches(rule, dict.fromkeys(documents), repos)))
         cover = self._enforced(survey)
         if cover is None or cover.not_followed:
             cover = self._stated(survey) or cover

@@ -53,12 +53,10 @@ class LineIndex:
         self._disk = disk
         self._indexes: dict[Path, dict[str, list[tuple[InstructionLine, str, str]]]] = {}
 
-    def matches(
-        self, rule: Rule, said: Sequence[str], documents: Iterable[Document], repos: Sequence[str]
-    ) -> list[Match]:
-        """The closest first. `said` are some of the sentences that the user put the rule in."""
-        wordings = [rule.gist or rule.text, *said]
-        terms = set(claim(wordings[0]).terms)
+    def matches(self, rule: Rule, documents: Iterable[Document], repos: Sequence[str]) -> list[Match]:
+        """The closest first."""
+        wording = rule.gist or rule.text
+        terms = set(claim(wording).terms)
         found = []
         for document in documents:
             index = self._index(document.path)
@@ -66,11 +64,11 @@ class LineIndex:
             for (line, clause, meaning), count in shared.items():
                 if count < len(terms) / 4 or rule.subject not in clause or not _holds_in(line, repos):
                     continue
-                how = relation_to_line(wordings, meaning)
+                how = relation_to_line(wording, meaning)
                 if rule.gist and rule.subject and count == len(terms) and not terms & claim(meaning).rejected:
                     how = Relation.SAME
                 if how is not Relation.UNRELATED:
-                    found.append(Match(document, line, clause, how, similarity(wordings[0], meaning)))
+                    found.append(Match(document, line, clause, how, similarity(wording, meaning)))
         return sorted(found, key=lambda match: -match.score)
 
     def _index(self, path: Path) -> dict[str, list[tuple[InstructionLine, str, str]]]:
