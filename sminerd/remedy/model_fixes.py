@@ -200,11 +200,10 @@ def _edit(case: Case, fix: ModelFix, targets: Targets, bare: Proposal) -> Propos
 def rows_in_place_of(line: InstructionLine, text: str) -> list[str]:
     """A model's Markdown for an existing line. A list item stays one: with no bullet it would join the item above."""
     first, *others = defuse_body(text).split("\n")
-    if line.marker and not BULLET.match(first):
-        return [
-            line.marker + first.lstrip(),
-            *(row if row[:1] in ("", " ") else " " * len(line.marker) + row for row in others),
-        ]
+    bullet = BULLET.match(first)
+    if line.marker and not (bullet and others):  # several items keep the model's own bullets
+        within = (row if row[:1] in ("", " ") else " " * len(line.marker) + row for row in others)
+        return [line.marker + first[bullet.end() if bullet else 0 :].lstrip(), *within]
     indent = line.source[: len(line.source) - len(line.source.lstrip())]
     return [row if first.startswith(indent) else indent + row for row in (first, *others)]
 

@@ -132,10 +132,11 @@ def test_an_edit_of_one_row_keeps_the_rest_of_its_wrapped_paragraph(client, hist
     assert after(client, finding) == {str(repo / "CLAUDE.md"): expected}
 
 
-@pytest.mark.parametrize("marker", ["- ", "  * ", "2. "])
-def test_an_edited_item_keeps_its_bullet_if_the_model_leaves_that_out(client, history, repo, marker):
+@pytest.mark.parametrize(("marker", "given"), [("- ", ""), ("  * ", ""), ("2. ", "- ")])
+def test_an_edited_item_keeps_its_own_bullet(client, history, repo, marker, given):
     (repo / "CLAUDE.md").write_text(f"- Tag each release.\n{marker}Keep tests plain.\n")
-    finding = distilled(client, history, "edit", line=2, old="Keep tests plain.", text="Keep tests plain: no testify.")
+    text = f"{given}Keep tests plain: no testify."
+    finding = distilled(client, history, "edit", line=2, old="Keep tests plain.", text=text)
     expected = f"- Tag each release.\n{marker}Keep tests plain: no testify.\n"
     assert after(client, finding) == {str(repo / "CLAUDE.md"): expected}
 
