@@ -40,7 +40,9 @@ def links(page):
 
 def shown(page, program):
     """The words of each use of the program, in a shell example or between backticks."""
-    lines = re.findall(r"`([^`]+)`", prose(page))
+    spans = re.findall(r"`([^`]+)`", prose(page))
+    # In prose, `finding reopen ID` stands for `sminerctl finding reopen ID`.
+    lines = [f"sminerctl {span}" if f"sminerctl {span.split()[0]}" in COMMANDS else span for span in spans]
     for language, block in FENCED.findall(page.read_text()):
         lines += block.splitlines() if language == "sh" else re.findall(r"^\$ (.+)", block, re.MULTILINE)
     return [shlex.split(line, comments=True) for line in lines if line.startswith(f"{program} ")]
