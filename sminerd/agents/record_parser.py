@@ -6,8 +6,10 @@ from typing import Generic, TypeVar
 
 import msgspec
 
+from sminerd import skips
 from sminerd.agents.records import Record, decoded
 from sminerd.agents.session_writer import SessionWriter
+from sminerd.model.skips import Stage
 from sminerd.model.turns import Turn
 
 Place = TypeVar("Place", bound=msgspec.Struct)
@@ -40,6 +42,11 @@ class SessionParser(Generic[Place]):
     def cwd(self) -> str:
         return self.out.state.cwd
 
+    def skip(self, error: Exception) -> None:
+        """Leave out the record at hand: a shape never seen must not stop the session."""
+        self.malformed += 1
+        skips.note(Stage.PARSE, f"{self.stream} {self.out.offset}", error)
+
     def save(self) -> bytes:
         self.out.state.progress = msgspec.msgpack.encode(self.progress)
         return self.out.save()
@@ -59,8 +66,8 @@ class RecordParser(SessionParser[Place], ABC):
             return
         try:
             self.read(record)
-        except (ValueError, TypeError, LookupError, RecursionError):  # a shape never seen must not stop the session
-            self.malformed += 1
+        except Exception as error:
+            self.skip(error)
 
     def feed(self, data: bytes, offset: int) -> None:
         if not data.isspace():

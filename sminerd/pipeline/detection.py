@@ -3,20 +3,20 @@
 The turns are read in one step and the results written in another, so that no write lock is held while they run.
 """
 
-import logging
 from collections.abc import Mapping, Sequence
+from functools import partial
 from typing import NamedTuple
 
+from sminerd import skips
 from sminerd.detect import context, hook_block, session
 from sminerd.detect.window import CONTEXT_TURNS, JudgedMessage, Window
 from sminerd.judge.model import Judge
 from sminerd.model.signals import HookBlock, Signal, Verdict
+from sminerd.model.skips import Stage
 from sminerd.model.turns import TurnKind
 from sminerd.store import meta, own_runs, signals, turns, verdicts
 from sminerd.store.database import Connection, Database
 from sminerd.store.turns import Stretch
-
-log = logging.getLogger(__name__)
 
 _STRETCH = 1_500  # turns at a time, so that a live session never waits long behind a large one
 _VERSIONS = "detected_with"
@@ -84,23 +84,32 @@ def _pending(db: Connection, stream: str | None) -> _Pending | None:
     return _Pending(stretch, turns.replaced_prompts(db, stretch.stream, typed), verdicts.in_force(db, typed))
 
 
-def _run(pending: _Pending, judge: Judge) -> _Found | None:
-    window = Window(pending.stretch.turns, () if pending.is_own_run else pending.stretch.owned, pending.replaced)
-    try:
-        for index, message in context.messages(window).items():
-            turn = window.turns[index].id
+def _run(pending: _Pending, judge: Judge) -> _Found:
+    """A turn that a detector fails on is left out. Those around it are decided as ever."""
+    stretch = pending.stretch
+    owned = () if pending.is_own_run else stretch.owned
+    found = _Found([], [], [])
+    for part in skips.in_halves_if_it_fails(
+        Stage.DETECT, partial(_decide, pending, judge), owned, lambda index: stretch.turns[index].id
+    ):
+        found.messages.extend(part.messages)
+        found.signals.extend(part.signals)
+        found.blocks.extend(part.blocks)
+    return found
+
+
+def _decide(pending: _Pending, judge: Judge, owned: Sequence[int]) -> _Found:
+    window = Window(pending.stretch.turns, owned, pending.replaced)
+    for index, message in context.messages(window).items():
+        turn = window.turns[index].id
+        with skips.skipping(Stage.JUDGE, turn):
             window.judged[index] = JudgedMessage(turn, message, judge.judge(message), pending.verdicts.get(turn))
-        return _Found(list(window.judged.values()), session.signals(window), list(hook_block.blocks(window)))
-    except (ValueError, TypeError, LookupError, ArithmeticError, RecursionError):
-        log.exception("a detector failed; its turns are left as they are")  # so that one session can't stop the rest
-        return None
+    return _Found(list(window.judged.values()), session.signals(window), list(hook_block.blocks(window)))
 
 
-def _store(db: Connection, stretch: Stretch, found: _Found | None) -> Detected:
+def _store(db: Connection, stretch: Stretch, found: _Found) -> Detected:
     turns.finish(db, stretch)
     own_runs.mark_subagents_pending(db, stretch.turns)
-    if found is None:
-        return Detected()
     ids = [stretch.turns[index].id for index in stretch.owned]
     messages = signals.save_messages(db, ids, {one.turn: (one.message, one.judgement) for one in found.messages})
     changed, new = signals.save_signals(db, ids, found.signals)

@@ -50,12 +50,22 @@ class Backlog:
         self._again.discard(path)
         self.add(path, size)
 
+    def put_all_back(self) -> None:
+        for path in list(self.reading):
+            self.put_back(path, 0)
+
     def finish(self, path: str) -> None:
         """The file has been read to its end, or can't be."""
-        self.parked.pop(path, None)
         if path in self._again:
+            self.parked.pop(path, None)
             self.put_back(path, 0)
-            return
+        else:
+            self.drop(path)
+
+    def drop(self, path: str) -> None:
+        """Wait no longer for the file, even if it has changed meanwhile."""
+        self.parked.pop(path, None)
+        self._again.discard(path)
         self.reading.discard(path)
         for ticket in self.tickets:
             ticket.owed.discard(path)

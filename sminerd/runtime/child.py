@@ -1,5 +1,6 @@
 """A short-lived child process, as its parent sees it. Heavy work and heavy imports happen there."""
 
+import errno
 import os
 import select
 import subprocess
@@ -10,9 +11,9 @@ from typing import Self, TypeVar
 
 import msgspec
 
-from sminerd import protocol
+from sminerd import protocol, skips
 from sminerd.model.errors import SminerError, error_for
-from sminerd.runtime.child_main import CORRUPT, Reply
+from sminerd.runtime.child_main import CORRUPT, NO_SPACE, Reply
 from sminerd.store.database import CorruptError
 
 _Result = TypeVar("_Result")
@@ -62,8 +63,11 @@ class Child:
             raise ChildError(f"The child process for {job!r} {how}.", _HINT) from None
         if reply.code == CORRUPT:
             raise CorruptError(reply.message)
+        if reply.code == NO_SPACE:
+            raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
         if reply.code:
             raise error_for(reply.code, reply.message, reply.hint)
+        skips.add(reply.skips)
         return msgspec.msgpack.decode(reply.result, type=result)
 
     def _send(self, data: bytes) -> None:

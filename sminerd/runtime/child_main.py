@@ -2,24 +2,28 @@
 
 import gc
 import importlib
+import logging
 import os
 import queue
 import signal
 import sys
 import threading
 import time
-import traceback
 from functools import partial
 from typing import BinaryIO, get_type_hints
 
 import msgspec
 from msgspec import Raw, Struct
 
-from sminerd import protocol
+from sminerd import protocol, skips
 from sminerd.model.errors import SminerError
-from sminerd.store.database import is_corruption
+from sminerd.model.skips import Skip
+from sminerd.store.database import is_corruption, is_out_of_space
+
+log = logging.getLogger(__name__)
 
 CORRUPT = "corrupt"
+NO_SPACE = "no space"
 _HEARTBEAT = 1.0
 
 # Each job is a function of this name, with one annotated parameter, in this module. It is imported when first needed.
@@ -41,22 +45,27 @@ class Reply(Struct):
     code: str = ""
     message: str = ""
     hint: str = ""
+    skips: list[Skip] = []
 
 
 def _answer(body: bytes) -> Reply:
+    name, request = msgspec.msgpack.decode(body, type=tuple[str, Raw])
     try:
-        name, request = msgspec.msgpack.decode(body, type=tuple[str, Raw])
         job = getattr(importlib.import_module(JOBS[name]), name)
         request_type = next(iter(get_type_hints(job).values()))
-        return Reply(Raw(msgspec.msgpack.encode(job(msgspec.msgpack.decode(request, type=request_type)))))
+        result = job(msgspec.msgpack.decode(request, type=request_type))
+        return Reply(Raw(msgspec.msgpack.encode(result)), skips=skips.take())
     except SminerError as error:
         return Reply(code=error.code, message=error.message, hint=error.hint)
     except Exception as error:
         if is_corruption(error):
             return Reply(code=CORRUPT, message=str(error))
-        traceback.print_exc()
-        hint = "Report it with the output of `sminerctl service logs`."
-        return Reply(code="failure", message=f"A child process failed ({type(error).__name__}: {error}).", hint=hint)
+        if is_out_of_space(error):
+            return Reply(code=NO_SPACE)
+        log.error("%s failed: %s", name, skips.described(error))
+        message = f"The child process for {name!r} failed ({skips.cause_of(error)})."
+        hint = "Try again. If it goes on, upgrade sminer, or report it with the output of `sminerctl service logs`."
+        return Reply(code=SminerError.code, message=message, hint=hint)
 
 
 def _listen(requests: "queue.SimpleQueue[bytes]") -> None:

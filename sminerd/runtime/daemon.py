@@ -6,11 +6,13 @@ import time
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
+from sminerd import skips
 from sminerd.adopt.decisions import Decisions
 from sminerd.ingest.redact import Redactor
 from sminerd.model.settings import seconds
+from sminerd.model.skips import Stage
 from sminerd.model.views import Forgotten, Progress
-from sminerd.pipeline import forgetting, labels, redaction
+from sminerd.pipeline import forgetting, labels, redaction, skipped
 from sminerd.pipeline.results import Scope
 from sminerd.runtime import memory
 from sminerd.runtime.analysis_thread import AnalysisThread
@@ -59,6 +61,7 @@ class Daemon:
 
     def start(self) -> None:
         redaction.start_afresh(self.runtime.db, self.runtime.settings.redact.patterns)
+        skipped.restore(self.runtime.db)
         for worker in self.workers:
             worker.start()
 
@@ -78,19 +81,28 @@ class Daemon:
 
     def supervise(self, data_is_ours: Callable[[], bool]) -> None:
         """Run until the daemon is to end."""
+        failure = ""
         while not self.runtime.ended.wait(_SUPERVISION_PERIOD):
             if not data_is_ours():
                 log.warning("%s was deleted; starting afresh", self.runtime.data.root)
                 self.runtime.end(Ending.STOP if self.runtime.temporary else Ending.RESTART)
-            self.reload_settings()
-            if self._worked and self.caught_up():
-                self._worked = False
-                self.runtime.db.release_memory()
-                memory.hand_back()
-            if self.schedule and self.watcher:
-                self.schedule.follow_clock()
-                if self.watcher.follow(self.ingest_thread.sources.watched()):
-                    self.ingest_thread.sweep_soon()
+            try:
+                self._look_around()
+            except Exception as error:
+                if failure != (failure := repr(error)):
+                    log.warning("supervision: %s", explain(error, self.runtime).message)
+
+    def _look_around(self) -> None:
+        self.reload_settings()
+        if self._worked and self.caught_up():
+            self._worked = False
+            self.runtime.db.release_memory()
+            memory.hand_back()
+        if self.schedule and self.watcher:
+            self.schedule.follow_clock()
+            if self.watcher.follow(self.ingest_thread.sources.watched()):
+                self.ingest_thread.sweep_soon()
+        skipped.save(self.runtime.db)
 
     def reload_settings(self) -> None:
         if self.runtime.live_settings.reload() and self.schedule:
@@ -113,9 +125,15 @@ class Daemon:
             self.ingest_thread.catch_up(report)
 
     def refresh(self, scope: Scope, report: Reporter, *, force: bool = False) -> None:
-        """Wait until the findings take in every line written before now."""
+        """Wait until the findings take in every line written before now. `force` is for a full pass."""
+        if force:
+            self._try_skipped_again()
         self.ingest(scope, report)
         self.analysis_thread.refresh(scope.min_count, report, offline=scope.offline, force=force)
+
+    def _try_skipped_again(self) -> None:
+        if skipped.mark_pending(self.runtime.db):
+            self.ingest_thread.try_again()
 
     def redact_again(self) -> None:
         """After an upgrade or a new pattern, wait until all that is stored has been redacted in the new way."""
@@ -163,8 +181,11 @@ class Daemon:
     def _leave_in_order(self) -> None:
         """Without a service, this is the only time that the nightly work can be done."""
         try:
-            if self.runtime.temporary and self.ingest_thread.last_sweep and self.upkeep.nightly_is_due():
-                self.upkeep.nightly()
+            with skips.skipping(Stage.UPKEEP, "nightly"):
+                if self.runtime.temporary and self.ingest_thread.last_sweep and self.upkeep.nightly_is_due():
+                    self.upkeep.nightly()
+                    skips.made_up_for(Stage.UPKEEP, "nightly")
+            skipped.save(self.runtime.db)
             self.upkeep.back_up_decisions()
         except Exception as error:
             log.warning("no backup was made: %s", explain(error, self.runtime).message)
@@ -179,6 +200,7 @@ class Daemon:
     def _nightly_if_due(self) -> None:
         if self.upkeep.nightly_is_due():
             started = time.monotonic()
+            self._try_skipped_again()
             self.ingest_thread.catch_up(_quietly)
             self.upkeep.nightly()
             self.analysis_thread.refresh(self.runtime.settings.min_count, _quietly, offline=False)

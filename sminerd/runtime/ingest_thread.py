@@ -4,15 +4,16 @@ A file that an event names is read at once, in this thread. A large backlog goes
 time and newest first, and each step takes only a few slices, so a backfill can't starve a live session.
 """
 
-import logging
 import time
 from collections import deque
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
+from sminerd import skips
 from sminerd.agents import registry
 from sminerd.ingest.repos import fingerprint
 from sminerd.model.ingest import Slice, Stamp
+from sminerd.model.skips import Stage
 from sminerd.model.views import Progress
 from sminerd.pipeline import detection, intake, reading
 from sminerd.pipeline.reading import ReadJob, ReadResult
@@ -23,10 +24,9 @@ from sminerd.runtime.resolver import Resolver
 from sminerd.runtime.settling import Settling
 from sminerd.runtime.shared import Event, Runtime, load_judge
 from sminerd.runtime.sources import Sources
+from sminerd.runtime.unreadable import UnreadableFiles
 from sminerd.runtime.worker import Worker
 from sminerd.store import files
-
-log = logging.getLogger(__name__)
 
 _INLINE_BYTES = 2 << 20  # reading this much takes about as long as a child's first import
 _IN_FLIGHT = 8 * readers.CHILDREN
@@ -40,11 +40,13 @@ class Listener(NamedTuple):
 
 
 class IngestThread(Worker):
+    patience = 120
+
     def __init__(self, runtime: Runtime, listener: Listener) -> None:
         super().__init__("ingest", runtime)
         self.sources = Sources(runtime)
         self.backlog = Backlog()
-        self.unreadable: dict[str, str] = {}  # path -> reason; tried again at each sweep
+        self.unreadable = UnreadableFiles()
         self.last_sweep: float | None = None
         self.at_rest = False
         self._listener = listener
@@ -58,6 +60,7 @@ class IngestThread(Worker):
         self._tickets: deque[Ticket] = deque()
         self._sweep_wanted = False
         self._unpark_wanted = False
+        self._reload_wanted = False
 
     def touched(self, path: str) -> None:
         self._touched.add(path)
@@ -66,6 +69,11 @@ class IngestThread(Worker):
     def sweep_soon(self) -> None:
         self._sweep_wanted = True
         self.wake()
+
+    def try_again(self) -> None:
+        """The next sweep also takes the files that it had failed on, and those whose bookmarks have been set back."""
+        self.unreadable.end_rests()
+        self._reload_wanted = True
 
     def _resolved(self) -> None:
         self._unpark_wanted = True
@@ -83,7 +91,20 @@ class IngestThread(Worker):
         super().stop()
         self._close_readers()
 
+    def doing(self) -> str:
+        reading = list(self.backlog.reading)
+        return f"reading {reading[0]}" if len(reading) == 1 else super().doing()
+
     def step(self) -> float | None:
+        try:
+            return self._step()
+        except BaseException:  # start over from what is stored, or a command would wait for a file that nobody reads
+            self._close_readers()
+            self.backlog.put_all_back()
+            self._sweep_wanted = True
+            raise
+
+    def _step(self) -> float | None:
         self.at_rest = False
         if self._sweep_wanted or self._tickets:
             self._sweep()
@@ -107,8 +128,7 @@ class IngestThread(Worker):
             if agent := self.sources.keeper_of(file):
                 self._settling.add(file, agent.settling_time)
         for file in self._settling.take_due():
-            agent = self.sources.keeper_of(file)
-            for path, stamp in (agent.changed_by(file) if agent else {}).items():
+            for path, stamp in self.sources.changed_by(file).items():
                 self._read_live(path, stamp)
 
     def _sweep(self) -> None:
@@ -116,7 +136,8 @@ class IngestThread(Worker):
         tickets = list(self._tickets)
         with self.runtime.db.write() as db:
             detection.go_over_again_if_changed(db, load_judge(self.runtime.settings.judge.weights))
-            if self.sources.reconcile(db) or self._read_to_end is None:
+            if self.sources.reconcile(db) or self._reload_wanted or self._read_to_end is None:
+                self._reload_wanted = False
                 self._read_to_end, self._matters = files.stamps(db, registry.parsers()), True
         known, found = self._read_to_end, self.sources.transcripts()
         keys = {path: fingerprint(path) for path in found}
@@ -124,19 +145,22 @@ class IngestThread(Worker):
             path for path in found if keys[path] not in known and not self.sources.covers(found[path])
         ]
         for path, stamp in sorted(found.items(), key=lambda item: item[1].modified_ns):
-            if (was := known.get(keys[path])) != stamp and self.sources.covers(stamp):
+            if (was := known.get(keys[path])) != stamp and self._is_wanted(path, stamp):
                 self.backlog.add(path, _unread(stamp, was))
         if gone := known.keys() - keys.values():
             with self.runtime.db.write() as db:
                 files.drop_unreadable(db, gone)
             self._read_to_end = {key: stamp for key, stamp in known.items() if key not in gone}
-        self.unreadable = {path: reason for path, reason in self.unreadable.items() if path in found}
+        self.unreadable.keep_only(found)
         self.backlog.owe(self._tickets.popleft() for _ in tickets)
         self.last_sweep = time.time()
 
+    def _is_wanted(self, path: str, stamp: Stamp) -> bool:
+        return self.sources.covers(stamp) and not self.unreadable.is_resting(path)
+
     def _read_live(self, path: str, stamp: Stamp) -> None:
         was = (self._read_to_end or {}).get(fingerprint(path))
-        if stamp == was or not self.sources.covers(stamp):
+        if stamp == was or not self._is_wanted(path, stamp):
             return
         self.backlog.add(path, _unread(stamp, was))
         if path not in self.backlog.reading and _unread(stamp, was) <= _INLINE_BYTES:
@@ -171,24 +195,33 @@ class IngestThread(Worker):
         slices = [(job, read.slice) for job, read in reads if read.slice]
         for job, read in reads:
             if read.slice is None:
-                self._give_up(job.path, read.problem)
-        try:
-            stored = self._store(slices) if slices else []
-        except BaseException:
-            for job, _ in slices:
-                self.backlog.put_back(job.path, 0)
-            raise
+                self._give_up(job.path, read)
+        stored = self._store_what_can_be(slices)
         for read_slice in stored:
             self._advance(read_slice)
         streams = [read_slice.stream for read_slice in stored if read_slice.turns]
         while streams and self._detect(streams, live=live):
             pass
 
-    def _give_up(self, path: str, problem: str) -> None:
-        if problem and self.unreadable.get(path) != problem:
-            log.warning("can't read %s: %s", path, problem)
-            self.unreadable = self.unreadable | {path: problem}
+    def _give_up(self, path: str, read: ReadResult) -> None:
+        if read.failure:
+            self.unreadable.failed(path, read.failure)
+            self.backlog.drop(path)
+            return
+        if read.problem:
+            self.unreadable.refused(path, read.problem)
         self.backlog.finish(path)
+
+    def _store_what_can_be(self, slices: list[tuple[ReadJob, Slice]]) -> list[Slice]:
+        """In one commit or, if that fails, in one each, so that a bad slice doesn't keep the others out."""
+        try:
+            return self._store(slices) if slices else []
+        except Exception as error:
+            if len(slices) > 1:
+                return [read for one in slices for read in self._store_what_can_be([one])]
+            path = slices[0][0].path
+            self._give_up(path, ReadResult(failure=skips.note(Stage.READ, path, error)))
+            return []
 
     def _store(self, slices: list[tuple[ReadJob, Slice]]) -> list[Slice]:
         """Gives those that were stored. The others go back to wait."""
@@ -206,7 +239,7 @@ class IngestThread(Worker):
         return stored
 
     def _advance(self, read: Slice) -> None:
-        self.unreadable.pop(read.path, None)
+        self.unreadable.was_read(read.path)
         if read.stamp is None:
             self.backlog.put_back(read.path, _INLINE_BYTES + 1)
             return

@@ -4,12 +4,12 @@ import queue
 import threading
 from collections.abc import Callable
 
-from sminerd.model.errors import SminerError
+from sminerd import skips
 from sminerd.pipeline.reading import ReadJob, ReadResult
 from sminerd.runtime.child import Child
 
 CHILDREN = 2
-_DEADLINE = 600
+_DEADLINE = 120  # seconds for one slice, which usually takes less than one
 
 
 class Readers:
@@ -53,13 +53,13 @@ class Readers:
 
     def _read(self, number: int, job: ReadJob) -> ReadResult:
         """A file that brings down two children in a row is reported, so that it can't hold up the others."""
-        problem = ""
+        failure = ""
         for _ in range(2):
             try:
                 if not self._children[number].alive and not self._closing:
                     self._children[number].close()
                     self._children[number] = Child()
                 return self._children[number].call("read", job, ReadResult, _DEADLINE)
-            except (SminerError, OSError) as error:
-                problem = str(error)
-        return ReadResult(problem=problem)
+            except Exception as error:
+                failure = skips.cause_of(error)
+        return ReadResult(failure=failure)

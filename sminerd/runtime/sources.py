@@ -7,12 +7,14 @@ import time
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
+from sminerd import skips
 from sminerd.agents import registry
 from sminerd.agents.agent import Agent
 from sminerd.ingest.repos import Exclusions, fingerprint
 from sminerd.model.errors import PreconditionError
 from sminerd.model.ingest import Stamp
 from sminerd.model.settings import seconds
+from sminerd.model.skips import Stage
 from sminerd.paths import is_within
 from sminerd.runtime.shared import Runtime
 from sminerd.store import erasure, files, meta, places
@@ -49,9 +51,13 @@ class Sources:
         return {str(Path(database).parent): False for database in self._databases} | dict.fromkeys(self._folders, True)
 
     def _locate(self) -> None:
-        roots, agents = self.roots, self.agents()
-        self._folders = {os.path.realpath(folder): agent for agent in agents for folder in agent.folders(roots)}
-        self._databases = {database: agent for agent in agents for database in agent.databases()}
+        folders: dict[str, Agent] = {}
+        databases: dict[str, Agent] = {}
+        for agent in self.agents():
+            with skips.skipping(Stage.SCAN, agent.name):
+                folders |= dict.fromkeys(map(os.path.realpath, agent.folders(self.roots)), agent)
+                databases |= dict.fromkeys(agent.databases(), agent)
+        self._folders, self._databases = folders, databases
 
     def _has_own_roots(self) -> bool:
         """False for a temporary daemon whose clients have named other folders with --root: it reads only those."""
@@ -63,6 +69,13 @@ class Sources:
         holders = {folder: agent for folder, agent in self._folders.items() if is_within(path, folder)}
         holders |= {database: agent for database, agent in self._databases.items() if path.startswith(database)}
         return holders[max(holders, key=len)] if holders else None
+
+    def changed_by(self, file: str) -> dict[str, Stamp]:
+        """The transcripts that an event on this file may have changed."""
+        if agent := self.keeper_of(file):
+            with skips.skipping(Stage.SCAN, agent.name):
+                return agent.changed_by(file)
+        return {}
 
     def agent_of(self, transcript: str) -> Agent:
         return self.keeper_of(transcript) or registry.DEFAULT
@@ -102,9 +115,10 @@ class Sources:
         folders = self._folders
         found: dict[str, Stamp] = {}
         for agent in self.agents():
-            found |= agent.transcripts([folder for folder, owner in folders.items() if owner is agent])
-            if self._has_own_roots():
-                found = agent.transcripts_elsewhere() | found
+            with skips.skipping(Stage.SCAN, agent.name):
+                found |= agent.transcripts([folder for folder, owner in folders.items() if owner is agent])
+                if self._has_own_roots():
+                    found = agent.transcripts_elsewhere() | found
         return found
 
     def older_sessions(self, roots: Sequence[str]) -> int:

@@ -6,8 +6,9 @@ import time
 
 from msgspec.structs import replace
 
-from sminerd import __version__
+from sminerd import __version__, skips
 from sminerd.model.settings import DAY
+from sminerd.model.skips import as_problems
 from sminerd.model.status import DaemonStatus, Job, Problem
 from sminerd.model.views import ParserNotes, Totals, Unreadable
 from sminerd.pipeline import coverage
@@ -45,7 +46,9 @@ def notices(db: Connection, daemon: Daemon) -> tuple[str, ...]:
 
 def parser_notes(db: Connection, daemon: Daemon) -> ParserNotes:
     notes = files.parser_notes(db)
-    failing = (Unreadable(path, reason) for path, reason in sorted(daemon.ingest_thread.unreadable.copy().items()))
+    failing = (
+        Unreadable(path, reason) for path, reason in sorted(daemon.ingest_thread.unreadable.reasons.copy().items())
+    )
     return replace(notes, unreadable=(*notes.unreadable, *failing))
 
 
@@ -100,6 +103,8 @@ def _jobs(db: Connection, daemon: Daemon) -> tuple[Job, ...]:
 def problems(db: Connection, daemon: Daemon) -> tuple[Problem, ...]:
     """What the user should know of, in `status` and in the report."""
     found = [Problem(error.message, error.hint) for worker in daemon.workers if (error := worker.error)]
+    found += daemon.schedule.problems() if daemon.schedule else ()
+    found += as_problems(skips.current())
     if error := daemon.runtime.live_settings.error:
         found.append(Problem(f"The old settings are still in force. {error.message}", error.hint))
     if outdated := load_judge(daemon.runtime.settings.judge.weights).problem:

@@ -96,6 +96,11 @@ def reread_partial(db: Connection, parsers: Mapping[str, int]) -> None:
     )
 
 
+def reread_malformed(db: Connection, parsers: Mapping[str, int]) -> None:
+    db.execute("UPDATE files SET partial = 1 WHERE malformed")
+    reread_partial(db, parsers)
+
+
 def drop_unreadable(db: Connection, gone: Iterable[bytes]) -> None:
     """A file that was no transcript is no longer worth a note once it is gone."""
     db.executemany("DELETE FROM files WHERE key = ? AND problem != ''", [(key,) for key in gone])

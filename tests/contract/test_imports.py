@@ -10,8 +10,8 @@ import pytest
 
 ROOT = Path(__file__).parents[2]
 # Each may import only those before it.
-LAYERS = """model paths protocol config shell language ingest instructions agents judge detect cluster guards remedy
-            audit distill report notify evaluate store adopt pipeline runtime rpc main""".split()  # noqa: SIM905
+LAYERS = """model paths protocol config skips shell language ingest instructions agents judge detect cluster guards
+            remedy audit distill report notify evaluate store adopt pipeline runtime rpc main""".split()  # noqa: SIM905
 
 
 def within(name, *packages):

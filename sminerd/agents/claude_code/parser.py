@@ -5,10 +5,12 @@ from collections import Counter
 from collections.abc import Callable
 from pathlib import PurePath
 
+from sminerd import skips
 from sminerd.agents.claude_code import assistant, attachments, hook_runs, hooks, queue, user
 from sminerd.agents.claude_code.lines import BOOKKEEPING, CONVERSATION, Entry, decode_all, text_of
 from sminerd.agents.claude_code.writer import TurnWriter
 from sminerd.ingest.redact import Redactor
+from sminerd.model.skips import Stage
 from sminerd.model.turns import Turn
 
 _UUID = re.compile(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}")
@@ -57,19 +59,19 @@ class Parser:
         return self._out.save()
 
     def feed(self, data: bytes, offset: int) -> None:
-        for line in decode_all(data):
-            self._take(line, offset)
+        try:
+            for line in decode_all(data):
+                self._take(line, offset)
+        except Exception as error:  # a shape never seen must not stop the file
+            self.malformed += 1
+            skips.note(Stage.PARSE, f"{self._stem} {offset}", error)
 
     def feed_if_whole(self, data: bytes, offset: int) -> bool:
         """Take a line that has no newline yet, unless it is still being written."""
-        if not data.rstrip().endswith(b"}"):
-            return False
-        lines = list(decode_all(data))
-        if any(line is None for line in lines):
-            return False
-        for line in lines:
-            self._take(line, offset)
-        return True
+        is_whole = data.rstrip().endswith(b"}") and None not in decode_all(data)
+        if is_whole:
+            self.feed(data, offset)
+        return is_whole
 
     def _take(self, line: Entry | None, offset: int) -> None:
         if line is None:
@@ -79,12 +81,8 @@ class Parser:
             state.stream = state.stream or self._stream_name(line)
             state.version = line.version or state.version
             self._out.begin(line, offset)
-            if state.off_limits:
-                return
-            try:
+            if not state.off_limits:
                 _READERS[line.type](line, self._out)
-            except (ValueError, TypeError, LookupError, RecursionError):  # a shape never seen must not stop the file
-                self.malformed += 1
         elif line.type not in BOOKKEEPING:
             name = self._out.redactor.clean(line.type, 60)
             crowded = name not in self.unknown_types and len(self.unknown_types) >= _MAX_UNKNOWN_TYPES

@@ -38,7 +38,10 @@ class OpenCodeParser(SessionParser[SessionProgress]):
             # A fork starts with copies of older messages. Of two copies, the store counts the one further on.
             self.out.offset = offset + (_created(message) >= header.created)
             self.out.timestamp = timestamp_of(_created(message))
-            self._message(message, previous, header)
+            try:
+                self._message(message, previous, header)
+            except Exception as error:
+                self.skip(error)
             self.progress.positions[int(header.layout)] = message.position
             previous, offset = message, offset + _ROOM
         return offset
