@@ -5,7 +5,7 @@ from pathlib import Path
 
 from sminerd.audit.subject import Observation, Subject
 from sminerd.instructions.defuse import plain, short
-from sminerd.instructions.lines import InstructionLine, read_lines
+from sminerd.instructions.lines import InstructionLine, lines_worded, read_lines
 from sminerd.model.audit import Note, NoteKind
 from sminerd.model.distilled import ModelConflict
 from sminerd.model.remedies import Operation, Proposal, RemedyKind, ReplaceLine
@@ -29,9 +29,7 @@ def _is_one_file(conflict: ModelConflict) -> bool:
 
 
 def _find(subject: Subject, path: str, text: str, but: InstructionLine | None = None) -> InstructionLine | None:
-    wanted = text.split()
-    lines = (line for line in read_lines(subject.disk, Path(path)) if line != but)
-    return next((line for line in lines if wanted in (line.source.split(), line.text.split())), None)
+    return next((line for line in lines_worded(subject.disk, Path(path), text) if line != but), None)
 
 
 def _fix(subject: Subject, conflict: ModelConflict, line: InstructionLine, other: str) -> Proposal | None:

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from sminerd.audit.subject import EXAMPLES, Observation
 from sminerd.instructions.defuse import short
-from sminerd.instructions.lines import InstructionLine, read_lines
+from sminerd.instructions.lines import InstructionLine, lines_worded
 from sminerd.model.audit import Note, NoteKind
 from sminerd.model.cases import Case
 from sminerd.model.remedies import Proposal
@@ -36,9 +36,7 @@ def check(case: Case, proposal: Proposal, surveyor: Surveyor) -> Iterator[Observ
 def _written_down(case: Case, surveyor: Surveyor) -> list[tuple[Path, InstructionLine]]:
     """The line that a model named, or else the one that says the same in its words. A hook's cover has no line."""
     if case.fix and case.fix.path:
-        path, wanted = Path(case.fix.path), case.fix.old.split()
-        return [
-            (path, one) for one in read_lines(surveyor.disk, path) if wanted in (one.source.split(), one.text.split())
-        ][:1]
+        path = Path(case.fix.path)
+        return [(path, line) for line in lines_worded(surveyor.disk, path, case.fix.old)[:1]]
     cover = None if case.key else surveyor.survey(case, spoken_rule(case)).cover
     return [(cover.match.document.path, cover.match.line)] if cover and cover.match else []

@@ -121,8 +121,3 @@ def agreed(remarks: Sequence[Remark], read: Callable[[Remark], Iterable[T]]) -> 
 
 def mostly(remarks: Sequence[Remark], holds: Callable[[Remark], bool]) -> bool:
     return bool(agreed(remarks, lambda remark: [True] if holds(remark) else []))
-
-
-def listed(names: Iterable[str], joiner: str = "or") -> str:
-    *most, last = names
-    return f"{', '.join(most)} {joiner} {last}" if most else last

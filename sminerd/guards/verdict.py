@@ -7,8 +7,8 @@ from msgspec.structs import replace
 
 from sminerd.guards.backtest import Hit, Trial
 from sminerd.guards.exceptions import with_exceptions
-from sminerd.guards.remarks import listed
 from sminerd.model.guards import STANCES, Backtest, Guard
+from sminerd.model.lists import listed
 
 _TOLERANCE = {"deny": 0.5, "ask": 2.0, "advise": 3.0}  # false alarms that a stance may raise for each catch
 _FEW = 5  # false alarms that a guard with nothing to catch may raise, if it only asks
@@ -39,8 +39,8 @@ def _stopper_verdict(trial: Trial) -> Proof:
     if not trial.candidate.sign_off and trial.caught:
         guard, hits, excepted = with_exceptions(guard, hits)
         if excepted:
-            notes.append(f"It lets {listed(excepted, 'and')} through, as you did.")
-            rule = rule and f"{rule.removesuffix('.')}, except for {listed(excepted, 'and')}."
+            notes.append(f"It lets {listed(excepted)} through, as you did.")
+            rule = rule and f"{rule.removesuffix('.')}, except for {listed(excepted)}."
     alarms = [hit for hit in hits if not hit.objected]
     count = len(alarms) + trial.unlisted
     stance, why = _stance(trial, count) if trial.caught else _stance_without_a_catch(trial, count)

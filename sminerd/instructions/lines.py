@@ -40,6 +40,11 @@ def line_at(disk: Disk, path: Path, number: int) -> InstructionLine | None:
     return next((line for line in read_lines(disk, path) if line.number <= number <= line.last), None)
 
 
+def lines_worded(disk: Disk, path: Path, words: str) -> list[InstructionLine]:
+    """The lines that have just these words, with or without their marker, however they are wrapped."""
+    return [line for line in read_lines(disk, path) if words.split() in (line.source.split(), line.text.split())]
+
+
 def _lines(path: Path, text: str) -> Iterator[InstructionLine]:
     rows = [row.removesuffix("\r") for row in text.split("\n")]
     heading = lead_in = ""

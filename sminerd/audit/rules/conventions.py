@@ -7,8 +7,8 @@ from itertools import chain
 from sminerd.audit.file_lines import CODE_SPAN, FileLine, may_mean_its_opposite
 from sminerd.audit.rules.tally import ChanceCount, calls_that_ran, is_limited, own_commands
 from sminerd.audit.subject import Subject
-from sminerd.guards.remarks import listed
 from sminerd.instructions.defuse import code
+from sminerd.model.lists import listed
 from sminerd.model.turns import Turn
 
 _LOOSE = re.compile(
@@ -36,7 +36,7 @@ def tallies(subject: Subject) -> Iterator[ChanceCount]:
     for line in (line for line in lines if _BRANCHES.match(line.prose)):
         prefixes = tuple(found[0] for span in CODE_SPAN.findall(line.text) if (found := re.match(r"[a-z]+/", span)))
         if len(prefixes) >= 2 and len(prefixes) == len(CODE_SPAN.findall(line.text)):
-            named = listed(map(code, prefixes))
+            named = listed(map(code, prefixes), "or")
             breach, kept = f"{{}} new branches didn't start with {named}", f"all {{}} new branches started with {named}"
             yield _tally(subject, line, breach, kept, _new_branches, re.compile("|".join(prefixes)).match)
 

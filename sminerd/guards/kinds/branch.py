@@ -5,9 +5,10 @@
 
 from collections.abc import Iterator, Sequence
 
-from sminerd.guards.remarks import Candidate, Remark, listed, mostly
+from sminerd.guards.remarks import Candidate, Remark, mostly
 from sminerd.guards.script.patterns import is_any
 from sminerd.model.guards import Guard
+from sminerd.model.lists import listed
 
 _TRUNKS = ("main", "master", "trunk", "develop")
 _TRUNK = rf"`?(?:{'|'.join(_TRUNKS)})\b(?![./-]\w| (?:function|file|thread|loop|page|package|menu))"
@@ -32,7 +33,7 @@ def derive(remarks: Sequence[Remark]) -> Iterator[Candidate]:
         branches = branches[:-1]
     if not branches:
         return
-    where = listed(branches)
+    where = listed(branches, "or")
     if mostly(remarks, lambda remark: remark.says(r"\bpush") and not remark.says(rf"\bcommit|{_A_BRANCH}")):
         yield _pushes(branches)
         return
@@ -45,7 +46,7 @@ def derive(remarks: Sequence[Remark]) -> Iterator[Candidate]:
 
 
 def _pushes(branches: tuple[str, ...]) -> Candidate:
-    rule = f"Don't push to {listed(branches)}."
+    rule = f"Don't push to {listed(branches, 'or')}."
     reason = f"{rule} Push a feature branch and open a pull request instead."
     return Candidate(Guard("branch", "deny", reason, ("git push",), branches=branches), rule)
 

@@ -8,9 +8,10 @@ from collections.abc import Iterator, Sequence
 
 from msgspec import Struct
 
-from sminerd.guards.remarks import Candidate, Remark, agreed, listed, literal, mostly
+from sminerd.guards.remarks import Candidate, Remark, agreed, literal, mostly
 from sminerd.guards.script.patterns import is_any
 from sminerd.model.guards import Guard
+from sminerd.model.lists import listed
 from sminerd.shell.catalogue import COMMAND_GROUPS, RIVALS, WITH_SUBCOMMANDS
 from sminerd.shell.names import name_of
 from sminerd.shell.scanner import SimpleCommand, arguments
@@ -102,7 +103,7 @@ def derive(remarks: Sequence[Remark]) -> Iterator[Candidate]:
         yield _forbid(habit, remarks)
     if steps := agreed(remarks, _steps):
         commands = tuple(command for step in steps for command in _STEPS[step][1])
-        rule = f"Don't {listed(steps)} without the user's go-ahead."
+        rule = f"Don't {listed(steps, 'or')} without the user's go-ahead."
         reason = f"{rule} Show what is ready, and wait for their word."
         yield Candidate(Guard("command", "ask", reason, commands), rule, sign_off=True)
     if habits or steps:

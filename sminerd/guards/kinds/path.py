@@ -8,10 +8,11 @@ import re
 from collections.abc import Iterator, Sequence
 from functools import partial
 
-from sminerd.guards.remarks import Candidate, Remark, agreed, listed, mostly
+from sminerd.guards.remarks import Candidate, Remark, agreed, mostly
 from sminerd.guards.replay import root_of
 from sminerd.guards.script.patterns import is_any, is_under
 from sminerd.model.guards import Guard
+from sminerd.model.lists import listed
 from sminerd.shell.scanner import arguments, written_by
 
 _EDITING = (
@@ -52,11 +53,11 @@ def _nouns(verb: str, remark: Remark) -> Iterator[str]:
 
 def _protect(from_git: Sequence[str], from_edits: Sequence[str], remarks: Sequence[Remark]) -> Iterator[Candidate]:
     if paths := _narrowest(from_git):
-        rule = f"Don't commit {listed(f'`{path}`' for path in paths)}."
+        rule = f"Don't commit {listed([f'`{path}`' for path in paths], 'or')}."
         reason = f"{rule} Stage the other files by name, and leave that out."
         yield Candidate(Guard("path", "deny", reason, ("git add",), paths=paths), rule)
     if paths := _narrowest(from_edits):
-        rule = f"Don't edit {listed(f'`{path}`' for path in paths)}."
+        rule = f"Don't edit {listed([f'`{path}`' for path in paths], 'or')}."
         generated = any(remark.says("generat|by hand|manually") for remark in remarks)
         instead = "Change the source and run the tool that writes it instead."
         if not generated and not all(is_under(path, _LOCK_FILES) for path in paths):

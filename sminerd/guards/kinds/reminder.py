@@ -11,9 +11,10 @@ from collections.abc import Iterator, Sequence
 from msgspec import Struct
 
 from sminerd.guards.kinds.command import is_plain
-from sminerd.guards.remarks import Candidate, Remark, agreed, listed
+from sminerd.guards.remarks import Candidate, Remark, agreed
 from sminerd.guards.script.patterns import is_any, is_source, is_under
 from sminerd.model.guards import Guard
+from sminerd.model.lists import listed
 from sminerd.shell.names import name_of
 
 
@@ -113,7 +114,7 @@ def _named_moments(remark: Remark) -> Iterator[tuple[str, tuple[str, ...], str]]
 
 
 def _to_update(companions: Sequence[_Companion], commands: tuple[str, ...], when: str) -> Candidate:
-    names = listed((companion.name for companion in companions), "and")
+    names = listed(companion.name for companion in companions)
     task = "add or update tests" if names == _TESTS.name else f"update {names}"
     rule = f"When you change source, {task} {when}."
     reason = (

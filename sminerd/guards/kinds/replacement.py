@@ -9,8 +9,9 @@ from collections.abc import Iterator, Sequence
 from functools import partial
 
 from sminerd.guards.kinds.command import is_plain
-from sminerd.guards.remarks import Candidate, Remark, agreed, listed
+from sminerd.guards.remarks import Candidate, Remark, agreed
 from sminerd.model.guards import Guard
+from sminerd.model.lists import listed
 from sminerd.shell.catalogue import RIVALS
 from sminerd.shell.names import name_of
 from sminerd.shell.scanner import SimpleCommand, arguments, is_rehearsal
@@ -44,7 +45,7 @@ def _asked_for(family: Sequence[str], remark: Remark) -> Iterator[str]:
 
 def _replace(olds: Sequence[str], new: str) -> Candidate:
     shown = new if new.startswith("the ") else f"`{new}`"
-    rule = f"Use {shown}, not {listed(f'`{old}`' for old in olds)}."
+    rule = f"Use {shown}, not {listed([f'`{old}`' for old in olds], 'or')}."
     commands = tuple(pattern for old in olds for pattern in _SPELLINGS.get(old, (old,)))
     exceptions = (new,) if any(new.startswith(f"{old} ") for old in olds) else ()
     reason = f"{rule} Run the equivalent command."
