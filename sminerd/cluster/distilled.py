@@ -4,7 +4,7 @@ A model's groups are never split or merged here. They only gain new messages tha
 """
 
 from collections import Counter
-from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from collections.abc import Callable, Container, Iterable, Mapping, Sequence
 from difflib import get_close_matches
 
 from msgspec.structs import replace
@@ -17,23 +17,33 @@ from sminerd.model.signals import SURE_ENOUGH, Group, Judgement, Member, Message
 Grouper = Callable[[Sequence[Statement]], list[Group]]
 
 
-def with_model_rules(
-    statements: Mapping[int, Statement], rules: Iterable[KnownRule], read: Collection[int], by_words: Grouper
-) -> list[Group]:
-    """All groups. `read` are the messages that a model has read, whether or not it found a rule in them."""
-    groups = [_group(alike, statements) for alike in _alike(list(rules), by_words)]
-    groups = [group for group in groups if group.members]
+def model_groups(statements: Mapping[int, Statement], rules: Iterable[KnownRule], by_words: Grouper) -> list[Group]:
+    groups = (_group(alike, statements) for alike in _alike(list(rules), by_words))
+    return [group for group in groups if group.members]
+
+
+def unread_among(statements: Iterable[Statement], placed: Container[int], read: Container[int]) -> set[int]:
+    """The messages that word overlap may group.
+
+    `placed` are in a model's group. `read` are all that a model has read, whether or not it found a rule in them.
+    """
+    # The user's label can overrule a model that found nothing in a message.
+    return {said.id for said in statements if said.id not in placed and (said.id not in read or said.lasting)}
+
+
+def joined(by_model: Sequence[Group], by_words: Iterable[Group], unread: Container[int]) -> list[Group]:
+    """All groups."""
+    groups = list(by_model)
     holders: dict[int, list[int]] = {}
     for number, group in enumerate(groups):
         for member in group.members:
             holders.setdefault(member.id, []).append(number)
-    # The user's label can overrule a model that found nothing in a message.
-    unread = {turn for turn, said in statements.items() if turn not in holders and (turn not in read or said.lasting)}
-    for local in by_words(list(statements.values())) if unread else ():
+    for local in by_words:
         news = tuple(member for member in local.members if member.id in unread)
-        votes = Counter(number for member in local.members for number in holders.get(member.id, ()))
+        others = [member.id for member in local.members if member.id not in unread]
+        votes = Counter(number for turn in others for number in holders.get(turn, ()))
         number, count = max(votes.items(), key=lambda vote: (vote[1], -vote[0]), default=(0, 0))
-        if 2 * count > len(local.members) - len(news):
+        if 2 * count > len(others):
             groups[number] = replace(groups[number], members=(*groups[number].members, *news))
         elif news:
             groups.append(replace(local, members=news))
@@ -62,7 +72,7 @@ def _group(rules: Sequence[KnownRule], statements: Mapping[int, Statement]) -> G
         mentions = sure
     members = tuple(Member(turn, _quote(one, statements[turn].message.text, title)) for turn, one in mentions.items())
     standing = any(one.standing for one in sure.values())
-    return Group(title, members, standing)
+    return Group(title, members, standing, by_model=True)
 
 
 def _quote(mention: Mention, message: str, rule: str) -> str:

@@ -1,4 +1,4 @@
-"""Which messages can be in a group. The daemon asks this of live messages, so it loads no stemmer."""
+"""Which messages can be in a group."""
 
 from sminerd.cluster.standing import is_said_to_last
 from sminerd.language.grammar import is_standing

@@ -1,20 +1,20 @@
-"""Grouping messages by the rule that they state. docs/clustering.md has the whole picture."""
+"""Grouping messages by the rule that they state. docs/internals/findings.md has the whole picture."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from statistics import mean, median
+from statistics import median
 
 from sminerd.cluster.embed import Embedder
-from sminerd.cluster.gate import chance, worth_grouping
+from sminerd.cluster.gate import chance
 from sminerd.cluster.link import link
-from sminerd.cluster.machine_text import machine_written
-from sminerd.cluster.passages import Passage, passages
-from sminerd.cluster.standing import standing_rules
+from sminerd.cluster.passages import Passage
+from sminerd.cluster.readings import age, read_all
 from sminerd.cluster.titles import title
 from sminerd.language.claims import Claim, claim
 from sminerd.language.compare import vector
 from sminerd.language.rules import stands_alone
 from sminerd.language.terms import listed_terms
+from sminerd.model.lists import most
 from sminerd.model.signals import Group, Member, Statement
 
 _QUIET = 0.95  # the length of a quiet request's vector: most are tasks, so they must be closer than corrections
@@ -23,14 +23,16 @@ _LEANING = 0.1  # the least median chance of lasting guidance, so that one sure 
 
 def group(statements: Sequence[Statement], embedder: Embedder, threshold: float | None = None) -> list[Group]:
     """The rules among all of a user's typed messages, the most often stated first. The input's order doesn't matter."""
-    by_machine = machine_written(statements)
-    own = sorted(
-        (one for one in statements if (one.id not in by_machine if one.lasting is None else one.lasting)), key=_age
-    )
-    likely = [one for one in own if one.lasting or one.kind or worth_grouping(one.message.text, one.judgement)]
-    clusters = _clusters([*standing_rules(own), *passages(likely)], embedder, threshold)
-    groups = [_group(cluster) for cluster in clusters if _is_rule(cluster)]
-    return list(_without_twins(sorted(groups, key=lambda one: (-len(one.members), not one.standing, one.title))))
+    found = [passage for reading in read_all(statements) for passage in reading.passages]
+    return rules_among(clusters_of(found, embedder, threshold))
+
+
+def rules_among(clusters: Iterable[Sequence[Passage]], beside: Sequence[Group] = ()) -> list[Group]:
+    """`beside` are groups that stay as they are, and share messages with these clusters."""
+    one_each = map(_one_of_each_message, clusters)
+    groups = [*(_group(cluster) for cluster in one_each if _is_rule(cluster)), *beside]
+    largest_first = sorted(groups, key=lambda one: (-len(one.members), not one.standing, one.title))
+    return [one for one in _without_twins(largest_first) if not any(one is other for other in beside)]
 
 
 def same_rule(a: str, b: str, embedder: Embedder, threshold: float | None = None) -> bool:
@@ -40,22 +42,22 @@ def same_rule(a: str, b: str, embedder: Embedder, threshold: float | None = None
     return len(link(claims, space, embedder.threshold if threshold is None else threshold)) == 1
 
 
-def _age(said: Statement) -> tuple[float, str, str]:
-    return said.time, said.session, said.message.text
-
-
-def _clusters(found: Iterable[Passage], embedder: Embedder, threshold: float | None) -> Iterator[list[Passage]]:
-    """Each has one passage of a message at most, and the oldest first."""
+def clusters_of(found: Iterable[Passage], embedder: Embedder, threshold: float | None) -> list[list[Passage]]:
+    """`found` are oldest first. Every passage is in one cluster, most of them alone."""
     copies: defaultdict[Claim, list[Passage]] = defaultdict(list)
-    for passage in found:
+    for passage in sorted(found, key=lambda passage: not passage.standing):
         copies[passage.claim].append(passage)
     claims = sorted(copies, key=lambda one: sorted(one.terms))  # like next to like, where the index looks
     texts = [copies[one][0].swap or copies[one][0].text for one in claims]
     space = embedder.embed(texts, [vector(one, 1.0 if any(map(_is_firm, copies[one])) else _QUIET) for one in claims])
-    for places in link(claims, space, embedder.threshold if threshold is None else threshold):
-        joined = [passage for place in places for passage in copies[claims[place]]]
-        one_each = {passage.said.id: passage for passage in sorted(joined, key=lambda passage: passage.standing)}
-        yield sorted(one_each.values(), key=lambda passage: _age(passage.said))
+    linked = link(claims, space, embedder.threshold if threshold is None else threshold)
+    return [[passage for place in places for passage in copies[claims[place]]] for places in linked]
+
+
+def _one_of_each_message(cluster: Sequence[Passage]) -> list[Passage]:
+    """Oldest first."""
+    one_each = {passage.said.id: passage for passage in sorted(cluster, key=lambda passage: passage.standing)}
+    return sorted(one_each.values(), key=lambda passage: age(passage.said))
 
 
 def _is_firm(passage: Passage) -> bool:
@@ -70,7 +72,7 @@ def _is_rule(cluster: Sequence[Passage]) -> bool:
         return cluster[0].said.kind is not None and cluster[0].said.judgement.is_lasting
     counts = Counter(term for one in cluster for term in one.claim.terms)
     shared = {term for term, count in counts.items() if 2 * count > len(cluster)}
-    is_corrected = _most(map(_is_firm, cluster))
+    is_corrected = most(map(_is_firm, cluster))
     if len(shared) == 1 and (not is_corrected or shared <= listed_terms("common")):
         return _is_about_one_word(cluster, shared)
     if is_corrected:
@@ -84,11 +86,7 @@ def _is_about_one_word(cluster: Sequence[Passage], shared: set[str]) -> bool:
     if all(shared <= one.claim.rejected for one in cluster):
         return True
     is_all = all(set(one.claim.terms) <= shared | listed_terms("light") for one in cluster)
-    return is_all and _most(one.said.judgement.is_lasting or _is_firm(one) for one in cluster)
-
-
-def _most(votes: Iterable[bool]) -> bool:
-    return mean(votes) > 1 / 2
+    return is_all and most(one.said.judgement.is_lasting or _is_firm(one) for one in cluster)
 
 
 def _group(cluster: Sequence[Passage]) -> Group:

@@ -28,9 +28,13 @@ def identify(
     findings: Mapping[str, Finding],
     previous: Mapping[str, Sequence[Member]],
     retracted: Collection[int],
+    taken: Collection[str] = (),
 ) -> Grouping:
-    """`previous` has each finding's earlier members. `retracted` are turns that the user labelled not lasting."""
-    matcher = _Matcher(findings, previous, retracted)
+    """`previous` has each finding's earlier members. `retracted` are turns that the user labelled not lasting.
+
+    `taken` are the ids of other findings, which these groups have nothing to do with.
+    """
+    matcher = _Matcher(findings, previous, retracted, taken)
     matcher.place_all(sorted(groups, key=lambda group: (_first(group), group.title)))
     known_keys = {finding.key: finding.merged_into or finding.id for finding in findings.values() if finding.key}
     for key, group in sorted(keyed.items()):
@@ -40,9 +44,14 @@ def identify(
 
 class _Matcher:
     def __init__(
-        self, findings: Mapping[str, Finding], previous: Mapping[str, Sequence[Member]], retracted: Collection[int]
+        self,
+        findings: Mapping[str, Finding],
+        previous: Mapping[str, Sequence[Member]],
+        retracted: Collection[int],
+        taken: Collection[str],
     ) -> None:
         self.findings = findings
+        self.taken = {*findings, *taken}
         self.previous = {
             name: held for name, held in previous.items() if findings[name].joined or not findings[name].key
         }
@@ -126,10 +135,12 @@ class _Matcher:
         cluster = self.clusters.get(name) or Cluster(name, key, "", {}, parent)
         cluster.members.update((member.id, member.sentence) for member in members)
         title, standing = cluster.title or group.title, cluster.standing or group.standing
-        self.clusters[name] = replace(cluster, title=title, standing=standing)
+        self.clusters[name] = replace(
+            cluster, title=title, standing=standing, by_model=cluster.by_model or group.by_model
+        )
 
     def new_id(self, seed: str) -> str:
-        return next(name for name in candidate_ids(seed) if name not in self.findings and name not in self.clusters)
+        return next(name for name in candidate_ids(seed) if name not in self.taken and name not in self.clusters)
 
     def merged(self) -> dict[str, str]:
         """Where most members went, for each id that no group inherited."""

@@ -13,7 +13,7 @@ from statistics import median
 
 from sminerd.model.signals import Statement
 
-_TIMES = 3  # fewer repeats than this show nothing
+TIMES = 3  # fewer repeats than this show nothing
 _OPENING = 40  # characters; messages that share so many at their start were filled into one form
 _SCRIPT_SESSIONS = 6  # a person may well start a few like errands in a row
 _SCRIPT_GAP = 3 * 3600  # seconds; a script starts its next session when the last one ends
@@ -32,11 +32,11 @@ def machine_written(statements: Sequence[Statement]) -> set[int]:
     at_work = {said.session for said in ordered if said.message.after_tool or said.message.next_action}
     forms = defaultdict(list)
     for said in ordered:
-        if len(text := _without_numbers(said)) >= _OPENING:
-            forms[text[:_OPENING]].append(said)
+        if form := form_of(said):
+            forms[form].append(said)
     found = list(_looped(ordered))
     for copies in forms.values():
-        if len(copies) < _TIMES:
+        if len(copies) < TIMES:
             continue
         unattended = all(said_in[said.session] == 1 and not said.message.after_tool for said in copies)
         only_talk = at_work.isdisjoint(said.session for said in copies)
@@ -45,6 +45,12 @@ def machine_written(statements: Sequence[Statement]) -> set[int]:
         else:
             found += _canned(copies)
     return {said.id for said in found}
+
+
+def form_of(said: Statement) -> str:
+    """Its opening; empty if it is too short to tell. Only `TIMES` messages of one form can be a program's."""
+    text = _without_numbers(said)
+    return text[:_OPENING] if len(text) >= _OPENING else ""
 
 
 def _without_numbers(said: Statement) -> str:
@@ -57,7 +63,7 @@ def _looped(ordered: Iterable[Statement]) -> Iterator[Statement]:
         for text, same in groupby(session, _without_numbers):
             run = list(same)
             rounds = 1 + sum(said.message.after_tool and not said.message.after_interrupt for said in run[1:])
-            if len(text) > _ROUTINE and rounds >= _TIMES:
+            if len(text) > _ROUTINE and rounds >= TIMES:
                 yield from run
 
 
@@ -77,7 +83,7 @@ def _canned(copies: Sequence[Statement]) -> list[Statement]:
     sent = [said for said in copies if said.hosted or _THIRD_PERSON.search(said.message.text)]
     openings = {_NAME.sub("", said.message.text)[: 2 * _ROUTINE] for said in copies}  # an app appends what varies
     is_fixed = len(openings) == 1 and len(openings.pop()) > _ROUTINE
-    return sent if is_fixed and len({said.session for said in sent}) >= _TIMES else []
+    return sent if is_fixed and len({said.session for said in sent}) >= TIMES else []
 
 
 def _is_review(copies: Sequence[Statement]) -> bool:
@@ -85,4 +91,4 @@ def _is_review(copies: Sequence[Statement]) -> bool:
     split = [said.message.text.partition("\n") for said in copies]
     preambles, remarks = {first for first, _, _ in split}, {rest for _, _, rest in split}
     on_code = [rest for rest in remarks if len(rest) > _ROUTINE and _CODE_LOCATION.search(rest)]
-    return len(preambles) == 1 and len(on_code) >= _TIMES and 2 * len(on_code) > len(remarks)
+    return len(preambles) == 1 and len(on_code) >= TIMES and 2 * len(on_code) > len(remarks)

@@ -1,8 +1,7 @@
 """The parts of a message that could each state a rule."""
 
 import re
-from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
 from msgspec import Struct
 
@@ -14,12 +13,12 @@ from sminerd.language.sentences import sentences, steps
 from sminerd.language.terms import listed_terms
 from sminerd.model.signals import Statement
 
-_PASTED = 3  # requests, each word for word in as many sessions, that make a pasted prompt
+PASTED = 3  # requests, each word for word in as many sessions, that make a pasted prompt
 _PASTED_TERMS = 12  # in all of them; fewer are a habit, such as "lint, commit and push"
 _ANOTHER_RULE = re.compile(r"\W*(?:also|and|then)\b", re.IGNORECASE)
 
 
-class Passage(Struct, frozen=True):
+class Passage(Struct, frozen=True, gc=False):
     said: Statement
     text: str  # verbatim
     claim: Claim
@@ -27,20 +26,15 @@ class Passage(Struct, frozen=True):
     standing: bool = False  # it was said as a rule for the future
 
 
-def passages(statements: Sequence[Statement]) -> Iterator[Passage]:
-    parts = {said.id: _steps(own_words(said.message.text)) for said in statements}
-    sessions = defaultdict(set)
-    for said in statements:
-        for step in parts[said.id]:
-            sessions[step].add(said.session)
-    for said in statements:
-        yield from _pasted(said, [step for step in parts[said.id] if len(sessions[step]) >= _PASTED]) or _typed(said)
+def passages(said: Statement, recurring: Sequence[str]) -> list[Passage]:
+    """`recurring` are those of its steps that were typed word for word in `PASTED` sessions."""
+    return _pasted(said, recurring) or _typed(said)
 
 
 def rules_in(text: str) -> list[str]:
     """The steps of a text, but a ban stays with what to do instead: "Don't use floats. Use integer cents"."""
     found: list[str] = []
-    for step in _steps(text):
+    for step in steps_in(text):
         if found and _is_one_rule(found[-1], step, both := _span(text, found[-1], step)):
             found[-1] = both
         else:
@@ -48,7 +42,7 @@ def rules_in(text: str) -> list[str]:
     return found
 
 
-def _steps(text: str) -> list[str]:
+def steps_in(text: str) -> list[str]:
     return [step for sentence in sentences(text) for step in steps(sentence)]
 
 
@@ -73,7 +67,7 @@ def _is_one_rule(first: str, second: str, both: str) -> bool:
 
 def _pasted(said: Statement, recurring: Sequence[str]) -> list[Passage]:
     """A prompt that the person keeps pasting is one passage, from its first recurring step to its last."""
-    if sum(map(is_request, recurring)) < _PASTED or len((whole := claim("\n".join(recurring))).terms) < _PASTED_TERMS:
+    if sum(map(is_request, recurring)) < PASTED or len((whole := claim("\n".join(recurring))).terms) < _PASTED_TERMS:
         return []
     return [Passage(said, _span(said.message.text, recurring[0], recurring[-1]), whole)]
 

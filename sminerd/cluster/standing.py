@@ -6,7 +6,6 @@ Keep functions short. Add that to CLAUDE.md.
 """
 
 import re
-from collections.abc import Iterator, Sequence
 
 from sminerd.cluster.passages import Passage, rules_in
 from sminerd.language.claims import claim
@@ -42,15 +41,16 @@ def is_said_to_last(text: str) -> bool:
     )
 
 
-def standing_rules(statements: Sequence[Statement]) -> Iterator[Passage]:
-    """Only those that stand alone, since one quote is all that there is to go by. `statements` are oldest first."""
-    previous: dict[str, Statement] = {}
-    for said in statements:
-        if is_said_to_last(said.message.text):
-            text = own_words(said.message.text)
-            request = _WRITE_IT_DOWN.search(text)
-            yield from _to_write_down(said, request, previous.get(said.session)) if request else _declared(said, text)
-        previous[said.session] = said
+def standing_rules(said: Statement, before: Statement | None) -> list[Passage]:
+    """Only those that stand alone, since one quote is all that there is to go by.
+
+    `before` is the session's previous message, which "add that to CLAUDE.md" may mean.
+    """
+    if not is_said_to_last(said.message.text):
+        return []
+    text = own_words(said.message.text)
+    request = _WRITE_IT_DOWN.search(text)
+    return _to_write_down(said, request, before) if request else _declared(said, text)
 
 
 def _declared(said: Statement, text: str) -> list[Passage]:

@@ -1,4 +1,4 @@
-"""Findings as they are stored, and what an analysis makes of them."""
+"""Findings as they are stored, and as grouping makes them."""
 
 from enum import StrEnum
 
@@ -64,6 +64,7 @@ class Finding(Struct, frozen=True):
     notified: bool = False
     fix: ModelFix | None = None
     standing: bool = False  # said as a rule for the future, so that once is enough
+    by_model: bool = False  # a language model found the rule in its messages
     added_for: str | None = None  # set by `finding add`: the rule's repository, or "" for all
     joined: bool = False  # `finding merge` has put others into it
     merged_into: str | None = None
@@ -88,22 +89,9 @@ class Cluster(Struct, frozen=True):
     members: dict[int, str]  # turn id -> the sentence that states the rule
     parent: str = ""  # for a new id, the finding that most of its members came from
     standing: bool = False
+    by_model: bool = False
 
 
 class Grouping(Struct, frozen=True):
     clusters: list[Cluster]
     merged: dict[str, str]  # old id -> the id that it resolves to now
-
-
-class Analysis(Struct, frozen=True):
-    """What the analysis child hands back for the daemon to write."""
-
-    grouping: Grouping
-    repeats: dict[int, bool]  # the messages that are evidence though no detector found them; False if said just once
-    proposals: dict[str, Proposal]
-    escalations: dict[str, Proposal]
-    records: dict[str, GuardRecord]
-    consulted: dict[str, str]  # path -> its state when it was read
-    revision: int
-    decisions: int
-    first_seen: dict[int, float]  # the lines of instruction files that are new to sminer, by digest

@@ -85,6 +85,7 @@ class Group(Struct, frozen=True):
     title: str  # the rule, as an instruction
     members: tuple[Member, ...]
     standing: bool = False  # said as a rule for the future, so that once is enough: "always use UK English"
+    by_model: bool = False  # a language model found the rule, and the title is its wording
 
 
 class Source(StrEnum):

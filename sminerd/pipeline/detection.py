@@ -14,7 +14,7 @@ from sminerd.judge.model import Judge
 from sminerd.model.signals import HookBlock, Signal, Verdict
 from sminerd.model.skips import Stage
 from sminerd.model.turns import TurnKind
-from sminerd.store import meta, own_runs, signals, turns, verdicts
+from sminerd.store import meta, own_runs, readings, signals, turns, verdicts
 from sminerd.store.database import Connection, Database
 from sminerd.store.turns import Stretch
 
@@ -39,14 +39,7 @@ class Detected(NamedTuple):
     """What one stretch changed in the store."""
 
     new_signals: frozenset[int] = frozenset()
-    signals_changed: bool = False
-    messages: tuple[JudgedMessage, ...] = ()  # those that are new, or judged anew
-
-    def matters(self) -> bool:
-        """Whether a finding may have changed."""
-        from sminerd.cluster.gate import worth_grouping  # a daemon that sees no live session never needs its word lists
-
-        return self.signals_changed or any(worth_grouping(one.message.text, one.judgement) for one in self.messages)
+    matters: bool = False  # a message, a signal or a block is new or different, so a finding may be
 
 
 def go_over_again_if_changed(db: Connection, judge: Judge) -> None:
@@ -111,9 +104,9 @@ def _store(db: Connection, stretch: Stretch, found: _Found) -> Detected:
     turns.finish(db, stretch)
     own_runs.mark_subagents_pending(db, stretch.turns)
     ids = [stretch.turns[index].id for index in stretch.owned]
-    messages = signals.save_messages(db, ids, {one.turn: (one.message, one.judgement) for one in found.messages})
-    changed, new = signals.save_signals(db, ids, found.signals)
-    changed |= signals.save_blocks(db, ids, found.blocks)
-    if messages or changed:
-        meta.bump(db, meta.REVISION)
-    return Detected(frozenset(new), bool(changed), tuple(one for one in found.messages if one.turn in messages))
+    changed = signals.save_messages(db, ids, {one.turn: (one.message, one.judgement) for one in found.messages})
+    of_signals, new = signals.save_signals(db, ids, found.signals)
+    changed |= of_signals | signals.save_blocks(db, ids, found.blocks)
+    if changed:
+        readings.mark_ungrouped(db, changed)
+    return Detected(frozenset(new), bool(changed))

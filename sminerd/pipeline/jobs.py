@@ -20,11 +20,17 @@ class Clustering(Struct, frozen=True):
         return Clustering(settings.embeddings, settings.cluster.threshold, settings.offline or offline)
 
 
-class AnalysisJob(Struct, frozen=True):
+class GroupingJob(Struct, frozen=True):
     database: str
     clustering: Clustering
+
+
+class ProposingJob(Struct, frozen=True):
+    database: str
     min_count: int  # smaller findings get no proposal
     now: float
+    files_changed: bool = True  # or anything else that all proposals depend on
+    only: frozenset[str] | None = None  # just these findings' proposals, so that they can be announced
 
 
 class ProposalJob(Struct, frozen=True):
@@ -59,6 +65,7 @@ class TasksJob(Struct, frozen=True):
     settings: Settings
     request: NextTasks
     now: float
+    count_only: bool = False  # the totals have no characters, so no prompt is made
 
 
 class PlannedTask(Struct, frozen=True):

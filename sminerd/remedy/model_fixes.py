@@ -8,6 +8,7 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from sminerd.agents.setup import Setup
+from sminerd.guards.prove import prove
 from sminerd.instructions.defuse import defuse_body, defuse_for_skill, defuse_item, plain
 from sminerd.instructions.lines import InstructionLine
 from sminerd.instructions.markdown import BULLET
@@ -17,7 +18,7 @@ from sminerd.model.distilled import FixForm, ModelFix, Needless
 from sminerd.model.remedies import AddLine, Audience, Operation, Proposal, RemedyKind, ReplaceLine, WriteFile
 from sminerd.model.setup import WHY_NOT_LOADED, Loading
 from sminerd.remedy.audience import audience_of, scope_notes
-from sminerd.remedy.propose import propose
+from sminerd.remedy.propose import Prover, propose
 from sminerd.remedy.skills import why_not_in, with_front_matter
 from sminerd.remedy.survey import agents_told, setup_for_case
 from sminerd.remedy.targets import Targets
@@ -50,7 +51,7 @@ def is_overtaken(fix: ModelFix, targets: Targets) -> bool:
     return not targets.similar(fix.rule) <= set(fix.similar)
 
 
-def propose_all(cases: Sequence[Case], history: History, setup: Setup) -> dict[str, Proposal]:
+def propose_all(cases: Sequence[Case], history: History, setup: Setup, prover: Prover = prove) -> dict[str, Proposal]:
     """By finding. Those with no fix from a model, or one that doesn't suit the user's choice, go the local way."""
     targets = cache(partial(Targets, setup))
     written: dict[str, Proposal] = {}
@@ -72,7 +73,7 @@ def propose_all(cases: Sequence[Case], history: History, setup: Setup) -> dict[s
         else:
             written[case.id] = _proposal(case, fix, targets(fix.repo))
             local += [replace(worded, suggested=RemedyKind.HOOK)] if fix.guard and not case.chosen else []
-    proposals = propose(local, history, setup).by_finding
+    proposals = propose(local, history, setup, prover).by_finding
     for case in cases:
         if case.id in drafts and not case.rule:
             proposal = proposals[case.id]

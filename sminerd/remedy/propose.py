@@ -4,7 +4,7 @@ In order: nothing, if the user has the rule covered; a step in the command that 
 itself; a skill; a line.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from msgspec.structs import replace
@@ -29,8 +29,10 @@ from sminerd.remedy.stumbles import survey_stumble
 from sminerd.remedy.survey import ExistingRule, Survey, Surveyor
 from sminerd.remedy.wording import Rule, lower_first, spoken_rule
 
+Prover = Callable[[Sequence[Case], History], dict[str, Proof]]
 
-def propose(cases: Sequence[Case], history: History, setup: Setup) -> Proposals:
+
+def propose(cases: Sequence[Case], history: History, setup: Setup, prover: Prover = prove) -> Proposals:
     surveyor = Surveyor(history, setup)
     surveys = [
         survey_stumble(case, surveyor, history)
@@ -38,7 +40,7 @@ def propose(cases: Sequence[Case], history: History, setup: Setup) -> Proposals:
         else surveyor.survey(case, _rule(case))
         for case in cases
     ]
-    proofs = prove([survey.case for survey in surveys if _may_be_hook(survey)], history)
+    proofs = prover([survey.case for survey in surveys if _may_be_hook(survey)], history)
     router = _Router(surveyor)
     # By id, so that which of two like skills gets the plain name doesn't depend on their rank.
     surveys.sort(key=lambda survey: survey.case.id)

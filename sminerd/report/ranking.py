@@ -45,7 +45,8 @@ def in_window(occurrences: Iterable[Occurrence], since: float) -> list[Occurrenc
 
 def is_listed(finding: Finding, occurrences: Sequence[Occurrence], frame: Frame) -> bool:
     is_users_own = finding.status is not Status.OPEN or finding.added_for is not None
-    return is_users_own or len(in_window(occurrences, frame.since)) >= frame.min_count
+    # One that has only just been grouped gets its proposal a moment later.
+    return is_users_own or (bool(finding.proposal) and len(in_window(occurrences, frame.since)) >= frame.min_count)
 
 
 def ranked(views: Iterable[FindingView]) -> tuple[FindingView, ...]:

@@ -18,7 +18,7 @@ from sminerd.model.views import Report
 from sminerd.paths import claude_dir, file_state
 from sminerd.pipeline.jobs import Audited, AuditJob
 from sminerd.pipeline.results import Scope
-from sminerd.runtime.analysis_thread import DEADLINE
+from sminerd.runtime.analysing import DEADLINE
 from sminerd.runtime.child import Child
 from sminerd.runtime.shared import Runtime
 from sminerd.store import audit as audits

@@ -6,6 +6,7 @@ import select
 import subprocess
 import sys
 import time
+from collections.abc import Iterator
 from contextlib import suppress
 from typing import Self, TypeVar
 
@@ -54,8 +55,20 @@ class Child:
 
     def call(self, job: str, request: object, result: type[_Result], deadline: float) -> _Result:
         """Run one of `child_main.JOBS`. `deadline` is in seconds."""
+        return msgspec.msgpack.decode(self._reply(job, deadline, request).result, type=result)
+
+    def parts(self, job: str, request: object, part: type[_Result], deadline: float) -> Iterator[_Result]:
+        """Run a job that is a generator. `deadline` is for each part."""
+        reply = self._reply(job, deadline, request)
+        while reply.is_part:
+            yield msgspec.msgpack.decode(reply.result, type=part)
+            reply = self._reply(job, deadline)
+
+    def _reply(self, job: str, deadline: float, request: object = None) -> Reply:
+        """Without a request, the next reply to the last one."""
         try:
-            self._send(protocol.frame(msgspec.msgpack.encode((job, request))))
+            if request is not None:
+                self._send(protocol.frame(msgspec.msgpack.encode((job, request))))
             reply = msgspec.msgpack.decode(self._await_reply(deadline), type=Reply)
         except (OSError, ValueError, protocol.FrameError) as error:
             self.kill()
@@ -68,7 +81,7 @@ class Child:
         if reply.code:
             raise error_for(reply.code, reply.message, reply.hint)
         skips.add(reply.skips)
-        return msgspec.msgpack.decode(reply.result, type=result)
+        return reply
 
     def _send(self, data: bytes) -> None:
         unsent = memoryview(data)

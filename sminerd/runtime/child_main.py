@@ -9,7 +9,9 @@ import signal
 import sys
 import threading
 import time
+from collections.abc import Iterator
 from functools import partial
+from types import GeneratorType
 from typing import BinaryIO, get_type_hints
 
 import msgspec
@@ -30,9 +32,10 @@ _HEARTBEAT = 1.0
 JOBS = {
     "ask": "sminerd.distill.api",
     "read": "sminerd.pipeline.reading",
-    "analyse": "sminerd.pipeline.analysis",
-    "repropose": "sminerd.pipeline.analysis",
-    "compare_pairs": "sminerd.pipeline.analysis",
+    "regroup": "sminerd.pipeline.grouping",
+    "compare_pairs": "sminerd.pipeline.grouping",
+    "propose": "sminerd.pipeline.proposing",
+    "repropose": "sminerd.pipeline.proposing",
     "audit": "sminerd.pipeline.auditing",
     "revise_fixes": "sminerd.pipeline.auditing",
     "plan_tasks": "sminerd.pipeline.distillation",
@@ -46,26 +49,34 @@ class Reply(Struct):
     message: str = ""
     hint: str = ""
     skips: list[Skip] = []
+    is_part: bool = False  # of a generator's result; more replies follow
 
 
-def _answer(body: bytes) -> Reply:
+def _answer(body: bytes) -> Iterator[Reply]:
     name, request = msgspec.msgpack.decode(body, type=tuple[str, Raw])
     try:
         job = getattr(importlib.import_module(JOBS[name]), name)
         request_type = next(iter(get_type_hints(job).values()))
         result = job(msgspec.msgpack.decode(request, type=request_type))
-        return Reply(Raw(msgspec.msgpack.encode(result)), skips=skips.take())
-    except SminerError as error:
-        return Reply(code=error.code, message=error.message, hint=error.hint)
+        if isinstance(result, GeneratorType):
+            yield from (Reply(Raw(msgspec.msgpack.encode(part)), is_part=True) for part in result)
+            result = None
+        yield Reply(Raw(msgspec.msgpack.encode(result)), skips=skips.take())
     except Exception as error:
-        if is_corruption(error):
-            return Reply(code=CORRUPT, message=str(error))
-        if is_out_of_space(error):
-            return Reply(code=NO_SPACE)
-        log.error("%s failed: %s", name, skips.described(error))
-        message = f"The child process for {name!r} failed ({skips.cause_of(error)})."
-        hint = "Try again. If it goes on, upgrade sminer, or report it with the output of `sminerctl service logs`."
-        return Reply(code=SminerError.code, message=message, hint=hint)
+        yield _failure(name, error)
+
+
+def _failure(job: str, error: Exception) -> Reply:
+    if isinstance(error, SminerError):
+        return Reply(code=error.code, message=error.message, hint=error.hint)
+    if is_corruption(error):
+        return Reply(code=CORRUPT, message=str(error))
+    if is_out_of_space(error):
+        return Reply(code=NO_SPACE)
+    log.error("%s failed: %s", job, skips.described(error))
+    message = f"The child process for {job!r} failed ({skips.cause_of(error)})."
+    hint = "Try again. If it goes on, upgrade sminer, or report it with the output of `sminerctl service logs`."
+    return Reply(code=SminerError.code, message=message, hint=hint)
 
 
 def _listen(requests: "queue.SimpleQueue[bytes]") -> None:
@@ -102,7 +113,8 @@ def main() -> None:
     for job in sys.argv[1:]:
         importlib.import_module(JOBS[job])
     while True:
-        _send(pipe, lock, msgspec.msgpack.encode(_answer(requests.get())))
+        for reply in _answer(requests.get()):
+            _send(pipe, lock, msgspec.msgpack.encode(reply))
 
 
 if __name__ == "__main__":

@@ -24,6 +24,7 @@ from sminerd.runtime.worker import Worker, explain
 
 if TYPE_CHECKING:
     from sminerd.ingest.watch import Watcher
+    from sminerd.runtime.notifier_thread import NotifierThread
     from sminerd.runtime.schedule import Schedule
 
 log = logging.getLogger(__name__)
@@ -41,7 +42,7 @@ class Daemon:
 
     def __init__(self, runtime: Runtime) -> None:
         self.runtime = runtime
-        self.analysis_thread = AnalysisThread(runtime, self._at_rest)
+        self.analysis_thread = AnalysisThread(runtime, self._analysed)
         self.ingest_thread = IngestThread(
             runtime, Listener(self.analysis_thread.warm_up, self.analysis_thread.soon, self._at_rest)
         )
@@ -50,11 +51,11 @@ class Daemon:
         self.watcher: Watcher | None = None
         self.schedule: Schedule | None = None
         self.workers: list[Worker] = [self.ingest_thread, self.analysis_thread, self.classifier]
-        self._notifier: Worker | None = None
+        self._notifier: NotifierThread | None = None
         if not runtime.temporary:
-            from sminerd.runtime.notifier_thread import NotifierThread
+            from sminerd.runtime import notifier_thread
 
-            self._notifier = NotifierThread(runtime, self.caught_up)
+            self._notifier = notifier_thread.NotifierThread(runtime, self.caught_up)
             self.workers.append(self._notifier)
         self._lock = threading.Lock()
         self._worked = False
@@ -203,8 +204,13 @@ class Daemon:
             self._try_skipped_again()
             self.ingest_thread.catch_up(_quietly)
             self.upkeep.nightly()
-            self.analysis_thread.refresh(self.runtime.settings.min_count, _quietly, offline=False)
+            self.analysis_thread.refresh(self.runtime.settings.min_count, _quietly, offline=False, force=True)
             log.info("nightly backup, pruning and re-cluster took %.1f s", time.monotonic() - started)
+
+    def _analysed(self, changed: frozenset[str] | None) -> None:
+        if self._notifier:
+            self._notifier.hear_of(changed)
+        self._at_rest()
 
     def _at_rest(self) -> None:
         self._worked = True

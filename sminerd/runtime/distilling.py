@@ -12,7 +12,7 @@ from sminerd.model.tasks import Answered, RejectedAnswer, Tasks
 from sminerd.pipeline import answers
 from sminerd.pipeline.jobs import AnswersJob, CheckedAnswer, TaskPlan, TasksJob
 from sminerd.pipeline.results import Scope
-from sminerd.runtime.analysis_thread import DEADLINE
+from sminerd.runtime.analysing import DEADLINE
 from sminerd.runtime.child import Child
 from sminerd.runtime.shared import Runtime
 from sminerd.store import meta, tasks

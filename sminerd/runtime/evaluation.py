@@ -21,7 +21,7 @@ from sminerd.model.views import Progress
 from sminerd.pipeline.jobs import Clustering, PairsJob
 from sminerd.pipeline.results import Scope
 from sminerd.runtime import api_calls
-from sminerd.runtime.analysis_thread import DEADLINE
+from sminerd.runtime.analysing import DEADLINE
 from sminerd.runtime.api_calls import ApiCalls
 from sminerd.runtime.child import Child
 from sminerd.runtime.daemon import Reporter

@@ -254,8 +254,8 @@ class IngestThread(Worker):
         if new := frozenset[int]().union(*(detected.new_signals for detected in found)):
             self.runtime.events.publish(Event(new, live))
         if not live:  # a backlog is analysed once, at its end
-            self._matters |= any(detected.signals_changed or detected.messages for detected in found)
-        elif any(detected.matters() for detected in found):
+            self._matters |= any(detected.matters for detected in found)
+        elif any(detected.matters for detected in found):
             self._listener.changed()
         return bool(found)
 

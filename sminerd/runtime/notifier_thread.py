@@ -11,7 +11,7 @@ from sminerd.pipeline.results import Results, Scope
 from sminerd.report import ranking
 from sminerd.runtime.shared import Runtime
 from sminerd.runtime.worker import Worker
-from sminerd.store import meta, notifications
+from sminerd.store import findings, meta, notifications
 from sminerd.store.database import Connection
 
 log = logging.getLogger(__name__)
@@ -32,6 +32,17 @@ class NotifierThread(Worker):
         self._held = False  # by the day's limit
         self._old_news: set[str] | None = None
         self._unrecorded: list[str] = []
+        self._news = 0  # counts the analyses that may have changed what is owed
+
+    def hear_of(self, changed: frozenset[str] | None) -> None:
+        """An analysis has changed these findings, or with None any. That is seldom a reason to read them."""
+        if changed is None or (not (self._held or self._retry) and self._any_unannounced(changed)):
+            self._news += 1
+
+    def _any_unannounced(self, names: frozenset[str]) -> bool:
+        with self.runtime.db.peek() as db:
+            found = findings.load(db, names.difference(self._old_news or ())).values()
+        return any(one.proposal and not (one.proposal.ignored or one.notified or one.pinned) for one in found)
 
     def step(self) -> float | None:
         self._record()
@@ -39,8 +50,7 @@ class NotifierThread(Worker):
             self._old_news = self._seen()
         if not self.runtime.settings.notifications.enabled or not self._caught_up():
             return None
-        with self.runtime.db.peek() as db:
-            state = ((meta.get(db, meta.ANALYSED) or {}).get("time"), self._scope())
+        state = (self._news, self._scope())
         is_due = self._due is not None and self._due <= time.time()
         if is_due and state == self._looked_at and self._retry and not desktop.probe().delivered:
             self._wait_longer()  # asking for a desktop costs far less than reading the findings
@@ -80,7 +90,7 @@ class NotifierThread(Worker):
         scope = self._scope()
         results = Results(db, scope)
         # A reply settles nothing until an analysis has taken it in.
-        analysed = (meta.get(db, meta.ANALYSED) or {}).get("revision") == meta.get(db, meta.REVISION, 0)
+        analysed = (meta.get(db, meta.GROUPED) or {}).get("revision") == meta.get(db, meta.REVISION, 0)
         owed = []
         for view in results.actionable():
             finding = results.findings[view.id]

@@ -34,6 +34,7 @@ class Event(NamedTuple):
     signals: frozenset[int] = frozenset()  # the turns that have just become signals
     live: bool = False  # they come from a file event, not from a backfill
     analysed: bool = False
+    findings: frozenset[str] | None = frozenset()  # those that the analysis changed; None if it may be any
 
 
 class Events:

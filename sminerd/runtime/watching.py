@@ -11,8 +11,9 @@ from sminerd.model.views import Progress
 from sminerd.pipeline.results import Results, Scope
 from sminerd.report import ranking
 from sminerd.runtime.daemon import Daemon, Reporter
+from sminerd.runtime.shared import Event
 from sminerd.runtime.worker import EndingError
-from sminerd.store import evidence
+from sminerd.store import evidence, findings
 from sminerd.store.database import Database
 
 _LOOK_UP_PERIOD = 1.0
@@ -45,10 +46,18 @@ def watch(daemon: Daemon, scope: Scope, send: Send, report: Reporter, is_over: C
                 raise EndingError
             with suppress(queue.Empty):
                 event = events.get(timeout=_LOOK_UP_PERIOD)
-                if event.analysed:
+                if event.analysed and _may_be_news(database, event, announced):
                     _send_news(database, send, scope, event.signals, announced)
                 else:
                     _send_signals(database, send, scope, event.signals, announced)
+
+
+def _may_be_news(database: Database, event: Event, announced: Collection[str]) -> bool:
+    """Reading the findings costs more than most analyses do, and few of those change an unannounced one."""
+    if event.findings is None:
+        return True
+    with database.peek() as db:
+        return any(one.proposal for one in findings.load(db, event.findings.difference(announced)).values())
 
 
 def _send_signals(

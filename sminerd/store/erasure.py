@@ -4,12 +4,13 @@ from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
 from sminerd.model.settings import DAY
-from sminerd.store import meta, rules
+from sminerd.store import meta, rules, stored_text
 from sminerd.store.database import Connection
 from sminerd.store.turns import OFFSET_BITS
 
 PRUNED_BEFORE = "pruned_before"
-_BY_TURN = ("messages", "verdicts", "signals", "repeats", "blocks", "members", "mentions", "exported")
+_READINGS = ("marks", "passages", "ungrouped")
+_BY_TURN = ("messages", "verdicts", "signals", "repeats", "blocks", "members", "mentions", "exported", *_READINGS)
 
 
 class Erased(NamedTuple):
@@ -116,6 +117,7 @@ def forget(
     db.execute(f"UPDATE signals SET action = '', next_action = '', context = '' {mixed}")
     db.execute(f"UPDATE blocks SET workaround = '' {mixed}")
     rules.erase_wording(db, turns)
+    stored_text.drop_kept_work(db)  # a reading may hold the message before it, and a backtest any call
     _delete_doomed(db, _BY_TURN)
     db.execute("DELETE FROM places WHERE covers(repo, cwd)")
     db.execute("DELETE FROM activity WHERE covers(repo, repo)")

@@ -40,16 +40,30 @@ def occurrences(db: Connection, roots: Sequence[str] = (), only: Iterable[int] |
     return [_occurrence(*row) for row in rows]
 
 
-def by_finding(db: Connection, roots: Sequence[str] = ()) -> dict[str, list[Occurrence]]:
+def by_finding(
+    db: Connection, roots: Sequence[str] = (), only: Iterable[str] | None = None
+) -> dict[str, list[Occurrence]]:
     """Each finding's evidence, oldest first."""
+    among = "1" if only is None else "finding IN (SELECT value FROM json_each(?))"
     found: dict[str, list[Occurrence]] = {}
     for row in db.execute(
         f"""SELECT sentence, finding, {_FOUND} FROM all_evidence AS found
             JOIN members ON members.turn = found.turn AND active CROSS JOIN shown ON shown.id = found.turn
-            WHERE {_under(db, roots)} ORDER BY time, found.turn"""
+            WHERE {among} AND {_under(db, roots)} ORDER BY time, found.turn""",
+        () if only is None else (listed(only),),
     ):
         found.setdefault(row[1], []).append(_occurrence(*row))
     return found
+
+
+def sizes(db: Connection, names: Iterable[str]) -> dict[str, int]:
+    """How much evidence each of these findings has."""
+    rows = db.execute(
+        """SELECT finding, count(*) FROM members WHERE active AND finding IN (SELECT value FROM json_each(?))
+           AND (turn IN (SELECT turn FROM signals) OR turn IN (SELECT turn FROM repeats)) GROUP BY 1""",
+        (listed(names),),
+    )
+    return dict(rows)
 
 
 def _occurrence(sentence: str, findings: str | None, turn: int, kind: str, time: float, *rest: Any) -> Occurrence:
@@ -68,19 +82,6 @@ def findings_beyond(db: Connection, agents: Sequence[str]) -> set[str]:
         (listed(agents),),
     )
     return {finding for (finding,) in rows}
-
-
-def anticipated(db: Connection, repeats: Iterable[int]) -> dict[int, Evidence]:
-    """All evidence by its turn, as it will be once these turns have replaced the stored repeats."""
-    kind = SignalKind.REPEATED_INSTRUCTION
-    found = {one.evidence.turn: one.evidence for one in occurrences(db) if one.evidence.kind is not kind}
-    for turn, time, text, action, then, *scene in db.execute(
-        f"""SELECT id, time, text, action, next_action, {SCENE} FROM messages CROSS JOIN shown ON id = turn
-            WHERE turn IN (SELECT value FROM json_each(?))""",
-        (listed(repeats),),
-    ):
-        found[turn] = Evidence(turn, kind, as_scene(scene), time, text, "", unpacked(action), unpacked(then))
-    return found
 
 
 def blocks(db: Connection, since: float, roots: Sequence[str], repo: str) -> list[tuple[HookBlock, str]]:

@@ -5,15 +5,18 @@ from typing import Any
 
 import msgspec
 
+from sminerd.model.analysis import Proposed
 from sminerd.model.audit import FIX_KEY
 from sminerd.model.distilled import ModelFix
 from sminerd.model.errors import NotFoundError, UsageError
-from sminerd.model.findings import Analysis, Finding, Grouping
+from sminerd.model.findings import Finding, Grouping
+from sminerd.model.remedies import Proposal
 from sminerd.model.signals import Member
 from sminerd.store import meta
 from sminerd.store.database import Connection
 
 _JSON_COLUMNS = ("choice", "proposal", "escalation", "record", "draft", "fix")
+_FOLLOWS_EVIDENCE = f"NOT frozen AND key NOT LIKE '{FIX_KEY}%'"  # any other proposal is being adopted, or the audit's
 _AMONG = "id IN (SELECT value FROM json_each(?))"
 
 
@@ -65,30 +68,93 @@ def excluded(db: Connection) -> set[str]:
     return {name for (name,) in rows}
 
 
-def members(db: Connection) -> dict[str, list[Member]]:
+def members(db: Connection, only: Iterable[str] | None = None) -> dict[str, list[Member]]:
     """What each finding holds, or held last."""
     found: dict[str, list[Member]] = {}
-    for turn, finding, sentence in db.execute("SELECT turn, finding, sentence FROM members"):
+    where, values = _of_findings(only)
+    for turn, finding, sentence in db.execute(f"SELECT turn, finding, sentence FROM members WHERE {where}", values):
         found.setdefault(finding, []).append(Member(turn, sentence))
     return found
 
 
-def save_analysis(db: Connection, analysis: Analysis) -> None:
-    """Analysis never changes a status, or a proposal that is frozen."""
-    _save_clusters(db, analysis.grouping)
-    _save_members(db, analysis.grouping)
-    _save_column(db, "proposal", analysis.proposals, f"NOT frozen AND key NOT LIKE '{FIX_KEY}%'")
-    _save_column(db, "escalation", analysis.escalations)
-    _save_column(db, "record", analysis.records)
+def _of_findings(only: Iterable[str] | None) -> tuple[str, tuple[str, ...]]:
+    """A condition on `members`, with its parameters."""
+    return ("1", ()) if only is None else ("finding IN (SELECT value FROM json_each(?))", (meta.listed(only),))
+
+
+def held_by(db: Connection, names: Iterable[str]) -> dict[str, list[Member]]:
+    """What each of these findings holds now."""
+    found: dict[str, list[Member]] = {}
+    where, values = _of_findings(names)
+    for turn, name, said in db.execute(f"SELECT turn, finding, sentence FROM members WHERE active AND {where}", values):
+        found.setdefault(name, []).append(Member(turn, said))
+    return found
+
+
+def holding(db: Connection, turns: Iterable[int]) -> list[tuple[str, Member]]:
+    """Each finding that one of these turns is in, or was in last, with that member."""
+    query = "SELECT finding, turn, sentence FROM members WHERE turn IN (SELECT value FROM json_each(?))"
+    return [(name, Member(turn, said)) for name, turn, said in db.execute(query, (meta.listed(turns),))]
+
+
+def held_elsewhere(db: Connection, turns: Iterable[int], names: Iterable[str]) -> set[int]:
+    """Those of these turns that a finding other than these holds."""
+    where, values = _of_findings(names)
+    query = f"SELECT turn FROM members WHERE active AND NOT {where} AND turn IN (SELECT value FROM json_each(?))"
+    return {turn for (turn,) in db.execute(query, (*values, meta.listed(turns)))}
+
+
+def ids(db: Connection) -> set[str]:
+    return {name for (name,) in db.execute("SELECT id FROM findings")}
+
+
+def with_keys(db: Connection, keys: Iterable[str]) -> set[str]:
+    """The findings of these keys, and those that they were merged into."""
+    query = "SELECT id, merged_into FROM findings WHERE key IN (SELECT value FROM json_each(?))"
+    return {name for row in db.execute(query, (meta.listed(keys),)) for name in row if name}
+
+
+def save_grouping(db: Connection, grouping: Grouping, only: Iterable[str] | None) -> None:
+    """It takes the place of these findings' members, or of all. Grouping never changes a status."""
+    _save_clusters(db, grouping)
+    _save_members(db, grouping, only)
+
+
+def save_proposals(db: Connection, proposals: Mapping[str, Proposal]) -> None:
+    _save_column(db, "proposal", proposals, _FOLLOWS_EVIDENCE)
+
+
+def save_all_proposed(db: Connection, proposed: Proposed) -> None:
+    """What isn't in it, and isn't wanted, is taken away."""
+    save_proposals(db, proposed.proposals)
+    _clear_column(db, "proposal", proposed.wanted, _FOLLOWS_EVIDENCE)
+    for column, records in (("escalation", proposed.escalations), ("record", proposed.records)):
+        _save_column(db, column, records)
+        _clear_column(db, column, records)
+    db.executemany(
+        "INSERT INTO bases VALUES (?1, ?2) ON CONFLICT DO UPDATE SET basis = ?2 WHERE basis != ?2",
+        proposed.bases.items(),
+    )
+    drop_bases(db, bases(db).keys() - proposed.bases.keys())
+
+
+def bases(db: Connection) -> dict[str, bytes]:
+    return dict(db.execute("SELECT finding, basis FROM bases"))
+
+
+def drop_bases(db: Connection, only: Iterable[str] | None = None) -> None:
+    """Have these findings' proposals and backtests made again, or all."""
+    where, values = _of_findings(only)
+    db.execute(f"DELETE FROM bases WHERE {where}", values)
 
 
 def _save_clusters(db: Connection, grouping: Grouping) -> None:
     db.executemany(
-        """INSERT INTO findings (id, key, title, standing, notified) VALUES (?1, ?2, ?3, ?4,
-               coalesce((SELECT notified FROM findings WHERE id = ?5), 0))
-           ON CONFLICT DO UPDATE SET title = ?3, standing = ?4, merged_into = NULL
-           WHERE title != ?3 OR standing != ?4 OR merged_into NOT NULL""",
-        [(one.id, one.key, one.title, one.standing, one.parent) for one in grouping.clusters],
+        """INSERT INTO findings (id, key, title, standing, by_model, notified) VALUES (?1, ?2, ?3, ?4, ?5,
+               coalesce((SELECT notified FROM findings WHERE id = ?6), 0))
+           ON CONFLICT DO UPDATE SET title = ?3, standing = ?4, by_model = ?5, merged_into = NULL
+           WHERE (title, standing, by_model) != (?3, ?4, ?5) OR merged_into NOT NULL""",
+        [(one.id, one.key, one.title, one.standing, one.by_model, one.parent) for one in grouping.clusters],
     )
     for old, new in grouping.merged.items():
         _merge(db, old, new)
@@ -109,28 +175,35 @@ def _merge(db: Connection, old: str, new: str) -> None:
     )
 
 
-def _save_members(db: Connection, grouping: Grouping) -> None:
+def _save_members(db: Connection, grouping: Grouping, only: Iterable[str] | None) -> None:
     rows = {(turn, cluster.id, words) for cluster in grouping.clusters for turn, words in cluster.members.items()}
-    stored = set(db.execute("SELECT turn, finding, sentence FROM members WHERE active"))
+    where, values = _of_findings(only)
+    stored = set(db.execute(f"SELECT turn, finding, sentence FROM members WHERE active AND {where}", values))
     db.executemany("UPDATE members SET active = 0 WHERE turn = ? AND finding = ?", [row[:2] for row in stored - rows])
     db.executemany("INSERT OR REPLACE INTO members VALUES (?, ?, ?, 1)", rows - stored)
-    if stored != rows:  # a turn remembers an earlier finding only while it is in none
-        db.execute("DELETE FROM members WHERE NOT active AND turn IN (SELECT turn FROM members WHERE active)")
+    db.executemany(  # a turn remembers an earlier finding only while it is in none
+        "DELETE FROM members WHERE turn = ?1 AND NOT active AND (SELECT max(active) FROM members WHERE turn = ?1)",
+        {row[:1] for row in stored ^ rows},
+    )
 
 
 def _save_column(db: Connection, column: str, records: Mapping[str, Any], where: str = "1") -> None:
-    stale = f"UPDATE findings SET {column} = NULL WHERE {column} NOT NULL AND NOT {_AMONG} AND {where}"
-    db.execute(stale, (meta.listed(records),))
     db.executemany(
         f"UPDATE findings SET {column} = ?2 WHERE id = ?1 AND {column} IS NOT ?2 AND {where}",
         [(name, _json(record)) for name, record in records.items()],
     )
 
 
+def _clear_column(db: Connection, column: str, but: Iterable[str], where: str = "1") -> None:
+    query = f"UPDATE findings SET {column} = NULL WHERE {column} NOT NULL AND NOT {_AMONG} AND {where}"
+    db.execute(query, (meta.listed(but),))
+
+
 def decide(db: Connection, finding: Finding) -> None:
     """Store what the user has decided or chosen."""
     if not finding.frozen and db.execute("SELECT frozen FROM findings WHERE id = ?", (finding.id,)).fetchone()[0]:
-        meta.bump(db, meta.REVISION)  # its proposal has to follow the evidence and the files again
+        meta.bump(db, meta.REVISION, meta.CONTAINED)  # its proposal has to follow the evidence and the files again
+    drop_bases(db, [finding.id])
     db.execute(
         """UPDATE findings SET status = ?, decided_at = ?, reason = ?, choice = ?, proposal = ?, frozen = ?, seen = 1
            WHERE id = ?""",
@@ -149,7 +222,7 @@ def decide(db: Connection, finding: Finding) -> None:
 
 def save_fix(db: Connection, name: str, fix: ModelFix) -> None:
     db.execute("UPDATE findings SET fix = ? WHERE id = ? AND NOT frozen", (_json(fix), name))
-    meta.bump(db, meta.REVISION, meta.PRECIOUS)
+    meta.bump(db, meta.REVISION, meta.CONTAINED, meta.PRECIOUS)
 
 
 def add(db: Connection, finding: Finding) -> None:
@@ -159,7 +232,7 @@ def add(db: Connection, finding: Finding) -> None:
            VALUES (?, '', ?, ?, ?, 1, 1)""",
         (finding.id, finding.title, _json(finding.choice), finding.added_for),
     )
-    meta.bump(db, meta.REVISION, meta.DECISIONS, meta.PRECIOUS)
+    meta.bump(db, meta.REVISION, meta.CONTAINED, meta.DECISIONS, meta.PRECIOUS)
 
 
 def join(db: Connection, survivor: str, others: Iterable[str]) -> None:

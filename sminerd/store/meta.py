@@ -3,10 +3,13 @@
 import json
 from typing import Any
 
+from sminerd.model.analysis import Counters
 from sminerd.store.database import Connection
 
-ANALYSED = "analysed"  # what the stored findings were made from
+GROUPED = "grouped"  # what the stored findings were made from
+ANALYSED = "analysed"  # what their proposals were made from
 REVISION = "revision"  # counts changes to what an analysis reads
+CONTAINED = "contained"  # counts those of them that need no full pass; any other is an upheaval
 DECISIONS = "decisions"  # counts the user's decisions: an analysis that ran meanwhile is thrown away
 PRECIOUS = "precious"  # counts changes that transcripts can't give back, so that a backup follows them
 
@@ -26,6 +29,11 @@ def put(db: Connection, key: str, value: Any) -> None:
 def bump(db: Connection, *keys: str) -> None:
     for key in keys:
         put(db, key, get(db, key, 0) + 1)
+
+
+def counters(db: Connection) -> Counters:
+    revision = get(db, REVISION, 0)
+    return Counters(revision, revision - get(db, CONTAINED, 0), get(db, DECISIONS, 0))
 
 
 def listed(values: Any) -> str:

@@ -9,14 +9,15 @@ from sminerd.store import meta
 from sminerd.store.database import Connection
 
 _AMONG = "IN (SELECT value FROM json_each(?))"
+_NOT_RETRACTED = "turn NOT IN (SELECT turn FROM verdicts WHERE source = 'label' AND NOT lasting)"
 
 
 def load(db: Connection) -> dict[int, KnownRule]:
     """By id, with only the mentions that still count: none that is excluded, or that the user labelled not lasting."""
     mentions: dict[int, list[Mention]] = {}
     for rule, turn, quote, standing, confidence in db.execute(
-        """SELECT rule, turn, quote, standing, confidence FROM mentions CROSS JOIN shown ON shown.id = turn
-           WHERE turn NOT IN (SELECT turn FROM verdicts WHERE source = 'label' AND NOT lasting) ORDER BY time, turn"""
+        f"""SELECT rule, turn, quote, standing, confidence FROM mentions CROSS JOIN shown ON shown.id = turn
+           WHERE {_NOT_RETRACTED} ORDER BY time, turn"""
     ):
         mentions.setdefault(rule, []).append(Mention(turn, quote, bool(standing), confidence))
     # A rule's wording may come from any of its messages, so one that is excluded takes the wording with it.
@@ -28,6 +29,12 @@ def load(db: Connection) -> dict[int, KnownRule]:
         for rule, text, state in db.execute("SELECT id, text, state FROM rules ORDER BY id")
         if (said := mentions.get(rule))
     }
+
+
+def mentioned(db: Connection, turns: Iterable[int]) -> set[int]:
+    """Those of these messages that have a mention that still counts."""
+    query = f"SELECT turn FROM mentions WHERE turn {_AMONG} AND {_NOT_RETRACTED}"
+    return {turn for (turn,) in db.execute(query, (meta.listed(turns),))}
 
 
 def worded(db: Connection, text: str) -> int | None:

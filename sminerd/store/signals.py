@@ -53,10 +53,31 @@ def save_blocks(db: Connection, turns: Iterable[int], blocks: Iterable[HookBlock
     return _sync(db, "blocks", list(map(_row, blocks)), _AMONG, listed(turns))[0]
 
 
-def save_repeats(db: Connection, repeats: Mapping[int, bool]) -> set[int]:
-    """Replace them all. Gives the new repeated instructions."""
-    changed, _ = _sync(db, "repeats", list(repeats.items()), "1")
+def save_repeats(db: Connection, repeats: Mapping[int, bool], turns: Iterable[int] | None) -> set[int]:
+    """Replace those among these turns, or all. Gives the new repeated instructions."""
+    scope = ("1",) if turns is None else (_AMONG, listed(turns))
+    changed, _ = _sync(db, "repeats", list(repeats.items()), *scope)
     return {turn for turn in changed if repeats.get(turn)}
+
+
+def repeats(db: Connection, turns: Iterable[int]) -> dict[int, bool]:
+    rows = db.execute(f"SELECT turn, recurs FROM repeats WHERE {_AMONG}", (listed(turns),))
+    return {turn: bool(recurs) for turn, recurs in rows}
+
+
+def sharing_a_key(db: Connection, turns: Iterable[int]) -> set[int]:
+    """All signals that have the key of one of these."""
+    query = f"SELECT turn FROM signals WHERE key != '' AND key IN (SELECT key FROM signals WHERE {_AMONG})"
+    return {turn for (turn,) in db.execute(query, (listed(turns),))}
+
+
+def messages_of(db: Connection, sessions: Iterable[str]) -> set[int]:
+    rows = db.execute(
+        """SELECT turns.id FROM scenes CROSS JOIN turns INDEXED BY turns_typed ON scene = scenes.id
+           WHERE kind = 'message' AND session IN (SELECT value FROM json_each(?))""",
+        (listed(sessions),),
+    )
+    return {turn for (turn,) in rows}
 
 
 def statements(db: Connection, only: Iterable[int] | None = None) -> list[Statement]:

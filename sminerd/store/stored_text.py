@@ -1,6 +1,6 @@
 """Knows which columns hold text from a transcript or from the user, and rewrites that text where it lies.
 
-A test fails for a column that is in neither `HOLDS_TEXT` nor `HOLDS_NO_TEXT`, so a new one can't be forgotten.
+A test fails for a column that is in none of the tables below, so a new one can't be forgotten.
 """
 
 import json
@@ -8,6 +8,7 @@ from collections.abc import Callable
 from typing import Any
 
 from sminerd.model.turns import TurnKind
+from sminerd.store import meta
 from sminerd.store.database import Connection
 
 Clean = Callable[[str], str]
@@ -79,11 +80,14 @@ HOLDS_TEXT: dict[str, dict[str, Callable[[str, Clean], str]]] = {
     "verdicts": {"rule": _plain, "condition": _plain},
 }
 HAS_ITS_OWN_FUNCTION = {"turns": "text name detail", "files": "state"}
+# Text in forms that can't be rewritten. These tables only save work, so they are emptied instead.
+IS_DROPPED = {"bases": "basis", "marks": "", "passages": "terms record", "terms": "term"}
 # Ids, paths, digests and fixed words. A receipt holds the bytes of the user's own files, which `undo` needs exactly.
 HOLDS_NO_TEXT = {
     "activity": "repo",
     "artifacts": "finding path",
     "audits": "repo inputs",
+    "bases": "finding",
     "blocks": "guard",
     "conflicts": "line repo",
     "files": "key path stream digest agent",
@@ -127,8 +131,16 @@ def save_turns(db: Connection, changed: list[ChangedTurn]) -> None:
     db.executemany("UPDATE turns SET text = ?, name = ?, detail = ? WHERE position = ? AND id = ?", changed)
 
 
+def drop_kept_work(db: Connection) -> None:
+    meta.put(db, meta.GROUPED, None)  # so that a full pass follows
+    for table in IS_DROPPED:
+        if _columns(db, table):
+            db.execute(f"DELETE FROM {table}")
+
+
 def clean_the_rest(db: Connection, clean: Clean, clean_state: CleanState) -> None:
     """Rewrite all text but the turns'. A database of an older format lacks some of the columns."""
+    drop_kept_work(db)
     for table, columns in HOLDS_TEXT.items():
         for column in columns.keys() & _columns(db, table):
             stored = db.execute(f"SELECT DISTINCT {column} FROM {table} WHERE {column} != ''").fetchall()

@@ -62,9 +62,16 @@ def in_force(db: Connection, only: Iterable[int] | None = None) -> dict[int, Ver
     return ruling
 
 
-def read_by_model(db: Connection) -> set[int]:
+def retracted(db: Connection, only: Iterable[int] | None = None) -> set[int]:
+    """The messages that the user labelled not lasting."""
+    return {one.turn for one in load(db, only) if one.source is Source.LABEL and not one.lasting}
+
+
+def read_by_model(db: Connection, only: Iterable[int] | None = None) -> set[int]:
     """The messages that a language model has been asked about, or need not be."""
-    return {turn for (turn,) in db.execute("SELECT turn FROM verdicts WHERE source != 'label'")}
+    among = "1" if only is None else "turn IN (SELECT value FROM json_each(?))"
+    query = f"SELECT turn FROM verdicts WHERE source != 'label' AND {among}"
+    return {turn for (turn,) in db.execute(query, () if only is None else (meta.listed(only),))}
 
 
 def answered(db: Connection) -> set[int]:

@@ -2,6 +2,7 @@
 
 Of real transcripts' bytes about 1% is typed text, a third is `toolUseResult`, a fifth is progress lines and an eighth
 is tool results. A session has about 600 KB, 45 calls and 4 typed messages. No two made-up messages are alike.
+A lean history has the same turns without the bytes that sminer passes over, for measuring what comes after reading.
 """
 
 import random
@@ -16,7 +17,8 @@ _USAGE = {"input_tokens": 3, "cache_read_input_tokens": 48_211, "output_tokens":
 
 
 class Author:
-    def __init__(self, seed):
+    def __init__(self, seed, *, lean=False):
+        self.lean = lean
         self.chance = random.Random(seed)
         syllables = [consonant + vowel for consonant in "bdfgklmnprstvz" for vowel in "aeiou"]
         self.words = ["".join(self.chance.choices(syllables, k=3)) for _ in range(8_000)]
@@ -37,6 +39,8 @@ class Author:
         return " ".join(sentence() for _ in range(self.chance.choice([1, 1, 1, 2, 3, 8])))
 
     def text(self, size):
+        if self.lean:
+            return "ok"
         size = min(int(self.chance.expovariate(1 / size)), len(self.code) // 2)
         start = self.chance.randrange(len(self.code) - size)
         return self.code[start : start + size]
@@ -44,8 +48,9 @@ class Author:
     def work(self, session):
         """One call, with the lines that come with it."""
         path, pick = f"{self.word()}/{self.word()}.go", self.chance.random()
-        thinking = {"type": "thinking", "thinking": self.text(300), "signature": "s" * 700}
-        session.line("assistant", message={"model": "claude", "content": [thinking], "usage": _USAGE})
+        if not self.lean:
+            thinking = {"type": "thinking", "thinking": self.text(300), "signature": "s" * 700}
+            session.line("assistant", message={"model": "claude", "content": [thinking], "usage": _USAGE})
         if pick < 0.4:
             session.bash(f"cd {self.word()} && go test ./{self.word()}/... -run {self.word()} | tail", self.text(900))
         elif pick < 0.75:
@@ -53,6 +58,8 @@ class Author:
         else:
             original = self.text(9_000)
             session.edit(path, original[:200], self.text(400), original)
+        if self.lean:
+            return
         for _ in range(2):
             session.line(
                 "progress", data={"type": "hook_progress", "output": self.text(800), "hookEvent": "PostToolUse"}
@@ -72,8 +79,8 @@ class Author:
         return session
 
 
-def generate(root, sessions, seed=0):
-    author, history = Author(seed), History(root, "/work")
+def generate(root, sessions, seed=0, *, lean=False):
+    author, history = Author(seed, lean=lean), History(root, "/work")
     for _ in range(sessions):
         author.session(history)
     return Path(root)

@@ -116,7 +116,7 @@ def test_every_column_is_known_to_hold_text_or_not(tmp_path):
     columns = """SELECT t.name, c.name FROM sqlite_master t, pragma_table_info(t.name) c
                  WHERE t.type = 'table' AND t.name NOT LIKE 'sqlite%' AND c.type NOT IN ('INTEGER', 'REAL')"""
     known = [(table, column) for table, names in stored_text.HOLDS_TEXT.items() for column in names]
-    for listing in (stored_text.HAS_ITS_OWN_FUNCTION, stored_text.HOLDS_NO_TEXT):
+    for listing in (stored_text.HAS_ITS_OWN_FUNCTION, stored_text.IS_DROPPED, stored_text.HOLDS_NO_TEXT):
         known += [(table, column) for table, names in listing.items() for column in names.split()]
     assert sorted(known) == sorted(query(tmp_path / "new.db", columns)), "list the column in store/stored_text.py"
 

@@ -75,6 +75,7 @@ CREATE VIEW all_signals AS SELECT * FROM all_evidence WHERE is_signal;
 _FINDINGS = """
 ALTER TABLE findings ADD COLUMN fix TEXT;
 ALTER TABLE findings ADD COLUMN standing INTEGER NOT NULL DEFAULT 0;
+ALTER TABLE findings ADD COLUMN by_model INTEGER NOT NULL DEFAULT 0;
 ALTER TABLE findings ADD COLUMN added_for TEXT;
 ALTER TABLE findings ADD COLUMN joined INTEGER NOT NULL DEFAULT 0;
 
@@ -86,6 +87,7 @@ CREATE TABLE members (
 ) WITHOUT ROWID;
 INSERT INTO members SELECT * FROM old_members;
 DROP TABLE old_members;
+CREATE INDEX members_finding ON members (finding);
 
 -- When each line of an instruction file was first seen, by its digest.
 CREATE TABLE first_seen (line INTEGER PRIMARY KEY, time REAL NOT NULL);
@@ -120,4 +122,32 @@ _AUDITS = """
 CREATE TABLE audits (repo TEXT PRIMARY KEY, audit TEXT NOT NULL, inputs TEXT NOT NULL);
 """
 
-SCRIPT = _AUDITS + _AGENTS + _REPEATS + _FINDINGS + _DISTILL
+_KEPT_WORK = """
+-- The turns whose message or signal has changed since grouping last ran, each with the revision that changed it.
+CREATE TABLE ungrouped (turn INTEGER PRIMARY KEY, revision INTEGER NOT NULL);
+CREATE INDEX signals_key ON signals (key) WHERE key != '';
+
+-- The rest only saves work, and a full pass makes it all again. First each message's reading: see KeptReadings.
+CREATE TABLE marks (mark INTEGER NOT NULL, turn INTEGER NOT NULL, PRIMARY KEY (mark, turn)) WITHOUT ROWID;
+CREATE INDEX marks_turn ON marks (turn);
+CREATE TABLE passages (
+    id INTEGER PRIMARY KEY, turn INTEGER NOT NULL, cluster INTEGER NOT NULL, terms TEXT NOT NULL, record BLOB NOT NULL
+);
+CREATE INDEX passages_turn ON passages (turn);
+CREATE INDEX passages_cluster ON passages (cluster);
+
+-- The passages by each of their terms.
+CREATE TABLE terms (term TEXT NOT NULL, passage INTEGER NOT NULL, weight INTEGER NOT NULL, PRIMARY KEY (term, passage))
+    WITHOUT ROWID;
+CREATE TRIGGER passage_added AFTER INSERT ON passages BEGIN
+    INSERT INTO terms SELECT key, new.id, value FROM json_each(new.terms);
+END;
+CREATE TRIGGER passage_deleted AFTER DELETE ON passages BEGIN
+    DELETE FROM terms WHERE passage = old.id AND term IN (SELECT key FROM json_each(old.terms));
+END;
+
+-- What each finding's proposal and backtest were made from.
+CREATE TABLE bases (finding TEXT PRIMARY KEY, basis BLOB NOT NULL);
+"""
+
+SCRIPT = _AUDITS + _AGENTS + _REPEATS + _FINDINGS + _DISTILL + _KEPT_WORK
