@@ -21,6 +21,7 @@ if TYPE_CHECKING:
 
 _START_SECONDS = 60
 _HELLO_SECONDS = 15
+_INTERRUPTED_SECONDS = 3  # after Ctrl-C, a daemon that doesn't answer this soon is left to end by itself
 _REPLY_SECONDS = 1_000  # long work sends progress, so this much silence means that the daemon is stuck
 
 
@@ -114,13 +115,14 @@ class Connection:
         """The last client of a temporary daemon waits for it to end, so that nothing stays behind."""
         with self._socket, suppress(SminerError, OSError):
             if self.temporary and self._say_goodbye():
+                self._socket.settimeout(_START_SECONDS)
                 self._socket.recv(1)
                 if self._started:
                     self._started.wait()
 
     def _say_goodbye(self) -> bool:
-        self._socket.settimeout(_START_SECONDS)
-        self._socket.sendall(protocol.pack({"method": "daemon.goodbye"}))  # which also ends a request in progress
+        self._socket.settimeout(_INTERRUPTED_SECONDS if self._busy else _START_SECONDS)
+        self._socket.sendall(protocol.pack({"method": protocol.GOODBYE}))
         with suppress(protocol.FrameError):
             while frame := protocol.receive(self._socket.recv, protocol.MAX_REPLY):
                 if isinstance(result := frame.get("result"), dict) and "ending" in result:

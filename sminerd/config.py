@@ -12,7 +12,7 @@ from sminerd.model.classifier import ApiKey
 from sminerd.model.consent import Agreed
 from sminerd.model.errors import UsageError
 from sminerd.model.settings import Settings, seconds
-from sminerd.paths import DataDir, claude_dir, codex_dir, config_file, decode_saved, gemini_dir
+from sminerd.paths import DataDir, claude_dir, codex_dir, config_file, decode_saved, gemini_dir, require_utf8
 
 _SWITCHES = dict.fromkeys(("1", "true", "yes", "on"), True) | dict.fromkeys(("0", "false", "no", "off"), False)
 _CLIENTS_OWN = ("window", "min_count", "offline", "distill.")  # they travel with a request, or no daemon needs them
@@ -43,11 +43,21 @@ def variable(key: str) -> str:
 
 def load(flags: Mapping[str, Any] | None = None) -> Settings:
     """The settings in force. `flags` holds the keys that the command line set."""
-    return _build({key: setting.value for key, setting in explain(flags).items()})
+    settings = _build({key: setting.value for key, setting in explain(flags).items()})
+    folders = [("claude-code", root, "`roots`") for root in settings.roots]
+    folders += [("codex", str(codex_dir()), "CODEX_HOME"), ("gemini", str(gemini_dir()), "GEMINI_CLI_HOME")]
+    for agent, folder, setting in folders:
+        if agent in settings.agents:  # or else its sessions would go unread, with nothing said
+            require_utf8(os.path.realpath(folder), "a folder of transcripts", f"set {setting} to another")
+    return settings
 
 
 def explain(flags: Mapping[str, Any] | None = None) -> dict[str, Setting]:
     """Every key's value, with where it comes from."""
+    require_utf8(Path.home(), "the home folder", "set HOME to another")
+    require_utf8(DataDir().root, "the data directory", "set XDG_DATA_HOME to another")
+    require_utf8(config_file(), "the config file", "set XDG_CONFIG_HOME to another")
+    require_utf8(claude_dir(), "Claude Code's folder", "set CLAUDE_CONFIG_DIR to another")
     found = {key: Setting(value, "default") for key, value in DEFAULTS.items()}
     found["roots"] = Setting((str(claude_dir() / "projects"),), "default")
     if os.path.lexists(DataDir().key):

@@ -93,6 +93,17 @@ def is_within(path: str, folder: str) -> bool:
     return path.startswith(folder) and path[len(folder) : len(folder) + 1] in ("", "/", "\\")
 
 
+def is_utf8(path: str) -> bool:
+    """Python gives each other byte of a path as half a surrogate pair, which SQLite and JSON can't hold."""
+    return not any("\ud800" <= character <= "\udfff" for character in path)
+
+
+def require_utf8(path: Path | str, what: str, or_else: str) -> None:
+    if not is_utf8(str(path)):
+        shown = os.fsencode(path).decode(errors="backslashreplace")
+        raise UsageError(f"The path of {what} isn't UTF-8: {shown}.", f"Rename that folder, or {or_else}.")
+
+
 def file_state(path: str) -> str:
     """A value that changes when the file or folder does; empty if there is none."""
     try:
@@ -106,7 +117,11 @@ def repository_argument(path: str) -> str:
     """A path from the command line, made absolute. A history that was recorded on Windows has Windows paths."""
     if not path.strip():  # as from a shell variable that isn't set; it must not mean the current folder
         raise UsageError("--repo is empty.", "Give the repository's path, or . for this one.")
-    return path if PureWindowsPath(path).drive else os.path.normpath(Path(path).expanduser().absolute())
+    if PureWindowsPath(path).drive:
+        return path
+    absolute = os.path.normpath(Path(path).expanduser().absolute())
+    require_utf8(absolute, "that repository", "leave out --repo")
+    return absolute
 
 
 def decode_saved(data: bytes, errors: str = "strict") -> str:

@@ -10,6 +10,7 @@ import msgspec
 MAX_REQUEST = 16 << 20
 MAX_REPLY = 512 << 20
 ENDING = "ending"  # the error code of a daemon that is going away: connect again and repeat the request
+GOODBYE = "daemon.goodbye"  # the method of a client that leaves. It also ends the client's request in progress
 _HEADER = struct.Struct(">I")
 
 

@@ -10,7 +10,7 @@ from sminerd.paths import DataDir
 
 
 def source(manager: Manager | None, lines: int, *, follow: bool) -> list[str]:
-    """The command that prints the log; empty if there is none. Without a service, it is the temporary daemons'."""
+    """The command that prints the log; empty if there is none. Without a journal, it is the daemon's own file."""
     if manager and (journal := manager.journal(lines, follow=follow)):
         return journal
     log = DataDir().log

@@ -55,7 +55,7 @@ class Manager(ABC):
         """Delete the service, which has been stopped. This works with no manager, too."""
 
     def journal(self, lines: int, *, follow: bool) -> list[str]:
-        """The command that prints the service's log; empty if the daemon keeps its own."""
+        """The command that prints the service's log; empty if there is only the daemon's own file."""
         return []
 
     def template(self) -> bytes:

@@ -2,7 +2,6 @@
 
 import re
 import shlex
-import shutil
 from pathlib import Path
 
 from sminerctl.service.launch import Launch
@@ -11,6 +10,7 @@ from sminerd.paths import config_file
 
 UNIT = "sminerd.service"
 _SYSTEMCTL = ("systemctl", "--user")
+_JOURNALCTL = ("journalctl", "--user", "--unit", UNIT, "--no-pager", "--quiet", "--output=cat")
 
 
 class Systemd(Manager):
@@ -70,8 +70,11 @@ class Systemd(Manager):
         attempt(*_SYSTEMCTL, "reset-failed", UNIT)
 
     def journal(self, lines: int, *, follow: bool) -> list[str]:
-        command = ["journalctl", "--user", "--unit", UNIT, "--no-pager", "--output=cat", f"--lines={lines}"]
-        return [*command, *(["--follow"] if follow else [])] if shutil.which(command[0]) else []
+        """Empty where the journal isn't kept on disk: a user then can't read any of it."""
+        last = attempt(*_JOURNALCTL, "--lines=1")
+        if last.returncode or not last.stdout.strip():
+            return []
+        return [*_JOURNALCTL, f"--lines={lines}", *(["--follow"] if follow else [])]
 
 
 def _quoted(word: str) -> str:

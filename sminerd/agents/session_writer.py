@@ -18,7 +18,6 @@ from sminerd.model.actions import EDITING, ActionKind
 from sminerd.model.turns import MESSAGE_LIMIT, Channel, Manner, Scene, Turn, TurnKind
 from sminerd.paths import is_within
 
-SHELL_ESCAPE = "!"  # stands as the command's name where the person ran a shell command themselves
 _MAX_UNKNOWN_TYPES = 50
 
 

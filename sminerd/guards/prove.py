@@ -1,9 +1,11 @@
 """From findings to guards that have earned their place on the user's own history."""
 
 from collections.abc import Sequence
+from functools import partial
 
 from msgspec.structs import replace
 
+from sminerd import skips
 from sminerd.guards import backtest, validate
 from sminerd.guards.backtest import Trial
 from sminerd.guards.kinds import branch, command, flag, path, reminder, replacement
@@ -12,6 +14,7 @@ from sminerd.guards.verdict import Proof, verdict
 from sminerd.model.cases import Case, History
 from sminerd.model.guards import Guard
 from sminerd.model.signals import SignalKind
+from sminerd.model.skips import Stage
 
 __all__ = ["Proof", "prove"]
 
@@ -23,15 +26,25 @@ _FROM_THE_USER = (SignalKind.CORRECTION, SignalKind.INTERRUPT, SignalKind.REWIND
 
 def prove(cases: Sequence[Case], history: History) -> dict[str, Proof]:
     """By finding id, the outcome for each case from which a guard could be derived, or for which a model wrote one."""
+    trials: dict[str, list[Trial]] = {}
+    proofs: dict[str, list[Proof]] = {}
+    for tried, proven in skips.in_halves_if_it_fails(Stage.BACKTEST, partial(_try, history), cases, lambda one: one.id):
+        trials |= tried
+        proofs |= proven
+    best = _without_twins({finding: min(rivals, key=_rank) for finding, rivals in proofs.items() if rivals}, trials)
+    for case in cases:
+        if case.id not in trials:
+            best[case.id] = Proof(note="No hook: sminer failed to backtest one. `sminerctl status` says more.")
+        elif case.drafted and (fault := validate.fault(case.drafted)) and not best.get(case.id, Proof()).guard:
+            best[case.id] = Proof(note=f"The model's guard was refused: {fault}.")
+    return best
+
+
+def _try(history: History, cases: Sequence[Case]) -> tuple[dict[str, list[Trial]], dict[str, list[Proof]]]:
     trials = {case.id: [Trial(case, candidate) for candidate in candidates(case)] for case in cases}
     if every := [trial for tried in trials.values() for trial in tried]:
         backtest.run(every, history)
-    proofs = {finding: [verdict(trial) for trial in tried if _is_real(trial)] for finding, tried in trials.items()}
-    best = _without_twins({finding: min(rivals, key=_rank) for finding, rivals in proofs.items() if rivals}, trials)
-    for case in cases:
-        if case.drafted and (fault := validate.fault(case.drafted)) and not best.get(case.id, Proof()).guard:
-            best[case.id] = Proof(note=f"The model's guard was refused: {fault}.")
-    return best
+    return trials, {finding: [verdict(one) for one in tried if _is_real(one)] for finding, tried in trials.items()}
 
 
 def _without_twins(proofs: dict[str, Proof], trials: dict[str, list[Trial]]) -> dict[str, Proof]:

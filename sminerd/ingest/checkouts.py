@@ -6,6 +6,8 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
+from sminerd.paths import is_utf8
+
 SCRATCH = ("/tmp", "/private/tmp", "/var/folders", "/private/var/folders")
 _OTHER_VERSION_CONTROL = (".jj", ".hg", ".sl", ".svn", ".bzr", ".pijul", ".fslckout")
 # What marks the top of a project that has no version control. The first kind wins, since an agent loads it.
@@ -25,6 +27,8 @@ def project_of(folder: str, remembered: str | None = None) -> Project | None:
     `remembered` is what was found for the folder earlier. It holds once the disk no longer tells.
     """
     found = _on_disk(Path(folder))
+    if found and not all(map(is_utf8, (found.root, *found.aliases))):  # reached by a link; the name can't be stored
+        found = found._replace(aliases=tuple(filter(is_utf8, found.aliases))) if is_utf8(found.root) else None
     if not remembered or (found and found.is_versioned and os.path.lexists(folder)):
         return found
     is_dotfiles = Path.home().resolve().is_relative_to(remembered)  # as sminer 1.0 took them for a project

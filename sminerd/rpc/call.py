@@ -1,17 +1,21 @@
 """One request in progress, as a method sees it."""
 
+import io
 import select
 import socket
 import time
+from contextlib import suppress
 from typing import Any
 
 from sminerd import __version__, protocol
+from sminerd.model.errors import SminerError
 from sminerd.model.requests import Query
 from sminerd.model.views import Progress
 from sminerd.pipeline.results import Scope
 from sminerd.runtime.daemon import Daemon
 
 _PROGRESS_PERIOD = 0.2
+_PEEK = 256  # bytes; a goodbye is far shorter
 
 
 class ClientGoneError(Exception):
@@ -37,7 +41,16 @@ class Call:
         """Show that the request is under way. This is also how a method learns that its client has left."""
         if time.monotonic() - self._reported >= _PROGRESS_PERIOD:
             self._reported = time.monotonic()
+            if self._client_said_goodbye():
+                raise SminerError("The request was called off.", "Repeat it.")
             self.send(progress=progress)
+
+    def _client_said_goodbye(self) -> bool:
+        """As it does on Ctrl-C. The frame is left for the server to answer."""
+        with suppress(OSError, protocol.FrameError):
+            waiting = self._connection.recv(_PEEK, socket.MSG_PEEK) if self.client_has_spoken() else b""
+            return (protocol.receive(io.BytesIO(waiting).read, _PEEK) or {}).get("method") == protocol.GOODBYE
+        return False
 
     def client_has_spoken(self) -> bool:
         """True once the client has sent anything more, or has closed its end."""

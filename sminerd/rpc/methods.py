@@ -6,11 +6,12 @@ from typing import Any, get_type_hints
 
 import msgspec
 
+from sminerd import protocol
 from sminerd.model.errors import UsageError
 from sminerd.rpc import adoption, classifying, control, curating, distilling, labelling, reading
 from sminerd.rpc.call import Call
 
-GOODBYE = "daemon.goodbye"  # the server's own, as it is about the connection
+GOODBYE = protocol.GOODBYE  # the server's own, as it is about the connection
 
 # Each takes the call and a `request`, whose annotation says how the parameters are read.
 METHODS: dict[str, Callable[[Call, Any], object]] = {

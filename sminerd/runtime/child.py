@@ -1,6 +1,7 @@
 """A short-lived child process, as its parent sees it. Heavy work and heavy imports happen there."""
 
 import errno
+import logging
 import os
 import select
 import subprocess
@@ -16,6 +17,8 @@ from sminerd import protocol, skips
 from sminerd.model.errors import SminerError, error_for
 from sminerd.runtime.child_main import CORRUPT, NO_SPACE, Reply
 from sminerd.store.database import CorruptError
+
+log = logging.getLogger(__name__)
 
 _Result = TypeVar("_Result")
 _SILENCE = 15  # seconds without a heartbeat, after which a child counts as hung
@@ -74,13 +77,15 @@ class Child:
             self.kill()
             how = "hung" if isinstance(error, TimeoutError) else "died"
             raise ChildError(f"The child process for {job!r} {how}.", _HINT) from None
+        skips.add(reply.skips)
+        for level, message in reply.logged:
+            log.log(level, "%s", message)
         if reply.code == CORRUPT:
             raise CorruptError(reply.message)
         if reply.code == NO_SPACE:
             raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
         if reply.code:
             raise error_for(reply.code, reply.message, reply.hint)
-        skips.add(reply.skips)
         return reply
 
     def _send(self, data: bytes) -> None:

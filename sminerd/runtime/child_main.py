@@ -50,6 +50,16 @@ class Reply(Struct):
     hint: str = ""
     skips: list[Skip] = []
     is_part: bool = False  # of a generator's result; more replies follow
+    logged: list[tuple[int, str]] = []  # levels and messages, for the daemon's log
+
+
+class _Logged(logging.Handler):
+    def __init__(self) -> None:
+        super().__init__()
+        self.lines: list[tuple[int, str]] = []
+
+    def emit(self, record: logging.LogRecord) -> None:
+        self.lines.append((record.levelno, self.format(record).encode(errors="replace").decode()))
 
 
 def _answer(body: bytes) -> Iterator[Reply]:
@@ -61,7 +71,7 @@ def _answer(body: bytes) -> Iterator[Reply]:
         if isinstance(result, GeneratorType):
             yield from (Reply(Raw(msgspec.msgpack.encode(part)), is_part=True) for part in result)
             result = None
-        yield Reply(Raw(msgspec.msgpack.encode(result)), skips=skips.take())
+        yield Reply(Raw(msgspec.msgpack.encode(result)))
     except Exception as error:
         yield _failure(name, error)
 
@@ -110,10 +120,13 @@ def main() -> None:
     requests: queue.SimpleQueue[bytes] = queue.SimpleQueue()
     threading.Thread(target=_listen, args=(requests,), daemon=True).start()
     threading.Thread(target=_beat, args=(pipe, lock), daemon=True).start()
+    logged = _Logged()
+    logging.getLogger("sminerd").addHandler(logged)
     for job in sys.argv[1:]:
         importlib.import_module(JOBS[job])
     while True:
         for reply in _answer(requests.get()):
+            reply.skips, reply.logged, logged.lines = skips.take(), logged.lines, []
             _send(pipe, lock, msgspec.msgpack.encode(reply))
 
 

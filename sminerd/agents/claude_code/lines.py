@@ -13,9 +13,9 @@ CONVERSATION = frozenset({"user", "assistant", "system", "attachment", "queue-op
 BOOKKEEPING = frozenset(
     """agent-color agent-name agent-setting ai-title api-request api-request-blob api-request-route api-request-shape
     atis-latch attribution-snapshot bridge-session call-started content-replacement cost-state custom-title
-    data-flow-incomplete data-flow-records derived-from ended-by-model file-history-delta file-history-snapshot
-    frame-link isolation-latch last-prompt memory-mode mode permission-mode pr-link progress relocated summary tag
-    task-summary tools-used worktree-state""".split()  # noqa: SIM905
+    data-flow-incomplete data-flow-records derived-from dev-mods ended-by-model file-history-delta file-history-snapshot
+    frame-link history-suppression isolation-latch last-prompt memory-mode mode permission-mode pr-link progress
+    relocated summary tag task-summary tools-used worktree-state""".split()  # noqa: SIM905
 )
 MAX_NESTING = 200
 _EMPTY = Raw(b"null")

@@ -6,8 +6,9 @@ from sminerd.agents.opencode import calls
 from sminerd.agents.opencode.sessions import Batch, Layout, Position, SessionHeader, StoredMessage
 from sminerd.agents.record_parser import SessionParser
 from sminerd.agents.records import Record, at, first_text, list_at, number_at, text_at
-from sminerd.agents.session_writer import SHELL_ESCAPE, SessionWriter
+from sminerd.agents.session_writer import SessionWriter
 from sminerd.agents.turn_parts import timestamp_of
+from sminerd.model.turns import SHELL_ESCAPE
 
 _ROOM = 4_096  # offsets for each message, so that its turns fit before those of the next
 _BOOKKEEPING = frozenset(
