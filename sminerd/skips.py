@@ -51,6 +51,14 @@ def in_halves_if_it_fails(
     return [result for half in halves for result in in_halves_if_it_fails(stage, work, half, subject)]
 
 
+def without_what_fails(
+    stage: Stage, work: Callable[[Sequence[_Item]], _Result], items: Sequence[_Item], subject: Callable[[_Item], object]
+) -> _Result:
+    """For work in which the items bear on each other: its result on all those that it doesn't fail on."""
+    tried = in_halves_if_it_fails(stage, lambda part: (part, work(part)), items, subject)
+    return tried[0][1] if len(tried) == 1 else work([item for part, _ in tried for item in part])
+
+
 def note(stage: Stage, subject: object, error: Exception) -> str:
     """Count a skip, and give its cause. Raises the error instead if it is no fault of the subject's."""
     if _stops_everything(error):

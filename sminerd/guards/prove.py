@@ -1,7 +1,6 @@
 """From findings to guards that have earned their place on the user's own history."""
 
 from collections.abc import Sequence
-from functools import partial
 
 from msgspec.structs import replace
 
@@ -26,25 +25,19 @@ _FROM_THE_USER = (SignalKind.CORRECTION, SignalKind.INTERRUPT, SignalKind.REWIND
 
 def prove(cases: Sequence[Case], history: History) -> dict[str, Proof]:
     """By finding id, the outcome for each case from which a guard could be derived, or for which a model wrote one."""
-    trials: dict[str, list[Trial]] = {}
-    proofs: dict[str, list[Proof]] = {}
-    for tried, proven in skips.in_halves_if_it_fails(Stage.BACKTEST, partial(_try, history), cases, lambda one: one.id):
-        trials |= tried
-        proofs |= proven
-    best = _without_twins({finding: min(rivals, key=_rank) for finding, rivals in proofs.items() if rivals}, trials)
-    for case in cases:
-        if case.id not in trials:
-            best[case.id] = Proof(note="No hook: sminer failed to backtest one. `sminerctl status` says more.")
-        elif case.drafted and (fault := validate.fault(case.drafted)) and not best.get(case.id, Proof()).guard:
-            best[case.id] = Proof(note=f"The model's guard was refused: {fault}.")
-    return best
+    return skips.without_what_fails(Stage.BACKTEST, lambda some: _prove(some, history), cases, lambda case: case.id)
 
 
-def _try(history: History, cases: Sequence[Case]) -> tuple[dict[str, list[Trial]], dict[str, list[Proof]]]:
+def _prove(cases: Sequence[Case], history: History) -> dict[str, Proof]:
     trials = {case.id: [Trial(case, candidate) for candidate in candidates(case)] for case in cases}
     if every := [trial for tried in trials.values() for trial in tried]:
         backtest.run(every, history)
-    return trials, {finding: [verdict(one) for one in tried if _is_real(one)] for finding, tried in trials.items()}
+    proofs = {finding: [verdict(trial) for trial in tried if _is_real(trial)] for finding, tried in trials.items()}
+    best = _without_twins({finding: min(rivals, key=_rank) for finding, rivals in proofs.items() if rivals}, trials)
+    for case in cases:
+        if case.drafted and (fault := validate.fault(case.drafted)) and not best.get(case.id, Proof()).guard:
+            best[case.id] = Proof(note=f"The model's guard was refused: {fault}.")
+    return best
 
 
 def _without_twins(proofs: dict[str, Proof], trials: dict[str, list[Trial]]) -> dict[str, Proof]:

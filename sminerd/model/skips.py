@@ -21,7 +21,8 @@ class Stage(StrEnum):
     PROPOSE = "propose"
     BACKTEST = "backtest"
     AUDIT = "audit"
-    DISTILL = "distill"
+    PLAN = "plan"
+    CHECK = "check"
     UPKEEP = "upkeep"
 
 
@@ -44,7 +45,8 @@ _WORK = {
     Stage.PROPOSE: ("propose a fix for", "finding", "findings"),
     Stage.BACKTEST: ("backtest", "guard", "guards"),
     Stage.AUDIT: ("make", "check of the audit", "checks of the audit"),
-    Stage.DISTILL: ("prepare", "item for distill", "items for distill"),
+    Stage.PLAN: ("write distill's prompt for", "message, rule or finding", "messages, rules or findings"),
+    Stage.CHECK: ("check", "answer of a language model", "answers of a language model"),
     Stage.UPKEEP: ("do", "nightly backup and pruning", "nightly backups and prunings"),
 }
 _CURE = (

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
+from sminerd import skips
 from sminerd.agents.setup import Setup
 from sminerd.guards.prove import prove
 from sminerd.instructions.defuse import defuse_body, defuse_for_skill, defuse_item, plain
@@ -17,6 +18,7 @@ from sminerd.model.cases import Case, History
 from sminerd.model.distilled import FixForm, ModelFix, Needless
 from sminerd.model.remedies import AddLine, Audience, Operation, Proposal, RemedyKind, ReplaceLine, WriteFile
 from sminerd.model.setup import WHY_NOT_LOADED, Loading
+from sminerd.model.skips import Stage
 from sminerd.remedy.audience import audience_of, scope_notes
 from sminerd.remedy.propose import Prover, propose
 from sminerd.remedy.skills import why_not_in, with_front_matter
@@ -33,6 +35,7 @@ _WHY_NONE = {
 }
 LOADS_WHEN_NEEDED = (Loading.ALWAYS, Loading.ON_PATHS, Loading.IF_APPROVED)
 _SURE_OF_WORDING = 0.65  # below this, a reviewer wanted about half of a model's fixes changed
+_FAILED = "sminer failed to work out a fix for this. `sminerctl status` says more."
 _DOUBTFUL = "You may not want it in the model's words. Read the fix closely in `review`."
 _OVERTAKEN = "Your instruction files have changed since this was written. `sminerctl distill` writes it again."
 
@@ -52,7 +55,14 @@ def is_overtaken(fix: ModelFix, targets: Targets) -> bool:
 
 
 def propose_all(cases: Sequence[Case], history: History, setup: Setup, prover: Prover = prove) -> dict[str, Proposal]:
-    """By finding. Those with no fix from a model, or one that doesn't suit the user's choice, go the local way."""
+    """By finding. One that sminer fails on gets no fix, and a note that says so."""
+    work = partial(_propose_all, history=history, setup=setup, prover=prover)
+    made = skips.without_what_fails(Stage.PROPOSE, work, cases, lambda case: case.id)
+    return {case.id: Proposal(RemedyKind.NONE, plain(case.title), notes=(_FAILED,)) for case in cases} | made
+
+
+def _propose_all(cases: Sequence[Case], history: History, setup: Setup, prover: Prover) -> dict[str, Proposal]:
+    """Those with no fix from a model, or one that doesn't suit the user's choice, go the local way."""
     targets = cache(partial(Targets, setup))
     written: dict[str, Proposal] = {}
     drafts: dict[str, str] = {}  # by finding, why the model's wording is only a draft

@@ -130,10 +130,15 @@ class ApiCalls:
             if self._runtime.ended.is_set():
                 raise EndingError from None
             answer = Answer(CallOutcome.UNAVAILABLE, error.message)
-        if answer.outcome is CallOutcome.UNUSABLE:
-            take(None)
-        elif answer.outcome is CallOutcome.ANSWERED and not take(answer.text):
-            answer = replace(answer, outcome=CallOutcome.UNUSABLE, text="the answer failed validation")
+        try:
+            if answer.outcome is CallOutcome.UNUSABLE:
+                take(None)
+            elif answer.outcome is CallOutcome.ANSWERED and not take(answer.text):
+                answer = replace(answer, outcome=CallOutcome.UNUSABLE, text="the answer failed validation")
+        except EndingError:
+            raise
+        except SminerError as error:  # rest as after any error, or the same answer would be bought again and again
+            answer = replace(answer, outcome=CallOutcome.UNAVAILABLE, text=error.message)
         with self._runtime.db.write() as db:
             classifier.spend(db, today(), 0, answer.input_tokens, answer.output_tokens)
             meta.put(db, _BACKOFF, msgspec.to_builtins(backoff(db, self._runtime).after(answer, time.time())))
