@@ -11,7 +11,7 @@ _SPACE = re.compile(r"[ \t\r\n]*")
 _DECODER = json.JSONDecoder()
 
 
-class _Child(NamedTuple):
+class _Span(NamedTuple):
     """A member of an object, or an element of an array, by its place in the text."""
 
     key: str
@@ -83,7 +83,7 @@ def _append(text: str, container: int, key: str | None, value: Any) -> str:
     return text[: container + 1] + item + newline + _margin(text, container) + text[_skip(text, container + 1) :]
 
 
-def _remove(text: str, container: int, child: _Child) -> str:
+def _remove(text: str, container: int, child: _Span) -> str:
     children = _children(text, container)
     at = children.index(child)
     if at:
@@ -93,12 +93,12 @@ def _remove(text: str, container: int, child: _Child) -> str:
     return text[: container + 1] + text[_skip(text, child.end) :]
 
 
-def _member(text: str, container: int, key: str) -> _Child | None:
+def _member(text: str, container: int, key: str) -> _Span | None:
     """Of a repeated key, the last is the one that counts."""
     return next((child for child in reversed(_children(text, container)) if child.key == key), None)
 
 
-def _children(text: str, container: int) -> list[_Child]:
+def _children(text: str, container: int) -> list[_Span]:
     """The text is known to be valid JSON."""
     children = []
     at = _skip(text, container + 1)
@@ -108,7 +108,7 @@ def _children(text: str, container: int) -> list[_Child]:
             key, after_key = _DECODER.raw_decode(text, at)
             value = _skip(text, _skip(text, after_key) + 1)
         end = _DECODER.raw_decode(text, value)[1]
-        children.append(_Child(key, at, value, end))
+        children.append(_Span(key, at, value, end))
         at = _skip(text, end)
         if text[at] == ",":
             at = _skip(text, at + 1)

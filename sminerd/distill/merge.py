@@ -19,7 +19,7 @@ _COMPANIONS = 3
 _ROOM_FOR_FAULT = 200
 
 
-class _Group(Struct):
+class _GroupEntry(Struct):
     rules: list[str | int]
     text: str = ""
 
@@ -79,7 +79,7 @@ class MergeWork(Work):
         fault = ""
         for entry in as_object(answer, "groups")["groups"]:
             try:
-                merged = self._merged(read_as(entry, _Group), taken)
+                merged = self._merged(read_as(entry, _GroupEntry), taken)
             except UnusableError as error:
                 fault = str(error)
                 continue
@@ -89,7 +89,7 @@ class MergeWork(Work):
             return Checked(merges=tuple(merges), faults=dict.fromkeys(subjects, fault))
         return Checked(merges=tuple(merges), compared=tuple(map(int, subjects)))
 
-    def _merged(self, group: _Group, taken: set[int]) -> MergedRules:
+    def _merged(self, group: _GroupEntry, taken: set[int]) -> MergedRules:
         """A rule that is named twice stays in its first group."""
         names = dict.fromkeys(str(name).strip().upper().removeprefix("R") for name in group.rules)
         if not names or not names.keys() <= self._rules.keys():

@@ -34,12 +34,12 @@ _BARE = 12  # bytes, in a single word: "commit", "yes", "继续"
 _NUMBERING = len('"n": 000, \n')
 
 
-class _NewRule(Struct):
+class _NewRuleEntry(Struct):
     name: str
     text: str
 
 
-class _Rule(Struct):
+class _MentionEntry(Struct):
     rule: str
     quote: str
     standing: bool = False
@@ -50,9 +50,9 @@ class _Numbered(Struct):
     n: int
 
 
-class _Entry(_Numbered):
+class _MessageEntry(_Numbered):
     pushback: bool = False
-    rules: list[_Rule] = []
+    rules: list[_MentionEntry] = []
 
 
 def is_bare(said: Statement) -> bool:
@@ -165,7 +165,7 @@ class ReadWork(Work):
         names: dict[str, int | str | UnusableError] = {}
         for entry in new_rules if isinstance(new_rules, list) else ():
             with suppress(UnusableError):
-                rule = read_as(entry, _NewRule)
+                rule = read_as(entry, _NewRuleEntry)
                 try:
                     names[rule.name.casefold()] = self.terms.redact(source.check_sentence(rule.text))
                 except UnusableError as error:
@@ -175,7 +175,7 @@ class ReadWork(Work):
     def _reading(
         self, said: Statement, entries: Sequence[Any], names: Mapping[str, int | str | UnusableError]
     ) -> MessageReading:
-        given = [read_as(entry, _Entry) for entry in entries]
+        given = [read_as(entry, _MessageEntry) for entry in entries]
         rules = []
         for one in (rule for entry in given for rule in entry.rules):
             rule = names.get(one.rule.strip().casefold()) or UnusableError(

@@ -46,7 +46,7 @@ class HistoryScore(Struct, frozen=True):
     findings: tuple[GradedFinding, ...]
 
 
-class _Match(NamedTuple):
+class _SignalWithRow(NamedTuple):
     signal: MinedSignal
     row: int | None  # the place of its message among the labels
 
@@ -85,12 +85,14 @@ def _has_words(signal: MinedSignal) -> bool:
     return is_typed and not signal.excerpt.startswith("(interrupted)")
 
 
-def _match(labels: Sequence[HistoryLabel], signals: Iterable[MinedSignal]) -> list[_Match]:
+def _match(labels: Sequence[HistoryLabel], signals: Iterable[MinedSignal]) -> list[_SignalWithRow]:
     """By time, or else by words: a queued message is logged once when it is typed, and again when it is sent."""
     at_time = {label.timestamp: row for row, label in enumerate(labels)}
     opening_with = {(label.session, _opening(label.message)): row for row, label in enumerate(labels)}
     return [
-        _Match(signal, at_time.get(signal.timestamp, opening_with.get((signal.session, _opening(signal.excerpt)))))
+        _SignalWithRow(
+            signal, at_time.get(signal.timestamp, opening_with.get((signal.session, _opening(signal.excerpt))))
+        )
         for signal in signals
     ]
 
@@ -100,7 +102,7 @@ def _opening(text: str) -> str:
 
 
 def _grade(
-    labels: Sequence[HistoryLabel], findings: Sequence[MinedFinding], matches: Sequence[_Match]
+    labels: Sequence[HistoryLabel], findings: Sequence[MinedFinding], matches: Sequence[_SignalWithRow]
 ) -> list[GradedFinding]:
     """The findings made of words, in order. A second finding for one rule is noise."""
     graded = []

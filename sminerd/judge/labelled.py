@@ -35,7 +35,7 @@ class Pair(Struct, frozen=True):
     same: bool  # both state one rule
 
 
-class _LabelRow(Struct, frozen=True):
+class _LabelAsWritten(Struct, frozen=True):
     message: str
     correction: bool | None
     durable: bool | None = None
@@ -50,7 +50,7 @@ class _LabelRow(Struct, frozen=True):
     session: str | None = None
 
 
-class _PairRow(Struct, frozen=True):
+class _PairAsWritten(Struct, frozen=True):
     a: str
     b: str
     same: bool | None
@@ -60,7 +60,7 @@ def parse_labels(data: bytes, name: str) -> list[Labelled]:
     """The labelled rows of a JSON Lines file. `name` is what an error calls the file."""
     return [
         Labelled(_message(row), row.correction, row.durable, row.history or "", row.session or "")
-        for row in parse_rows(data, name, _LabelRow, _LABEL_EXAMPLE)
+        for row in parse_rows(data, name, _LabelAsWritten, _LABEL_EXAMPLE)
         if row.correction is not None
     ]
 
@@ -68,11 +68,13 @@ def parse_labels(data: bytes, name: str) -> list[Labelled]:
 def parse_pairs(data: bytes, name: str) -> list[Pair]:
     """The labelled pairs of a JSON Lines file. `name` is what an error calls the file."""
     return [
-        Pair(row.a, row.b, row.same) for row in parse_rows(data, name, _PairRow, _PAIR_EXAMPLE) if row.same is not None
+        Pair(row.a, row.b, row.same)
+        for row in parse_rows(data, name, _PairAsWritten, _PAIR_EXAMPLE)
+        if row.same is not None
     ]
 
 
-def _message(row: _LabelRow) -> Message:
+def _message(row: _LabelAsWritten) -> Message:
     action, assistant = row.action or "", row.assistant or ""
     if action.startswith(_SAID):
         action, assistant = "", assistant or action.removeprefix(_SAID).strip()

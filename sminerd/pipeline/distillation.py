@@ -34,7 +34,7 @@ _FAULTS_NAMED = 5
 _SAID_ONCE = 3 * MAX_ONCE  # rules below min-count that are written for; many turn out to need nothing
 
 
-class _Backlog:
+class _Steps:
     """The work of each step, for one request."""
 
     def __init__(self, db: Connection, settings: Settings, request: NextTasks) -> None:
@@ -52,7 +52,7 @@ class _Backlog:
         terms = Terms(self._request.max_characters, self._redact, tasks.refusals(self._db, step))
         return {Step.READ: self._reading, Step.MERGE: self._merging, Step.WRITE: self._writing}[step](terms)
 
-    def steps(self) -> list[Step]:
+    def allowed(self) -> list[Step]:
         return [Step.READ, Step.MERGE] if self._request.messages_only else list(Step)
 
     def _reading(self, terms: Terms) -> Work:
@@ -97,19 +97,19 @@ class _Backlog:
 def plan_tasks(job: TasksJob) -> TaskPlan:
     """The tasks of the first step that has any."""
     with snapshot(Path(job.database)) as db:
-        backlog = _Backlog(db, job.settings, job.request)
+        steps = _Steps(db, job.settings, job.request)
         reserved = [task for task in tasks.handed_out(db).values() if abs(job.now - task.time) < _RESERVED]
         planned: list[PlannedTask] = []
         given_up = messages = 0
-        for step in backlog.steps():
-            work = backlog.work(step)
+        for step in steps.allowed():
+            work = steps.work(step)
             waiting = [subject for subject in work.waiting if work.tries(subject) < MAX_TRIES]
             given_up += len(work.waiting) - len(waiting)
             messages += len(waiting) if step is Step.READ else 0
             if planned := list(_tasks(work, waiting, [task for task in reserved if task.step is step])):
                 break
         totals = Tasks(len(planned), (), sum(len(one.task.prompt) for one in planned), given_up, messages)
-        return TaskPlan(tuple(planned[: job.request.limit]), totals, backlog.settled, meta.get(db, meta.DECISIONS, 0))
+        return TaskPlan(tuple(planned[: job.request.limit]), totals, steps.settled, meta.get(db, meta.DECISIONS, 0))
 
 
 def _tasks(work: Work, waiting: Sequence[str], reserved: Sequence[HandedOut]) -> Iterator[PlannedTask]:
@@ -128,13 +128,13 @@ def _tasks(work: Work, waiting: Sequence[str], reserved: Sequence[HandedOut]) ->
 
 def check_answers(job: AnswersJob) -> list[CheckedAnswer]:
     with snapshot(Path(job.database)) as db:
-        backlog = _Backlog(db, job.settings, NextTasks(window="all"))
+        steps = _Steps(db, job.settings, NextTasks(window="all"))
         waiting = tasks.handed_out(db)
         works: dict[Step, Work] = {}
         results = []
         for answer in job.answers:
             if task := waiting.pop(answer.id, None):
-                works[task.step] = works.get(task.step) or backlog.work(task.step)
+                works[task.step] = works.get(task.step) or steps.work(task.step)
                 results.append(_checked(works[task.step], task, answer.answer))
             else:
                 results.append(CheckedAnswer(None, reason="No such task waits: it may have been answered already."))

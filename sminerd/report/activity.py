@@ -26,7 +26,7 @@ def guardrails(blocks: Iterable[tuple[HookBlock, str]], findings: Mapping[str, F
     return tuple(sorted(rails, key=lambda rail: (-rail.count, rail.hook)))
 
 
-class _Hook(NamedTuple):
+class _HookName(NamedTuple):
     event: str
     tool: str
     name: str  # its script, or else its reason; empty if it gave neither
@@ -36,11 +36,11 @@ class _Hook(NamedTuple):
         return self.event, self.name
 
 
-def _parts(hook: str) -> _Hook:
+def _parts(hook: str) -> _HookName:
     """`hook` is as in `PreToolUse:Edit no-lockfiles.sh`."""
     moment, _, name = hook.partition(" ")
     event, _, tool = moment.partition(":")
-    return _Hook(event, tool, name)
+    return _HookName(event, tool, name)
 
 
 def _row(name: str, fired: Sequence[tuple[HookBlock, str]], findings: Mapping[str, Finding]) -> Guardrail:
