@@ -2,12 +2,13 @@
 
 from collections import Counter
 from collections.abc import Callable, Collection, Mapping, Sequence
+from math import ceil
 from statistics import median
 
 from sminerd.distill.work import CUT, ending, opening
 from sminerd.model.actions import ActionKind
 from sminerd.model.cases import Case, Evidence, History
-from sminerd.model.turns import Turn, TurnKind
+from sminerd.model.turns import SHELL_ESCAPE, WENT_WRONG, Turn, TurnKind
 from sminerd.remedy.track_record import day
 from sminerd.shell.names import head
 
@@ -16,7 +17,6 @@ _AROUND = 130  # characters of a message on each side of its quote
 _TERSE = 140  # characters: a shorter message is shown with what it answered
 _CALLS = 60  # after a message, that are taken to be in answer to it
 _COMMANDS = 10  # shown for one finding
-_WENT_WRONG = (TurnKind.FAILURE, TurnKind.REJECTION, TurnKind.DENIAL, TurnKind.BLOCK)
 
 
 class Doings:
@@ -29,10 +29,10 @@ class Doings:
         self.said_before: dict[int, str] = {}  # by message: the end of the agent's text
         self.ran_after: dict[int, list[str]] = {}  # by message: the command lines that then went well
         for turns in history.streams(repos):
-            failed = {turn.ref for turn in turns if turn.kind in _WENT_WRONG}
+            failed = {turn.ref for turn in turns if turn.kind in WENT_WRONG}
             for at, turn in enumerate(turns):
                 is_skill = turn.kind is TurnKind.CALL and turn.action.kind is ActionKind.OTHER and turn.text in skills
-                if is_skill or (turn.kind is TurnKind.COMMAND and turn.name != "!"):
+                if is_skill or (turn.kind is TurnKind.COMMAND and turn.name != SHELL_ESCAPE):
                     self.uses[turn.text if is_skill else turn.name] += 1
                 elif turn.kind is TurnKind.MESSAGE and turn.id in messages:
                     self.said_before[turn.id] = turn.detail
@@ -55,7 +55,8 @@ def describe(
     """The fields of a finding's line. With a `brevity` of 2 it has half the quotes and commands."""
     latest = max(_LATEST // brevity, 1)
     earlier = case.evidence[:-latest]
-    chosen = [*earlier[:: -(-len(earlier) // _EARLIER) or 1][: _EARLIER // brevity], *case.evidence[-latest:]]
+    spread_out = earlier[:: ceil(len(earlier) / _EARLIER) or 1]
+    chosen = [*spread_out[: _EARLIER // brevity], *case.evidence[-latest:]]
     return {
         "id": case.id,
         "rule": opening(redact(case.title), 400),

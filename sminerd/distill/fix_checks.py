@@ -21,8 +21,7 @@ from sminerd.model.setup import Document, Loading
 from sminerd.remedy.model_fixes import LOADS_WHEN_NEEDED
 from sminerd.remedy.targets import Targets
 
-_LONGEST = {FixForm.SKILL: 6_000}  # characters of text
-_LONGEST_LINE = 1_800
+_LONGEST_SKILL, _LONGEST_LINE = 6_000, 1_800  # characters of text
 _SKILL_NAME = re.compile(r"[a-z0-9]+(?:-[a-z0-9]+){0,6}")
 _SOMEONES_HOME = re.compile(r"(?<![\w.])/(?:home|Users)/\w|\b[A-Za-z]:\\Users\\")
 
@@ -80,7 +79,7 @@ class FixChecker:
         self._check_file(entry.fix, path)
         old, text = "", self._text(entry, path)
         if entry.fix is FixForm.EDIT:
-            line, text = self._edit(entry, path)
+            line, text = self._edit(entry, path, text)
             old = line.source
         quotes.with_more(old).check_orders(text)
         return replace(
@@ -107,7 +106,7 @@ class FixChecker:
         document = self._targets.document(other_path)
         if other is None or other.digest in self._edited or not document or document.loading is not Loading.ALWAYS:
             raise UnusableError("the line that is to stay isn't in force")
-        line, text = self._edit(as_edit, path)
+        line, text = self._edit(as_edit, path, self._text(as_edit, path) if entry.text else "")
         if line.digest == other.digest or self._redact(other.source) != other.source or not (text or line.is_whole):
             raise UnusableError("its lines can't be changed so")
         ShownText([line.source, other.source]).check_orders(text)
@@ -150,7 +149,7 @@ class FixChecker:
         if not (document.loading in LOADS_WHEN_NEEDED or (is_command and form in (FixForm.STEP, FixForm.EDIT))):
             raise UnusableError("its `file` doesn't load by itself")
 
-    def _edit(self, entry: FixEntry, path: Path) -> tuple[InstructionLine, str]:
+    def _edit(self, entry: FixEntry, path: Path, text: str) -> tuple[InstructionLine, str]:
         """The line that holds `old`, the nearest to its number, and its new text. `old` may be some of its rows."""
         old = letters(entry.old)
         fitting = [(line, around) for line in self._targets.lines(path) if old and (around := _around(old, line))]
@@ -160,7 +159,6 @@ class FixChecker:
         line, (before, after) = min(fitting, key=lambda found: abs(found[0].number - entry.line))
         if not self._may_edit(document, line):
             raise UnusableError("that line is closed, or another fix edits it: add a line instead")
-        text = self._text(entry, path) if entry.text else ""
         self._edited.add(line.digest)
         return line, "\n".join(filter(None, (*before, text, *after)))
 
@@ -179,7 +177,7 @@ class FixChecker:
         text = entry.text.replace("\r\n", "\n").strip("\n").rstrip()
         if entry.fix is FixForm.SKILL:
             text = re.sub(r"\A---\n.*?\n---\n+", "", text, flags=re.DOTALL)  # sminer writes the front matter
-        if not letters(text) or len(text) > _LONGEST.get(entry.fix, _LONGEST_LINE):
+        if not letters(text) or len(text) > (_LONGEST_SKILL if entry.fix is FixForm.SKILL else _LONGEST_LINE):
             raise UnusableError("its `text` was empty, or too long")
         if "[REDACTED" in text or self._redact(text) != text:
             raise UnusableError("its `text` held a secret, or the mark of one")

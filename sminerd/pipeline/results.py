@@ -66,9 +66,8 @@ class Results:
             for name, finding in self.findings.items()
             if name not in excluded and (name in self.occurrences or scope.repo in ("", finding.added_for))
         ]
-        in_scope = [
-            one for one in in_scope if one.status is not Status.OPEN or not one.is_audit_fix
-        ]  # `audit` has them
+        # An audit's fix is listed by `audit` until the user has decided on it.
+        in_scope = [one for one in in_scope if one.status is not Status.OPEN or not one.is_audit_fix]
         self.listed = {
             one.id for one in in_scope if ranking.is_listed(one, self.occurrences.get(one.id, ()), self.frame)
         }

@@ -15,9 +15,9 @@ class Spending(NamedTuple):
     output_tokens: int
 
 
-def judged(db: Connection, source: Source | None = None) -> set[int]:
-    """The turns that have a verdict, however unsure."""
-    return {turn for (turn,) in db.execute("SELECT turn FROM verdicts WHERE coalesce(?, source) = source", (source,))}
+def judged(db: Connection, source: Source) -> set[int]:
+    """The turns that have a verdict from this source, however unsure."""
+    return {turn for (turn,) in db.execute("SELECT turn FROM verdicts WHERE source = ?", (source,))}
 
 
 def spending(db: Connection, day: int) -> Spending:
