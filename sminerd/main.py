@@ -34,7 +34,7 @@ def _arguments() -> argparse.Namespace:
     # argparse, since click would add a tenth to the idle daemon's memory.
     parser = argparse.ArgumentParser(
         prog="sminerd",
-        description="Follow Claude Code's transcripts and find the friction that recurs. Runs in the foreground.",
+        description="Follow coding agents' transcripts and find the friction that recurs. Runs in the foreground.",
         epilog="Example: sminerd --root ~/.claude/projects --offline",
     )
     parser.add_argument("--root", action="append", metavar="DIR", help="a folder of transcripts; may be repeated")

@@ -26,9 +26,9 @@ class Operation(StrEnum):
     """What a fix does to its target. The JSON calls it `action`."""
 
     ADD = "add"
-    EDIT = "edit"  # only a language model proposes this
-    SUPERSEDE = "supersede"  # the user has chosen to replace a line
-    SPLIT = "split"  # only in fixes accepted with sminer 1.0
+    EDIT = "edit"  # a language model, or the audit, changes a line
+    SUPERSEDE = "supersede"  # a line gives way to another, by the user's choice or a model's
+    SPLIT = "split"  # a language model makes several lines of one
 
 
 Action = Operation  # the name under which programs written for sminer 1.0 import it
