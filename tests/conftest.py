@@ -75,6 +75,13 @@ def sminer(home, tmp_path):
 
 
 @pytest.fixture
+def client(sminer):
+    """A client in this process. It starts a temporary daemon."""
+    with sminer.client() as connected:
+        yield connected
+
+
+@pytest.fixture
 def stages(history, tmp_path):
     pipeline = Stages(history.root, tmp_path)
     yield pipeline

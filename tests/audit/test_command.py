@@ -15,12 +15,6 @@ KEY = "sk-ant-" + "a1B2" * 8
 
 
 @pytest.fixture
-def client(sminer):
-    with sminer.client() as client:
-        yield client
-
-
-@pytest.fixture
 def stale(project, history):
     project.commit({"CLAUDE.md": STALE, ".lint.yaml": ""})
     history.session()

@@ -8,12 +8,6 @@ RULE = "Never use floats for money."
 
 
 @pytest.fixture
-def client(sminer):
-    with sminer.client() as client:
-        yield client
-
-
-@pytest.fixture
 def twins(history, client):
     history.correct(3)
     history.correct(4, "No, never mock the database. Use the real Postgres container.")
@@ -61,7 +55,7 @@ def test_the_finding_that_was_decided_on_survives_a_merge(client, twins):
 def test_findings_of_actions_stay_merged(client, history):
     for command in ("go test ./...", "cargo test") * 3:
         history.session().fails(command).fails(command).fails(command)
-    first, second = (finding.id for finding in client.known_findings().findings or client.findings("all").findings)
+    first, second = (finding.id for finding in client.findings("all").findings)
     client.merge([first, second])
     history.session().fails("cargo test").fails("cargo test").fails("cargo test")
     assert [(finding.id, finding.count) for finding in client.findings("all").findings] == [(first, 7)]

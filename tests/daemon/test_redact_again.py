@@ -103,12 +103,13 @@ def test_a_new_pattern_reaches_what_is_stored_and_an_applied_fix_can_still_be_un
     assert (repo / "CLAUDE.md").read_text() == "# Shop\n"
 
 
-def test_a_pattern_that_matches_every_word_leaves_a_database_that_works(released, sminer):
+def test_a_pattern_that_matches_every_word_leaves_a_database_that_works(released, sminer, monkeypatch):
+    monkeypatch.setattr(redaction, "_FEW", 1_000)  # as in a history too small to tell that the pattern is a slip
     with closing(Database(released.database, released.backups)) as database:
         redaction.catch_up(database, released, [r"\w+"])
         with database.read() as db:
-            assert len(findings.load(db)) == 3
-    assert sorted(one["status"] for one in sminer.findings("--status", "all")).count("accepted") == 1
+            assert ["[REDACTED]" in one.title for one in findings.load(db).values()] == [True] * 3
+    assert len(sminer.findings("--status", "accepted")) == 1
 
 
 def test_every_column_is_known_to_hold_text_or_not(tmp_path):

@@ -2,16 +2,12 @@
 
 import json
 import shutil
-import subprocess
 
 import pytest
 
+from tests.support.layouts import git
+
 RULE = "Write table-driven tests without testify."
-
-
-def git(folder, *arguments):
-    identity = ["-c", "user.name=Dev", "-c", "user.email=dev@example.com"]
-    subprocess.run(["git", *identity, *map(str, arguments)], cwd=folder, check=True, capture_output=True)
 
 
 def commit(folder):

@@ -10,12 +10,6 @@ from tests.support.answerer import TESTIFY, Answerer, items
 DOCS, CHANGELOG = "Update the docs with each change.", "Add a line to the changelog."
 
 
-@pytest.fixture
-def client(sminer):
-    with sminer.client() as client:
-        yield client
-
-
 def say(history, *messages):
     """Each in a session of its own."""
     for message in messages:

@@ -24,11 +24,9 @@ FIXTURES = "- Keep fixtures small, and name them after what they hold."
 SKILL = {"name": "answer-review", "description": "Answer the review of a PR.", "arguments": "[PR number]"}
 
 
-@pytest.fixture
-def client(sminer, repo):
+@pytest.fixture(autouse=True)
+def instructions(repo):
     (repo / "CLAUDE.md").write_text(INSTRUCTIONS)
-    with sminer.client() as client:
-        yield client
 
 
 def writing(form="line", **fields):

@@ -78,6 +78,5 @@ def test_luck_seldom_gives_the_wrong_verdict(remaining, right, wrong):
         days = [day for day in range(56) if chance.random() < (0.25 if day < 28 else 0.25 * remaining)]
         if sum(day < 28 for day in days) >= 3:
             verdicts[trend(at(*days), working(range(56)), *at(27.5, 55.5)).verdict] += 1
-    print(verdicts)
     assert verdicts[wrong] < 50
     assert verdicts[right] > 500
