@@ -1,6 +1,6 @@
 """A child's jobs for `distill`: say which tasks wait, and check the answers to some. They only read the database."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from hashlib import blake2b
 from pathlib import Path
 from typing import Any
@@ -103,27 +103,31 @@ def plan_tasks(job: TasksJob) -> TaskPlan:
         given_up = messages = 0
         for step in steps.allowed():
             work = steps.work(step)
-            waiting = [subject for subject in work.waiting if work.tries(subject) < MAX_TRIES]
-            given_up += len(work.waiting) - len(waiting)
+            unanswered = work.waiting
+            waiting = [subject for subject in unanswered if work.tries(subject) < MAX_TRIES]
+            given_up += len(unanswered) - len(waiting)
             messages += len(waiting) if step is Step.READ else 0
-            if planned := list(_tasks(work, waiting, [task for task in reserved if task.step is step])):
+            prompt_for = (lambda _: "") if job.count_only else work.prompt
+            if planned := list(_tasks(work, waiting, [task for task in reserved if task.step is step], prompt_for)):
                 break
         totals = Tasks(len(planned), (), sum(len(one.task.prompt) for one in planned), given_up, messages)
         return TaskPlan(tuple(planned[: job.request.limit]), totals, steps.settled, meta.get(db, meta.DECISIONS, 0))
 
 
-def _tasks(work: Work, waiting: Sequence[str], reserved: Sequence[HandedOut]) -> Iterator[PlannedTask]:
+def _tasks(
+    work: Work, waiting: Sequence[str], reserved: Sequence[HandedOut], prompt_for: Callable[[Sequence[str]], str]
+) -> Iterator[PlannedTask]:
     left = dict.fromkeys(waiting)
     for task in reserved:
         held = set(task.subjects).intersection(waiting)
-        if held and held <= left.keys() and len(prompt := work.prompt(task.subjects)) <= work.terms.max_characters:
+        if held and held <= left.keys() and len(prompt := prompt_for(task.subjects)) <= work.terms.max_characters:
             left = {subject: None for subject in left if subject not in held}
             yield PlannedTask(Task(task.id, work.step, prompt, work.schema), task.subjects)
     is_one_at_a_time = work.step is Step.MERGE and len(left) < len(waiting)
     for subjects in work.batches(list(left)) if left and not is_one_at_a_time else ():
         seed = " ".join(f"{subject}:{work.tries(subject)}" for subject in subjects)
         name = f"{work.step}-{blake2b(seed.encode(), digest_size=4).hexdigest()}"
-        yield PlannedTask(Task(name, work.step, work.prompt(subjects), work.schema), tuple(subjects))
+        yield PlannedTask(Task(name, work.step, prompt_for(subjects), work.schema), tuple(subjects))
 
 
 def check_answers(job: AnswersJob) -> list[CheckedAnswer]:

@@ -43,7 +43,7 @@ class Distiller:
         query = {name: value for name, value in asdict(request).items() if name in Query.__struct_fields__}
         with Child("check_answers") as child:
             checked = self._take(child, request)
-            pending = self._plan(child, NextTasks(limit=1, **query)).totals.pending
+            pending = self._plan(child, NextTasks(limit=1, **query), count_only=True).totals.pending
         rejected = tuple(
             RejectedAnswer(given.id[:100], one.reason)
             for given, one in zip(request.answers, checked, strict=True)
@@ -51,11 +51,11 @@ class Distiller:
         )
         return Answered(len(checked) - len(rejected), rejected, pending)
 
-    def _plan(self, child: Child, request: NextTasks) -> TaskPlan:
+    def _plan(self, child: Child, request: NextTasks, *, count_only: bool = False) -> TaskPlan:
         """A plan that was made while a repository was being forgotten is made again."""
         while True:
             self._refresh(Scope.of(request, self._runtime.settings))
-            job = TasksJob(str(self._runtime.db.path), self._runtime.settings, request, time.time())
+            job = TasksJob(str(self._runtime.db.path), self._runtime.settings, request, time.time(), count_only)
             plan = child.call("plan_tasks", job, TaskPlan, DEADLINE)
             if plan.settled:
                 with self._runtime.db.write() as db:

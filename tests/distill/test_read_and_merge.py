@@ -104,7 +104,7 @@ def test_tasks_fit_a_small_context_and_keep_their_ids_while_others_are_answered(
     first, *others = client.next_tasks(max_characters=MIN_PROMPT).tasks
     assert max(len(task.prompt) for task in (first, *others)) <= MIN_PROMPT
     assert len(sent(client, max_characters=MIN_PROMPT)) == 121
-    client.answer_tasks([TaskAnswer(others[0].id, Answerer()(others[0].prompt))])
+    assert client.answer_tasks([TaskAnswer(others[0].id, Answerer()(others[0].prompt))]).pending == len(others)
     assert {task.id for task in client.next_tasks().tasks} == {task.id for task in (first, *others[1:])}
 
 
