@@ -24,6 +24,7 @@ from sminerd.runtime.daemon import Daemon
 from sminerd.runtime.lock import DataLock
 from sminerd.runtime.shared import Ending, LiveSettings, Runtime, load_judge
 from sminerd.store import recovery
+from sminerd.store.database import is_out_of_space
 
 log = logging.getLogger("sminerd")
 
@@ -58,8 +59,7 @@ def main() -> NoReturn:
         _start_logging(data, to_file=arguments.temporary or arguments.launchd)
         _serve(data, flags, temporary=arguments.temporary)
     except (SminerError, OSError, sqlite3.Error) as cause:
-        hint = f"Check that {data.root} is a folder of yours with free space."
-        error = cause if isinstance(cause, SminerError) else SminerError(f"sminerd can't run: {cause}.", hint)
+        error = _why_it_cannot_run(cause, data)
         if arguments.temporary:  # the client that started this daemon reads its stdout
             print(json.dumps(error.as_json()), flush=True)
         else:
@@ -69,17 +69,27 @@ def main() -> NoReturn:
     os._exit(code)  # a last client is waiting for this, and a look-up that blocks must not hold it up
 
 
+def _why_it_cannot_run(cause: Exception, data: DataDir) -> SminerError:
+    if isinstance(cause, SminerError):
+        return cause
+    if is_out_of_space(cause):
+        return SminerError(f"The disk that holds {data.root} is full, or can't be written to.", "Free some space.")
+    return SminerError(f"sminerd can't run: {cause}.", f"Check that {data.root} is a folder of yours.")
+
+
 def _start_logging(data: DataDir, *, to_file: bool) -> None:
-    handler: logging.Handler = logging.StreamHandler()
-    if to_file:
+    """Under systemd it logs to both the journal and its file: a journal that isn't kept on disk is closed to users."""
+    handlers: list[logging.Handler] = [] if to_file else [logging.StreamHandler()]
+    if to_file or "NOTIFY_SOCKET" in os.environ:
         from logging.handlers import RotatingFileHandler
 
         data.create()
-        handler = RotatingFileHandler(data.log, maxBytes=_LOG_BYTES, backupCount=1, encoding="utf-8")
+        handlers.append(RotatingFileHandler(data.log, "a", _LOG_BYTES, 1, encoding="utf-8", errors="backslashreplace"))
+    if to_file:
         with data.log.open("ab") as file:
             os.dup2(file.fileno(), sys.stderr.fileno())  # which children inherit
     logging.raiseExceptions = False  # a full disk must not turn each line into a traceback
-    logging.basicConfig(level=logging.INFO, format="%(asctime)s %(levelname)s %(message)s", handlers=[handler])
+    logging.basicConfig(level=logging.INFO, format="%(asctime)s %(levelname)s %(message)s", handlers=handlers)
 
 
 def _serve(data: DataDir, flags: Mapping[str, Any], *, temporary: bool) -> None:

@@ -3,10 +3,12 @@
 import os
 from collections.abc import Iterator
 
+from sminerctl.doctor import stored
 from sminerctl.doctor.check import Facts, Result, fail, off, ok, warn
 from sminerctl.service import launch, lifecycle
 from sminerctl.service.manager import Manager
 from sminerd import __version__
+from sminerd.model.skips import as_problems
 
 _INSTALL = "Run `sminerctl service install` again."
 
@@ -63,7 +65,8 @@ def health(facts: Facts) -> Iterator[Result]:
         )
     else:
         yield ok(f"sminerd {state.version} (pid {state.pid}) is {'caught up' if state.caught_up else 'catching up'}.")
-    yield from (warn(problem.message, problem.hint) for problem in state.problems)
+    problems = state.problems if state.running else as_problems(stored.skips(facts.data))
+    yield from (warn(problem.message, problem.hint) for problem in problems)
 
 
 def notifications(facts: Facts) -> Iterator[Result]:

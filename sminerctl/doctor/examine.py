@@ -15,6 +15,7 @@ CHECKS: dict[str, Callable[[Facts], Iterator[Result]]] = {
     "settings": settings.validity,
     "roots": files.roots,
     "permissions": files.permissions,
+    "disk": files.disk,
     "watches": files.watches,
     "service": daemon.service,
     "daemon": daemon.health,

@@ -12,9 +12,11 @@ from sminerctl.doctor.check import Facts, Result, fail, off, ok, warn
 from sminerctl.render.clean import counted
 from sminerd import config
 from sminerd.model.agents import titles
+from sminerd.paths import DataDir
 
 WATCH_LIMIT = Path("/proc/sys/fs/inotify/max_user_watches")
 _LEAST_FREE = 100 << 20
+_FULL = 1 << 20  # one commit can take more than this
 _ELSEWHERE = "If Claude Code keeps them elsewhere, set CLAUDE_CONFIG_DIR, or `roots` in the config file."
 
 
@@ -85,7 +87,7 @@ def _root(root: str) -> Result:
 
 def permissions(facts: Facts) -> Iterator[Result]:
     data, quoted = facts.data, shlex.quote(str(facts.data.root))
-    nearest = next(path for path in (data.root, *data.root.parents) if os.path.lexists(path))
+    nearest = _nearest(data)
     if not nearest.is_dir() or not os.access(nearest, os.W_OK | os.X_OK):
         yield fail(f"{nearest} is not a folder that you can write in.", "Mend that, or set XDG_DATA_HOME to another.")
         return
@@ -96,8 +98,25 @@ def permissions(facts: Facts) -> Iterator[Result]:
         yield warn(f"{exposed[0]} is open to other users.", f"Run `chmod -R go-rwx {quoted}`.")
     else:
         yield ok(f"{data.root} {'is yours alone' if private else 'can be created'}.")
-    if (free := shutil.disk_usage(nearest).free) < _LEAST_FREE:
-        yield warn(f"Its disk has {free >> 20} MB free.", "Free some space. On a full disk, sminer waits.")
+
+
+def _nearest(data: DataDir) -> Path:
+    """The data directory or, until that is made, the folder that it will be in."""
+    return next(path for path in (data.root, *data.root.parents) if os.path.lexists(path))
+
+
+def disk_is_full(data: DataDir) -> bool:
+    return shutil.disk_usage(_nearest(data)).free < _FULL
+
+
+def disk(facts: Facts) -> Iterator[Result]:
+    which, free = f"The disk that holds {facts.data.root}", shutil.disk_usage(_nearest(facts.data)).free
+    if free < _FULL:
+        yield fail(f"{which} is full.", "Free some space. sminer then carries on from where it was.")
+    elif free < _LEAST_FREE:
+        yield warn(f"{which} has {free >> 20} MB free.", "Free some space. On a full disk, sminer waits.")
+    else:
+        yield ok(f"{free / 1e9:,.1f} GB free.")
 
 
 def watches(facts: Facts) -> Iterator[Result]:

@@ -10,9 +10,11 @@ from typing import Any
 import msgspec
 
 from sminerctl.doctor.check import Facts, Result, fail, off, ok, warn
+from sminerctl.doctor.files import disk_is_full
 from sminerctl.render.clean import counted, one_line
 from sminerd.model.remedies import Proposal, RemedyKind
 from sminerd.model.settings import DAY
+from sminerd.model.skips import STORED_AS, Skip
 from sminerd.paths import DataDir
 
 _RECENT_DAYS = 7
@@ -43,7 +45,10 @@ def database(facts: Facts) -> Iterator[Result]:
     try:
         damage = facts.checkup.damage if facts.checkup else _damage(facts.data)
     except sqlite3.Error as error:
-        yield fail(f"{path} can't be read: {error}.", "Check its owner and permissions.")
+        if disk_is_full(facts.data):  # even to read, SQLite needs room for an index of its log
+            yield fail(f"{path} can't be opened while its disk is full.", "Free some space.")
+        else:
+            yield fail(f"{path} can't be read: {error}.", "Check its owner and permissions.")
         return
     if not damage:
         yield ok(f"Sound, {path.stat().st_size / 1e6:,.1f} MB.")
@@ -96,6 +101,12 @@ def event_types(facts: Facts) -> Iterator[Result]:
             f"{counted(len(unreadable), 'file')} can't be read, such as {unreadable[0].path}: {unreadable[0].reason}.",
             "Upgrade sminer if the format is new; else mend or move it. The others are read all the same.",
         )
+
+
+def skips(data: DataDir) -> list[Skip]:
+    """What the last daemon had to leave out."""
+    rows = _rows(data, "SELECT value FROM meta WHERE key = ?", STORED_AS)
+    return [skip for (stored,) in rows for skip in msgspec.json.decode(stored, type=list[Skip])]
 
 
 def _recent_unknown_types(data: DataDir) -> dict[str, int]:

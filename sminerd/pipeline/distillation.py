@@ -7,6 +7,7 @@ from typing import Any
 
 from msgspec.structs import replace
 
+from sminerd import skips
 from sminerd.cluster.machine_text import machine_written
 from sminerd.distill.merge import MergeWork
 from sminerd.distill.read import ReadWork, is_bare, wording
@@ -20,6 +21,7 @@ from sminerd.model.findings import Status
 from sminerd.model.requests import NextTasks
 from sminerd.model.settings import Settings
 from sminerd.model.signals import Statement
+from sminerd.model.skips import Stage
 from sminerd.model.tasks import Step, Task, Tasks
 from sminerd.pipeline.cases import make_case
 from sminerd.pipeline.jobs import AnswersJob, CheckedAnswer, PlannedTask, TaskPlan, TasksJob
@@ -108,10 +110,18 @@ def plan_tasks(job: TasksJob) -> TaskPlan:
             given_up += len(unanswered) - len(waiting)
             messages += len(waiting) if step is Step.READ else 0
             prompt_for = (lambda _: "") if job.count_only else work.prompt
-            if planned := list(_tasks(work, waiting, [task for task in reserved if task.step is step], prompt_for)):
+            if planned := _plan(work, waiting, [task for task in reserved if task.step is step], prompt_for):
                 break
         totals = Tasks(len(planned), (), sum(len(one.task.prompt) for one in planned), given_up, messages)
         return TaskPlan(tuple(planned[: job.request.limit]), totals, steps.settled, meta.get(db, meta.DECISIONS, 0))
+
+
+def _plan(
+    work: Work, waiting: Sequence[str], reserved: Sequence[HandedOut], prompt_for: Callable[[Sequence[str]], str]
+) -> list[PlannedTask]:
+    return skips.without_what_fails(
+        Stage.PLAN, lambda some: list(_tasks(work, some, reserved, prompt_for)), waiting, str
+    )
 
 
 def _tasks(
@@ -148,10 +158,11 @@ def check_answers(job: AnswersJob) -> list[CheckedAnswer]:
 def _checked(work: Work, task: HandedOut, answer: Any) -> CheckedAnswer:
     try:
         checked = work.check(task.subjects, answer)
-    except UnusableError as error:
-        return CheckedAnswer(
-            task, Checked(faults=dict.fromkeys(task.subjects, str(error))), f"Nothing was kept: {error}."
-        )
+    except Exception as error:
+        fault = str(error)
+        if not isinstance(error, UnusableError):  # the next tasks are smaller, and so come down to the item at fault
+            fault = f"sminer failed to check it ({skips.note(Stage.CHECK, task.id, error)})"
+        return CheckedAnswer(task, Checked(faults=dict.fromkeys(task.subjects, fault)), f"Nothing was kept: {fault}.")
     by_fault: dict[str, list[str]] = {}
     for subject, fault in checked.faults.items():
         by_fault.setdefault(fault, []).append(work.name_of(subject, task.subjects))

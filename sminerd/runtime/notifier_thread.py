@@ -22,6 +22,8 @@ _LONGEST_RETRY = 3_600.0
 
 
 class NotifierThread(Worker):
+    patience = 120
+
     def __init__(self, runtime: Runtime, caught_up: Callable[[], bool]) -> None:
         """Wake it whenever `caught_up` may have become true. Waiting for that makes one summary of a backfill."""
         super().__init__("notifier", runtime)

@@ -1,3 +1,7 @@
+import json
+import shutil
+from pathlib import Path
+
 import pytest
 
 from tests.support.stories import assert_as_a_clean_run, tell
@@ -19,3 +23,35 @@ def decided(history, sminer, tmp_path):
             assert [client.finding(name).status for name in (dismissed, accepted)] == ["dismissed", "accepted"]
 
     return nothing_is_lost
+
+
+class Fault:
+    """A function of sminer's that goes wrong, in any process that is started with `environment`."""
+
+    def __init__(self, folder):
+        folder.mkdir()
+        shutil.copy(Path(__file__).with_name("sabotage.py"), folder / "sitecustomize.py")
+        self._folder = folder
+        self.environment = {"PYTHONPATH": str(folder)}
+
+    def into(self, function, how="raises", when="True", constants=None):
+        """`when` is an expression on `arguments`. `constants` are set as well, such as a deadline."""
+        constants = {f"sminerd.{name}": value for name, value in (constants or {}).items()}
+        fault = {"function": f"sminerd.{function}", "how": how, "when": when, "constants": constants}
+        (self._folder / "fault.json").write_text(json.dumps(fault))
+        return self.environment
+
+    def mend(self):
+        assert self.strikes, "the broken function was never called"
+        (self._folder / "fault.json").unlink()
+
+    @property
+    def strikes(self):
+        """How often it has gone wrong."""
+        path = self._folder / "strikes"
+        return len(path.read_text()) if path.exists() else 0
+
+
+@pytest.fixture
+def fault(tmp_path):
+    return Fault(tmp_path / "fault")

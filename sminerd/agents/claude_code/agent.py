@@ -16,7 +16,9 @@ from sminerd.ingest.scan import has_suffix, scan, stamps_of
 from sminerd.ingest.tail import read_slice
 from sminerd.instructions.disk import Disk
 from sminerd.model.ingest import Bookmark, Slice, Stamp
+from sminerd.model.skips import Stage
 from sminerd.paths import claude_dir
+from sminerd.skips import skipping
 
 _is_transcript = partial(has_suffix, ".jsonl")
 
@@ -34,7 +36,8 @@ class ClaudeCode(Agent):
         found = scan(folders, _is_transcript)
         if os.path.realpath(claude_dir() / "projects") in map(os.path.realpath, folders):
             transcribed = {path.rpartition(os.sep)[2].removesuffix(".jsonl") for path in found}
-            found |= prompt_history.sessions(str(claude_dir() / prompt_history.NAME), transcribed)
+            with skipping(Stage.SCAN, prompt_history.NAME):
+                found |= prompt_history.sessions(str(claude_dir() / prompt_history.NAME), transcribed)
         return found
 
     def transcripts_elsewhere(self) -> dict[str, Stamp]:
