@@ -57,7 +57,7 @@ def blocks_in(sessions: Iterable[Session], blocks: Iterable[HookBlock]) -> list[
     """sminer's own guards are left out: they have their record in the report."""
     by_turn = {block.turn: block for block in blocks if not block.guard}
     found = []
-    for session in sessions:
+    for session in sessions if by_turn else ():
         calls = {turn.ref: turn for turn in session if turn.kind is TurnKind.CALL}
         for turn in (turn for turn in session if turn.id in by_turn):
             found.append(Blocked(by_turn[turn.id], turn, calls[turn.ref].action if turn.ref in calls else NO_ACTION))

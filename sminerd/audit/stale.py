@@ -223,10 +223,12 @@ class _Search:
 
     @cached_property
     def _worked_on(self) -> set[str]:
-        turns = [turn for session in self.subject.sessions for turn in session]
-        failed = {turn.ref for turn in turns if turn.kind in (TurnKind.FAILURE, TurnKind.DENIAL)}
-        edits = (turn for turn in turns if turn.action.kind is ActionKind.EDIT and turn.ref not in failed)
-        return {turn.text.removeprefix(f"{root_of(turn.scene)}/") for turn in edits}
+        paths: set[str] = set()
+        for session in self.subject.sessions:
+            failed = {turn.ref for turn in session if turn.kind in (TurnKind.FAILURE, TurnKind.DENIAL)}
+            edits = (turn for turn in session if turn.action.kind is ActionKind.EDIT and turn.ref not in failed)
+            paths.update(turn.text.removeprefix(f"{root_of(turn.scene)}/") for turn in edits)
+        return paths
 
     def _fix(self, line: FileLine, paths: dict[str, Gone]) -> Proposal | None:
         moves = {path: gone.now for path, gone in paths.items() if gone.now}

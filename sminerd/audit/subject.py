@@ -1,8 +1,10 @@
 """What the checks are given, and what they give back."""
 
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 from pathlib import Path
+from typing import Protocol
 
 from msgspec import Struct
 
@@ -17,6 +19,13 @@ EXAMPLES = 3
 Session = Sequence[Turn]  # in order of time, with its subagents' turns among its own
 
 
+class Sessions(Protocol):
+    """Oldest first. Go through them, and keep none: all together may not fit in memory."""
+
+    def __len__(self) -> int: ...
+    def __iter__(self) -> Iterator[Session]: ...
+
+
 class Observation(Struct, frozen=True):
     """A note with its fix."""
 
@@ -28,10 +37,19 @@ class Observation(Struct, frozen=True):
 class Subject:
     """One repository's files and sessions or, with no `repo`, the user's own files and all sessions."""
 
-    def __init__(self, repo: str, setup: Setup, sessions: Iterable[Session]) -> None:
+    def __init__(self, repo: str, setup: Setup, sessions: Sessions) -> None:
         self.repo, self.setup, self.disk = repo, setup.used_in([repo]), setup.disk
-        inside = ([turn for turn in session if repo in ("", turn.scene.repo)] for session in sessions)
-        self.sessions = [session for session in inside if session]
+        self.sessions = sessions
+
+    @cached_property
+    def starts(self) -> list[Turn]:
+        """The first turn of each session."""
+        return [session[0] for session in self.sessions]
+
+    @cached_property
+    def edits(self) -> Counter[str]:
+        """How often each file was edited."""
+        return Counter(path for session in self.sessions for turn in session if (path := turn.action.edited))
 
     @cached_property
     def documents(self) -> list[Document]:
@@ -50,11 +68,11 @@ class Subject:
         """The lines that hold for all work here, file by file."""
         return (self.lines(one) for one in self.read if one.loading is Loading.ALWAYS)
 
-    def sessions_given(self, line: FileLine) -> list[Session]:
+    def sessions_given(self, line: FileLine) -> Iterator[Session]:
         """Those of the agents that get this line."""
         document = next(one for one in self.documents if one.path == line.path)
         agents = {agent for agent in self.setup.agents if document.reaches(agent, line.number)}
-        return [session for session in self.sessions if session[0].scene.agent in agents]
+        return (session for session in self.sessions if session[0].scene.agent in agents)
 
     def written(self, line: FileLine) -> float:
         return self.disk.written(line.path, line.source)

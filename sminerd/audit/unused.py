@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
 
-from sminerd.audit.subject import Observation, Subject, counted
+from sminerd.audit.subject import Observation, Session, Subject, counted
 from sminerd.instructions.defuse import code
 from sminerd.model.actions import ActionKind
 from sminerd.model.audit import Note, NoteKind
@@ -19,23 +19,28 @@ _CHARACTERS_PER_TOKEN = 4
 
 def check(subject: Subject) -> Iterator[Observation]:
     yield from _always_loaded(subject)
-    commands = subject.setup.commands(subject.repo).values()
-    if not commands or len(subject.sessions) < MIN_SESSIONS:
+    commands = list(subject.setup.commands(subject.repo).values())
+    if len(subject.sessions) < MIN_SESSIONS:
         return
-    names, targets = _uses(subject)
+    for turns in subject.sessions:
+        if not commands:
+            break
+        names, targets = _uses(turns)
+        commands = [
+            one for one in commands if one.name.rpartition(":")[2] not in names and _own_path(one) not in targets
+        ]
     for command in commands:
-        if command.name.rpartition(":")[2] not in names and _own_path(command) not in targets:
-            yield from _unused(subject, command)
+        yield from _unused(subject, command)
 
 
-def _uses(subject: Subject) -> tuple[set[str], str]:
+def _uses(turns: Session) -> tuple[set[str], str]:
     """The names that were invoked, and all that was read or run: a skill may be used by its files alone."""
-    turns = [turn for session in subject.sessions for turn in session]
+    actions = [action for turn in turns if (action := turn.action)]
     names = {turn.scene.command for turn in turns} | {turn.name for turn in turns if turn.kind is TurnKind.COMMAND}
-    names |= {turn.text for turn in turns if turn.action and turn.action.kind is ActionKind.OTHER}
+    names |= {action.target for action in actions if action.kind is ActionKind.OTHER}
     typed = (turn.text for turn in turns if turn.kind is TurnKind.MESSAGE)
     names |= {word[1:] for text in typed for word in text.split() if word[0] in "/$"}
-    targets = (turn.text for turn in turns if turn.action.kind in (ActionKind.READ, ActionKind.SHELL))
+    targets = (action.target for action in actions if action.kind in (ActionKind.READ, ActionKind.SHELL))
     return {name.lstrip("/").rpartition(":")[2] for name in names}, "\n".join(set(targets))
 
 
@@ -48,8 +53,7 @@ def _unused(subject: Subject, command: UserCommand) -> Iterator[Observation]:
     rows = [row for row in subject.disk.text(command.path).split("\n") if row.strip("- \r")]
     written = subject.disk.written(command.path, rows[0]) if rows else 0
     agents = subject.setup.agents.keys() - {miss.agent for miss in command.misses}
-    starts = (session[0] for session in subject.sessions)
-    since = [start.time for start in starts if start.time > written and start.scene.agent in agents]
+    since = [start.time for start in subject.starts if start.time > written and start.scene.agent in agents]
     if len(since) >= MIN_SESSIONS:
         message = f"{code('/' + command.name)} wasn't used in {counted(len(since), 'session')} since {day(min(since))}."
         yield Observation(Note(NoteKind.UNUSED, str(command.path), None, message, 0, len(since), repo=subject.repo))
@@ -57,7 +61,7 @@ def _unused(subject: Subject, command: UserCommand) -> Iterator[Observation]:
 
 def _always_loaded(subject: Subject) -> Iterator[Observation]:
     """For the agent that is used most: another may load other files."""
-    used = Counter(session[0].scene.agent for session in subject.sessions)
+    used = Counter(start.scene.agent for start in subject.starts)
     agent = max(subject.setup.agents, key=used.__getitem__)
     loaded = (one.path for one in subject.documents if one.loading is Loading.ALWAYS and one.reaches(agent))
     sizes = {path: _tokens(subject.disk.text(path)) for path in loaded}

@@ -190,7 +190,7 @@ def run(trials: Sequence[Trial], history: History) -> None:
     matters = sieve(trial.candidate.guard for trial in trials)
     objections = history.objections()
     entered: list[tuple[Trial, Transcript]] = []  # sessions that started elsewhere and then came into the repository
-    for stream in history.streams(None):
+    for stream in history.streams() if "" in repos else history.streams_through(repos):
         visited, start = {turn.scene.repo for turn in stream}, stream[0].scene
         whole = _cut_down(stream, matters) if "" in repos or repos & visited else None
         for trial in trials:

@@ -92,6 +92,7 @@ class Replay(World):
     def restart(self) -> None:
         self._scene: Scene | None = None
         self._branches: dict[str, str] = {}  # by the top of each checkout that the session has shown
+        self._relative: dict[str, str] = {}
         self._work = WorkSoFar(self._data)
         self._dirty: set[str] = set()
         self.offence = ""  # the command on which the guard last spoke, without the rest of its line
@@ -126,6 +127,12 @@ class Replay(World):
     def edited(self, call: Turn) -> str:
         """The file that a call edits, as seen from the top of its checkout; empty if it lies elsewhere."""
         return self.relative(self.absolute(call.text, self.cwd))
+
+    def relative(self, path: str) -> str:
+        """The same few files are edited again and again, and the answer changes only with the scene or a checkout."""
+        if path not in self._relative:
+            self._relative[path] = super().relative(path)
+        return self._relative[path]
 
     def work(self) -> WorkSoFar:
         return self._work
@@ -203,12 +210,14 @@ class Replay(World):
             for checkout, branch in where.branches.items():
                 if where.created.get(checkout, checkout in self._branches):
                     self._branches[checkout] = branch
+                    self._relative.clear()
 
     def _enter(self, scene: Scene) -> None:
         last = self._scene
         if scene is last or scene == last:
             return
         repo = scene.repo.replace("\\", "/")
+        self._relative.clear()
         if last is None or scene.repo != last.repo:
             self._branches = {repo: ""} if repo else {}
         self._scene, self.cwd, self.root = scene, scene.cwd.replace("\\", "/"), root_of(scene)

@@ -1,6 +1,7 @@
 """A finding as the remedy stage sees it."""
 
 from collections.abc import Iterator, Sequence
+from math import inf
 from typing import Protocol
 
 from msgspec import Struct
@@ -68,8 +69,14 @@ class Case(Struct, frozen=True):
 class History(Protocol):
     """Read access to the stored turns."""
 
-    def streams(self, repos: frozenset[str] | None = None) -> Iterator[Sequence[Turn]]:
-        """Each transcript's turns in file order, one transcript at a time, without copied turns."""
+    def streams(self, repos: frozenset[str] | None = None, since: float = -inf) -> Iterator[Sequence[Turn]]:
+        """The turns in these repositories from this time on: in file order, a transcript at a time, without copies."""
+
+    def streams_through(self, repos: frozenset[str]) -> Iterator[Sequence[Turn]]:
+        """The transcripts that have a turn in one of these repositories, each whole."""
+
+    def message_times(self, repos: frozenset[str]) -> list[float]:
+        """When each message was typed in these repositories, earliest first."""
 
     def objections(self) -> frozenset[int]:
         """The ids of the turns behind confirmed corrections, interrupts and rewinds."""

@@ -37,6 +37,9 @@ STOPPED = frozenset({TurnKind.REJECTION, TurnKind.DENIAL, TurnKind.BLOCK})
 WENT_WRONG = STOPPED | {TurnKind.FAILURE}
 
 
+_CALL = TurnKind.CALL  # on Python 3.11, looking a member up is a third of the time of `Turn.action`
+
+
 class Fault(StrEnum):
     """What the agent's client itself had against a call. Each client has its own words for these."""
 
@@ -105,7 +108,7 @@ class Turn(Struct, frozen=True, array_like=True, gc=False):
     @property
     def action(self) -> Action:
         """The call that this turn is; the empty action for any other turn."""
-        return Action(_ACTION_KINDS[self.detail], self.name, self.text) if self.kind is TurnKind.CALL else NO_ACTION
+        return Action(_ACTION_KINDS[self.detail], self.name, self.text) if self.kind is _CALL else NO_ACTION
 
     @property
     def error_line(self) -> str:

@@ -1,13 +1,13 @@
 """The audit child's job: runs every check, for one repository or for all. It only reads the database."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 
 from msgspec.structs import replace
 
 from sminerd.agents.setup import Setup
 from sminerd.audit import broken, conflict, fixes, hook, not_loaded, repeated, stale, unused
-from sminerd.audit.subject import Observation, Session, Subject
+from sminerd.audit.subject import Observation, Subject
 from sminerd.ingest.redact import Redactor
 from sminerd.ingest.repos import Exclusions
 from sminerd.instructions.disk import Disk
@@ -19,9 +19,10 @@ from sminerd.pipeline.cases import make_case
 from sminerd.pipeline.jobs import Audited, AuditJob, ProposalJob
 from sminerd.pipeline.setups import setup_of
 from sminerd.remedy.survey import Surveyor
-from sminerd.store import audit as audits
 from sminerd.store import conflicts, evidence, findings, first_seen, places, verdicts
+from sminerd.store import sessions as stored_sessions
 from sminerd.store.database import Connection, snapshot
+from sminerd.store.sessions import StoredSessions
 from sminerd.store.turns import StoredHistory
 
 
@@ -30,9 +31,9 @@ def audit(job: AuditJob) -> Audited:
         seen_before = first_seen.load(db)
         disk = Disk(seen_before)
         setup = setup_of(db, disk)
-        sessions = audits.sessions(db, job.since, job.roots, job.repo)
+        sessions = stored_sessions.load(db, job.since, job.roots, job.repo)
         repos = _repositories(job, sessions, disk, Exclusions(job.excluded, places.forgotten(db)))
-        subjects = [Subject(repo, setup, sessions) for repo in repos]
+        subjects = [Subject(repo, setup, sessions.inside(repo)) for repo in repos]
         known, runs = findings.load(db), hook.runs_in(sessions)
         blocks = hook.blocks_in(sessions, (one for one, _ in evidence.blocks(db, job.since, job.roots, job.repo)))
         observed = [*hook.check(runs, blocks, setup), *_repeated(db, job, known, setup)]
@@ -70,9 +71,9 @@ def revise_fixes(job: ProposalJob) -> dict[str, Proposal]:
     return {finding.id: fixes.as_chosen(finding, setup) for finding in job.findings}
 
 
-def _repositories(job: AuditJob, sessions: Sequence[Session], disk: Disk, exclusions: Exclusions) -> list[str]:
+def _repositories(job: AuditJob, sessions: StoredSessions, disk: Disk, exclusions: Exclusions) -> list[str]:
     """With "" for the user's own files. The home folder is no repository: its files are those."""
-    worked_in = {job.repo} if job.repo else {turn.scene.repo for session in sessions for turn in session}
+    worked_in = {job.repo} if job.repo else sessions.repos
     others = worked_in - {"", "/", str(Path.home())}
     return ["", *sorted(repo for repo in others if not exclusions.cover(repo, repo) and disk.is_dir(Path(repo)))]
 

@@ -87,7 +87,7 @@ def _has_worked_since(case: Case, advice: Advice, history: History) -> str:
     if not advice.gone_if:
         return ""
     same, last = re.compile(advice.gone_if), case.evidence[-1]
-    for turns in history.streams(frozenset(case.repos)):
+    for turns in history.streams(frozenset(case.repos), last.time):
         later = [turn for turn in turns if turn.time > last.time and turn.scene.session != last.scene.session]
         failed = {turn.ref for turn in later if turn.kind in WENT_WRONG}
         for turn in later[:-1]:  # the last may still await its result

@@ -18,7 +18,6 @@ from sminerd.model.cases import Case, Evidence, History
 from sminerd.model.lists import most
 from sminerd.model.setup import NEVER_READ, Document, Loading, UserCommand
 from sminerd.model.signals import SignalKind
-from sminerd.model.turns import TurnKind
 from sminerd.remedy.enforcers import enforces
 from sminerd.remedy.wording import Rule
 from sminerd.remedy.written import LineIndex, Match
@@ -97,7 +96,7 @@ class Surveyor:
         own = setup.folder("")
         self._homes = {"/", str(Path.home()), str(own).removesuffix(f"/{setup.folder('/').name}"), str(own)}
         self._written = LineIndex(self.disk)
-        self._message_times = cache(self._read_message_times)
+        self._message_times = cache(history.message_times)
 
     def survey(self, case: Case, rule: Rule) -> Survey:
         repos = tuple(sorted(set(map(self._project, case.repos))))
@@ -190,10 +189,6 @@ class Surveyor:
             return None
         enforcer = next(one for one in found.values() if one.agent in survey.said_to)
         return _cover(case, f"{enforcer.what} in {enforcer.path}", self.disk.written(enforcer.path, enforcer.mark))
-
-    def _read_message_times(self, repos: frozenset[str]) -> list[float]:
-        turns = (turn for stream in self._history.streams(repos) for turn in stream)
-        return sorted(turn.time for turn in turns if turn.kind is TurnKind.MESSAGE and turn.scene.repo in repos)
 
 
 def _cover(case: Case, place: str, written: float) -> ExistingRule:

@@ -1,31 +1,13 @@
-"""What an audit reads of the history, and its last result for each repository that was asked about."""
+"""The audit's last result for each repository that was asked about, and what tells whether it still holds."""
 
 from collections.abc import Iterable, Sequence
-from heapq import merge
 
 import msgspec
 
 from sminerd.model.audit import FIX_KEY, Audit
 from sminerd.model.findings import Finding
-from sminerd.model.own_runs import is_own_run
-from sminerd.model.turns import Turn
 from sminerd.store import meta
 from sminerd.store.database import Connection
-from sminerd.store.evidence import messages_in
-from sminerd.store.turns import StoredHistory
-
-
-def sessions(db: Connection, since: float, roots: Sequence[str], repo: str) -> list[list[Turn]]:
-    """Oldest first, each with its subagents' turns among its own."""
-    found: dict[str, list[list[Turn]]] = {}
-    for stream in StoredHistory(db).streams(frozenset([repo]) if repo else None):
-        if turns := [turn for turn in stream if turn.time >= since and not is_own_run(turn.scene.command)]:
-            found.setdefault(turns[0].scene.session, []).append(turns)
-    merged = [list(merge(*streams, key=lambda turn: turn.time)) for streams in found.values()]
-    if roots:
-        typed_there = messages_in(db, since, roots)
-        merged = [session for session in merged if any(turn.id in typed_there for turn in session)]
-    return sorted(merged, key=lambda session: session[0].time)
 
 
 def history_size(db: Connection) -> int:

@@ -1,6 +1,7 @@
 """Stores turns, each once for each conversation that holds it, and hands out windows of them."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from math import inf
 from typing import Any, NamedTuple
 
 from msgspec.structs import astuple
@@ -101,10 +102,12 @@ def as_scene(columns: Sequence[Any]) -> Scene:
 
 
 def _as_turns(db: Connection, rows: Sequence[Sequence[Any]]) -> list[Turn]:
-    """Rows that start with the columns of a turn."""
     query = f"SELECT id, {SCENE} FROM scenes WHERE id IN (SELECT value FROM json_each(?))"
     scenes = {scene: as_scene(columns) for scene, *columns in db.execute(query, (listed({row[2] for row in rows}),))}
-    return [Turn(row[0], _KINDS[row[1]], scenes[row[2]], *row[3:10]) for row in rows]
+    return [
+        Turn(turn, _KINDS[kind], scenes[scene], timestamp, time, text, name, detail, ref, offset)
+        for turn, kind, scene, timestamp, time, text, name, detail, ref, offset in rows
+    ]
 
 
 def pending_stretch(db: Connection, context: int, limit: int, name: str | None = None) -> Stretch | None:
@@ -121,7 +124,9 @@ def pending_stretch(db: Connection, context: int, limit: int, name: str | None =
     rows = earlier[::-1] + later
     undecided = range(max(len(earlier) - context, 0), min(len(earlier) + limit, len(rows)))
     owned = [index for index in undecided if not rows[index][11] and rows[index][10] > pruned]
-    return Stretch(stream, _as_turns(db, rows), owned, later[limit][10] if len(later) > limit else None)
+    return Stretch(
+        stream, _as_turns(db, [row[:10] for row in rows]), owned, later[limit][10] if len(later) > limit else None
+    )
 
 
 def finish(db: Connection, stretch: Stretch) -> None:
@@ -162,17 +167,35 @@ class StoredHistory:
     def __init__(self, db: Connection) -> None:
         self._db = db
 
-    def streams(self, repos: frozenset[str] | None = None) -> Iterator[Sequence[Turn]]:
-        scenes = {
-            scene
-            for scene, repo in self._db.execute("SELECT id, repo FROM scenes WHERE NOT hidden")
-            if repos is None or repo in repos
-        }
-        transcribed = f"SELECT id FROM streams WHERE id NOT IN {PROMPT_STREAMS} ORDER BY name, subagent"
-        for (stream,) in self._db.execute(transcribed).fetchall():
-            query = f"SELECT {_COLUMNS} FROM turns WHERE stream = ? AND NOT copy ORDER BY position"
-            if rows := [row for row in self._db.execute(query, (stream,)) if row[2] in scenes]:
-                yield _as_turns(self._db, rows)
+    def streams(self, repos: frozenset[str] | None = None, since: float = -inf) -> Iterator[Sequence[Turn]]:
+        return filter(None, (self.turns(stream, repos, since) for stream in self.stream_ids()))
+
+    def streams_through(self, repos: frozenset[str]) -> Iterator[Sequence[Turn]]:
+        return (self.turns(stream) for stream in self.stream_ids() if self.turns(stream, repos, limit=1))
+
+    def stream_ids(self) -> list[int]:
+        query = f"SELECT id FROM streams WHERE id NOT IN {PROMPT_STREAMS} ORDER BY name, subagent"
+        return [stream for (stream,) in self._db.execute(query)]
+
+    def turns(
+        self, stream: int, repos: frozenset[str] | None = None, since: float = -inf, limit: int = -1
+    ) -> list[Turn]:
+        """Fetching a row takes five times as long as looking at it, so SQLite does the filtering."""
+        rows = self._db.execute(
+            f"""SELECT turns.{_COLUMNS} FROM turns CROSS JOIN scenes ON scenes.id = scene
+                WHERE stream = ?1 AND time >= ?2 AND NOT copy AND NOT hidden
+                  AND (?3 IS NULL OR repo IN (SELECT value FROM json_each(?3))) ORDER BY position LIMIT ?4""",
+            (stream, since, None if repos is None else listed(repos), limit),
+        ).fetchall()
+        return _as_turns(self._db, rows) if rows else []
+
+    def message_times(self, repos: frozenset[str]) -> list[float]:
+        rows = self._db.execute(
+            f"""SELECT time FROM shown WHERE kind = 'message' AND repo IN (SELECT value FROM json_each(?))
+                AND stream NOT IN {PROMPT_STREAMS} ORDER BY time""",
+            (listed(repos),),
+        )
+        return [time for (time,) in rows]
 
     def objections(self) -> frozenset[int]:
         rows = self._db.execute(

@@ -82,6 +82,8 @@ class Story:
         self.passes += 1
         return iter(self.transcripts)
 
+    streams_through = streams
+
     def objections(self):
         return frozenset(turns[at].id for turns, at, confirmed in self.marked if confirmed)
 

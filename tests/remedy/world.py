@@ -103,9 +103,14 @@ class World:
         apply(planned.changes, self.backups)
         return planned
 
-    def streams(self, repos=None):
+    def streams(self, repos=None, since=0):
         if self.turns:
             yield self.turns
+
+    streams_through = streams
+
+    def message_times(self, repos):
+        return sorted(turn.time for turn in self.turns if turn.kind is TurnKind.MESSAGE and turn.scene.repo in repos)
 
     def objections(self):
         return frozenset()

@@ -261,8 +261,7 @@ def _extensions(subject: Subject, step: RequiredStep) -> set[str]:
     for programs, family in zip(_LANGUAGES, families, strict=True):
         if step.command.partition(" ")[0] in programs.split():
             return family
-    paths = (turn.action.edited for session in subject.sessions for turn in session)
-    kinds = Counter(path.rpartition(".")[2] for path in paths if is_source(path))
+    kinds = Counter(path.rpartition(".")[2] for path in subject.edits.elements() if is_source(path))
     commonest = max(kinds, key=kinds.__getitem__, default="")
     return next((family for family in families if commonest in family), {commonest})
 

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from functools import cache
+from functools import lru_cache
 
 from msgspec import Struct
 
@@ -21,7 +21,7 @@ _LIMITS = re.compile(
     r"|significant|major|large|examples?|e\.g|releas\w+|automatic\w*|hooks?|runs|will run)\b"
 )
 
-commands_of = cache(scan)  # an audit is one short-lived process, and every rule meets the same lines
+commands_of = lru_cache(maxsize=8192)(scan)  # every rule meets the same lines
 
 
 class ChanceCount(Struct):

@@ -8,7 +8,7 @@ from sminerd.shell.scanner import SimpleCommand, arguments, command_of, is_query
 
 TYPE_CHECKING = False  # importing typing would cost the script 4 ms
 if TYPE_CHECKING:
-    from collections.abc import Iterable
+    from collections.abc import Iterable, Sequence
 
 _SOURCE = (
     " astro bash c cc clj cpp cs cxx dart erl ex exs go h hpp hs java jl js jsx kt lua m mjs ml php pl ps1 py r rb rs "
@@ -16,9 +16,12 @@ _SOURCE = (
 )
 
 
-def is_any(command: SimpleCommand, patterns: Iterable[str]) -> bool:
+def is_any(command: SimpleCommand, patterns: Sequence[str]) -> bool:
     """Whether a command fits one of these patterns, with its wrappers or without."""
-    return any(_fits(form, pattern) for pattern in patterns for form in (command, *command.outer))
+    for pattern in patterns:  # a backtest asks this for each command, and a loop is twice as fast as `any`
+        if _fits(command, pattern):
+            return True
+    return bool(command.outer) and any(_fits(form, pattern) for pattern in patterns for form in command.outer)
 
 
 def does_any(command: SimpleCommand, patterns: Iterable[str]) -> bool:
@@ -44,8 +47,9 @@ def _fits(command: SimpleCommand, pattern: str) -> bool:
     operands, flags = arguments(command)
     if len(operands) < len(leading):
         return False
-    if not all(any(is_like(operands[n], glob) for glob in globs) for n, globs in enumerate(leading)):
-        return False
+    for n, globs in enumerate(leading):
+        if operands[n] not in globs and not ("*" in pattern and any(is_like(operands[n], glob) for glob in globs)):
+            return False
     if needed and any(operand[:1] == "+" for operand in operands):  # git's other way to force a push
         flags = [*flags, "+"]
     return all(any(flag in flags for flag in spellings) for spellings in needed)

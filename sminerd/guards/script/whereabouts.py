@@ -102,8 +102,10 @@ class Whereabouts:
 def _branch_after(command: SimpleCommand) -> str | None:
     """The branch that a command leaves its checkout on; None if it stays where it was."""
     operands, flags = arguments(command)
-    if is_any(command, _SWITCHES_ELSEWHERE):
-        return ""
+    if command.program != "git":
+        return "" if is_any(command, _SWITCHES_ELSEWHERE) else None
+    if not operands or operands[0] not in ("branch", "rebase", "stash", "checkout", "switch"):
+        return None
     if is_any(command, ["git branch * -m|-M|--move"]) and len(operands) == 2:
         return operands[1]
     if is_any(command, ["git rebase * *", "git stash branch *"]):
