@@ -8,6 +8,7 @@ from msgspec.structs import replace
 from sminerctl.apply import apply
 from sminerctl.client import Client
 from sminerd.model.errors import SminerError
+from sminerd.model.findings import Status
 from sminerd.model.remedies import Plan
 from sminerd.model.views import Adoption
 
@@ -24,8 +25,12 @@ def apply_fixes(client: Client, ids: Sequence[str], show: Callable[[Plan], None]
     return replace(prepared, findings=client.accept(ids, applied=True).findings)
 
 
-def undo_fixes(client: Client, ids: Sequence[str], show: Callable[[Plan], None], repo: str = "") -> Adoption:
+def undo_fixes(
+    client: Client, ids: Sequence[str], show: Callable[[Plan], None], repo: str = ""
+) -> tuple[Adoption, set[str]]:
+    """Also gives the ids of those findings that had been accepted."""
     prepared = client.prepare_undo(ids, repo)
     show(prepared.plan)
     apply(prepared.plan.changes, Path(prepared.backups))
-    return replace(prepared, findings=client.undo(ids, absent=prepared.absent).findings)
+    accepted = {one.id for one in prepared.findings if one.status is Status.ACCEPTED}
+    return replace(prepared, findings=client.undo(ids, absent=prepared.absent).findings), accepted

@@ -1,13 +1,33 @@
-"""Asks for one key, or one line. Questions go to stderr. From a pipe, each line of the input is one answer."""
+"""Asks for one key, one line, or a yes. Questions go to stderr. From a pipe, each line of the input is one answer."""
 
 import os
 import sys
 import termios
 import tty
+from collections.abc import Mapping
 
 import click
 
+from sminerctl.render.ink import styled
+
 _END_OF_INPUT = ("", "\x04")
+
+
+def can_ask() -> bool:
+    return sys.stdin.isatty() and sys.stderr.isatty()
+
+
+def confirm(question: str, *, default: bool = False) -> bool:
+    """What was typed ahead is dropped, so that it can't answer a question that wasn't on the screen yet."""
+    termios.tcflush(sys.stdin.fileno(), termios.TCIFLUSH)
+    click.echo(err=True)
+    return click.confirm(question, default=default, err=True)
+
+
+def show_legend(words: Mapping[str, str]) -> None:
+    """What each key does, on one line."""
+    entries = (f"{styled(key, 'yellow', bold=True, stream=sys.stderr)} {word}" for key, word in words.items())
+    click.echo("  ".join(entries), err=True)
 
 
 def read_key(question: str, keys: str) -> str:

@@ -28,7 +28,7 @@ COMMANDS = {
     "ingest": "stages",
     "analyze": "stages",
     "label": "label",
-    "eval": "label",
+    "eval": "evaluate",
     "plugin": "plugin",
     "classifier": "classifier",
     "feedback": "feedback",
@@ -46,6 +46,24 @@ class LazyGroup(click.Group):
             return None
         module = importlib.import_module(f"sminerctl.commands.{COMMANDS[cmd_name]}")
         return next(one for one in vars(module).values() if isinstance(one, click.Command) and one.name == cmd_name)
+
+    def resolve_command(
+        self, ctx: click.Context, args: list[str]
+    ) -> tuple[str | None, click.Command | None, list[str]]:
+        if args[0] not in COMMANDS and not args[0].startswith("-") and not ctx.resilient_parsing:
+            raise UsageError(f"No such command {args[0]!r}.", f"{_suggestion(args[0])}See `sminerctl --help`.")
+        return super().resolve_command(ctx, args)
+
+
+def _suggestion(unknown: str) -> str:
+    """The nearest command. Those of `finding` count too, since people type `sminerctl undo`."""
+    from difflib import get_close_matches
+
+    from sminerctl.commands.finding import finding
+
+    known = {name: f"finding {name}" for name in finding.commands} | {name: name for name in COMMANDS}
+    nearest = get_close_matches(unknown, known, 1, 0.75)
+    return f"Did you mean `sminerctl {known[nearest[0]]}`? " if nearest else ""
 
 
 @click.group(cls=LazyGroup, context_settings={"help_option_names": ["-h", "--help"]})

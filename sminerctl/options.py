@@ -2,6 +2,7 @@
 
 import functools
 import os
+import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any, TypeVar
@@ -69,10 +70,11 @@ class Options:
                 self._warn_of_unheard_variables(client.connection.settings)
             yield client
 
-    def _warn_of_unheard_variables(self, daemons: dict[str, int]) -> None:
-        if keys := [key for key in daemons.keys() - self.flags.keys() if os.environ.get(config.variable(key))]:
+    def _warn_of_unheard_variables(self, daemon_digests: dict[str, int]) -> None:
+        """A running daemon has its own environment, so a SMINER_ variable that is set here may have no effect."""
+        if keys := [key for key in daemon_digests.keys() - self.flags.keys() if os.environ.get(config.variable(key))]:
             own = config.digests(self.settings)
-            for key in sorted(key for key in keys if own.get(key) != daemons[key]):
+            for key in sorted(key for key in keys if own.get(key) != daemon_digests[key]):
                 output.note(f"{config.variable(key)} doesn't reach the running daemon. Set {key} in the config file.")
 
 
@@ -106,7 +108,26 @@ def with_json(command: Callable[..., None]) -> Callable[..., None]:
     return _JSON(run)
 
 
-def complete_finding(_context: click.Context, _parameter: click.Parameter, start: str) -> list[Any]:
+def is_typed() -> bool:
+    """Whether a person typed this command at a prompt. A script that runs at a terminal doesn't count.
+
+    An interactive shell makes each command the leader of a process group, and a script doesn't.
+    """
+    return sys.stdin.isatty() and sys.stdout.isatty() and os.getpgrp() == os.getpid()
+
+
+def _refuse_ranks(context: click.Context, _parameter: click.Parameter, given: Any) -> Any:
+    """The report numbers its findings, and `accept 4 --apply` would apply another: the one whose id starts with 4."""
+    for name in given if isinstance(given, tuple) else [given or ""]:
+        if name.isdecimal() and len(name) <= 2 and is_typed() and not context.resilient_parsing:
+            raise UsageError(
+                f"A finding is named by its id, and {name} looks like its number in the report.",
+                "Give three or more characters of the id, which stands under the title.",
+            )
+    return given
+
+
+def _complete_finding(_context: click.Context, _parameter: click.Parameter, start: str) -> list[Any]:
     """Shell completion of finding ids."""
     from click.shell_completion import CompletionItem
 
@@ -119,4 +140,6 @@ def complete_finding(_context: click.Context, _parameter: click.Parameter, start
     return [CompletionItem(one.id, help=one_line(one.title, 60)) for one in known if one.id.startswith(start)]
 
 
-finding_ids = click.argument("ids", metavar="ID...", nargs=-1, required=True, shell_complete=complete_finding)
+# For each argument that names a finding.
+FINDING_ID: dict[str, Any] = {"callback": _refuse_ranks, "shell_complete": _complete_finding}
+finding_ids = click.argument("ids", metavar="ID...", nargs=-1, required=True, **FINDING_ID)

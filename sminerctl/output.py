@@ -11,7 +11,7 @@ from typing import TextIO
 import click
 import msgspec
 
-from sminerctl.render.clean import UNSAFE, printable
+from sminerctl.render.clean import UNSAFE, printable, wrapped
 from sminerd.model.errors import SminerError
 from sminerd.model.views import Progress
 
@@ -27,10 +27,10 @@ def is_fancy(stream: TextIO | None = None) -> bool:
 def as_json(value: object, *, indent: int = 0) -> str:
     """JSON that is safe to print."""
     encoded = msgspec.json.encode(value)
-    return escaped((msgspec.json.format(encoded, indent=indent) if indent else encoded).decode())
+    return _escaped((msgspec.json.format(encoded, indent=indent) if indent else encoded).decode())
 
 
-def escaped(json_text: str) -> str:
+def _escaped(json_text: str) -> str:
     """The same JSON, with an escape for each character that a terminal would act on."""
     if json_text.isascii() and "\x7f" not in json_text:
         return json_text
@@ -47,8 +47,12 @@ def text(rendered: str) -> None:
     sys.stdout.buffer.flush()
 
 
-def note(message: str) -> None:
-    click.echo(printable(message), err=True)
+def note(message: str, colour: str | None = None) -> None:
+    """On a terminal it is broken between words."""
+    shown = printable(message)
+    if sys.stderr.isatty():
+        shown = wrapped(shown, os.get_terminal_size(sys.stderr.fileno()).columns or 80)
+    click.echo(click.style(shown, fg=colour) if colour and is_fancy(sys.stderr) else shown, err=True)
 
 
 def error(failure: SminerError, *, as_json: bool) -> None:

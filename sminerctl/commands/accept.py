@@ -9,7 +9,7 @@ import click
 
 from sminerctl import output
 from sminerctl.options import Options, finding_ids, with_options
-from sminerctl.render import diffs, ink, lists
+from sminerctl.render import diffs, lists
 from sminerctl.render.clean import one_line, printable, short_path, short_paths
 from sminerd.model.errors import UsageError
 from sminerd.model.findings import Choice
@@ -72,7 +72,7 @@ def accept(
     with options.client() as client:
         if preview:
             adoption = client.preview(ids, choice)
-            show_plan(adoption.plan, quiet=options.json)
+            show_plan(adoption.plan, quiet=options.json, whole=not sys.stdout.isatty(), more="shown when piped")
         else:
             if choice != Choice():
                 client.revise(ids, choice)
@@ -103,22 +103,28 @@ def undo(options: Options, ids: tuple[str, ...], repo: str | None) -> None:
 
     folder = "" if repo is None else repository_argument(repo)
     with options.client() as client:
-        adoption = undo_fixes(client, ids, partial(show_plan, quiet=options.json), folder)
+        adoption, was_accepted = undo_fixes(client, ids, partial(show_plan, quiet=options.json), folder)
     if options.json:
         _as_json(adoption, applied=True)
         return
     for one in adoption.findings:
-        output.text(lists.decided(one, "Reopened" if one.id in adoption.absent else "Undone"))
+        verb = "Reopened" if one.id in adoption.absent else "Undone"
+        output.text(
+            lists.decided(one, verb if one.id in was_accepted or adoption.plan.patches else "Nothing to undo for")
+        )
     if adoption.absent:
-        output.note("The fix isn't all where it was put. If it comes back, `undo` can still take it out.")
+        output.note(
+            "The fix wasn't all in your files: it was never applied from its patch, or it has been removed or moved. "
+            "If it turns up, `undo` can still take it out."
+        )
 
 
-def show_plan(plan: Plan, *, quiet: bool = False, whole: bool = False, more: str = "shown when piped") -> None:
-    """On a terminal, sminer's long guard script is folded unless `whole` is set. `more` says how to see it."""
+def show_plan(plan: Plan, *, quiet: bool = False, whole: bool = False, more: str = "") -> None:
+    """sminer's long guard script is only counted, unless `whole` is set. `more` says how to see it."""
     if quiet:
         return
     if plan.patches:
-        output.text(diffs.draw(plan, folded_hint=more if sys.stdout.isatty() and not whole else ""))
+        output.text(diffs.draw(plan, whole=whole, more=more))
     else:
         output.note("No file needs to change.")
     _warn(plan)
@@ -126,15 +132,19 @@ def show_plan(plan: Plan, *, quiet: bool = False, whole: bool = False, more: str
 
 def _warn(plan: Plan) -> None:
     for warning in plan.warnings:
-        text = f"Warning: {short_paths(warning)}"
-        output.note(ink.wrapped(text) if sys.stderr.isatty() else text)
+        output.note(f"Warning: {short_paths(warning)}")
 
 
 def tell_applied(adoption: Adoption) -> None:
     output.text("\n".join(lists.decided(one, "Applied") for one in adoption.findings))
     ids = " ".join(one.id for one in adoption.findings)
-    works, it = ("it works", "it") if len(adoption.findings) == 1 else ("they work", "them")
-    output.note(f"`sminerctl finding trend` will show whether {works}.\n`sminerctl finding undo {ids}` takes {it} out.")
+    trend, works, it = (
+        (f"trend {ids}", "it works", "it") if len(adoption.findings) == 1 else ("trend", "they work", "them")
+    )
+    # An audit's fix of a file, such as a mended path, has nothing that could be counted.
+    if any(not one.audit or one.remedy.guard for one in adoption.findings):
+        output.note(f"`sminerctl finding {trend}` will show whether {works}.")
+    output.note(f"`sminerctl finding undo {ids}` takes {it} out.")
 
 
 def tell_patches(adoption: Adoption) -> None:
@@ -148,7 +158,7 @@ def tell_patches(adoption: Adoption) -> None:
         output.text(printable(short_paths(command) if sys.stdout.isatty() else command))
     if adoption.patches:
         again = f"sminerctl finding accept {' '.join(one.id for one in adoption.findings)} --apply"
-        output.note(f"No file of yours has changed. `git apply` takes the patch too, and\n`{again}` does it for you.")
+        output.note(f"No file of yours has changed. `git apply` takes the patch too, and `{again}` does it for you.")
 
 
 def _as_json(adoption: Adoption, *, applied: bool) -> None:

@@ -5,6 +5,7 @@ import click
 from sminerctl import output
 from sminerctl.distill import consent
 from sminerctl.distill.api import check_may_enable, store_key
+from sminerctl.keys import can_ask, confirm
 from sminerctl.options import Options, common_options, with_json, with_options
 from sminerctl.render.clean import counted, printable, short_path
 from sminerd.model.agents import titles
@@ -16,7 +17,7 @@ from sminerd.paths import DataDir
 @click.group()
 @common_options
 def classifier() -> None:
-    """Let a language model read new messages on a schedule, with your API key.
+    """Have a model read new messages on a schedule, by API key.
 
     \b
     Example:
@@ -37,9 +38,9 @@ def enable(options: Options) -> None:
     settings = options.settings.classifier
     check_may_enable(settings)
     store_key(settings)
-    if not options.json and consent.can_ask() and consent.agents_left_out(WayName.API, settings.base_url):
+    if not options.json and can_ask() and consent.agents_left_out(WayName.API, settings.base_url):
         output.note(f"{MESSAGES_ONLY} To write fixes, the model needs to read:\n{consent.what_goes()}")
-        if consent.confirm(f"Send all of that to {settings.base_url}?"):
+        if confirm(f"Send all of that to {settings.base_url}?"):
             consent.give(WayName.API, settings.base_url)
     is_wide = consent.is_on_record(WayName.API, settings.base_url)
     if options.json:
@@ -51,7 +52,7 @@ def enable(options: Options) -> None:
     output.note(f"It reads your messages to {titles(agents)}.")
     output.note(
         f"The key is in {short_path(str(DataDir().key))}. Nothing has been sent yet; `sminerctl run` or a running "
-        f"service\nwill make up to {counted(settings.max_calls_per_day, 'call')} a day.\n"
+        f"service will make up to {counted(settings.max_calls_per_day, 'call')} a day. "
         "`sminerctl classifier preview` shows them."
     )
     if not is_wide:

@@ -12,19 +12,20 @@ import msgspec
 from sminerctl import output
 from sminerctl.client import Client
 from sminerctl.distill import consent
+from sminerctl.distill.asking import ask_about_new_agents, get_consent
 from sminerctl.distill.choice import check_offline, chosen, way_for
 from sminerctl.distill.local import LocalWay
 from sminerctl.distill.progress import StepBar
 from sminerctl.distill.way import Way, WayError, task_answer, unusable_answers
+from sminerctl.keys import can_ask, confirm
 from sminerctl.options import Options, common_options, with_options
-from sminerctl.render import page
+from sminerctl.render import page, wording
 from sminerctl.render import report as documents
-from sminerctl.render.clean import counted, one_line, printable
+from sminerctl.render.clean import counted, printable
 from sminerctl.uploads import FILE, upload
-from sminerd.model.agents import titles
-from sminerd.model.errors import PreconditionError, SminerError, UsageError
+from sminerd.model.errors import SminerError, UsageError
 from sminerd.model.settings import DistillSettings
-from sminerd.model.tasks import MAX_PROMPT, TaskAnswer, Tasks
+from sminerd.model.tasks import TaskAnswer
 from sminerd.model.views import Report
 from sminerd.model.ways import Tally
 from sminerd.paths import decode_saved
@@ -64,40 +65,25 @@ def distill(
     options = Options()
     choice = chosen(options.settings, way, command, model)
     taken = way_for(choice, options.settings)
-    try_again = consent.last_finished() != _identity(choice)  # what one model gave up on, another may answer
+    try_again = consent.last_finished() != _model_used(choice)  # what one model gave up on, another may answer
     if preview:
         _preview(options, taken, try_again=try_again)
         return
     with options.client() as client:
         check_offline(taken.name, options.settings, client)
         tally = Tally()
-        agents = _ask_about_new_agents(taken, yes=yes)
+        agents = ask_about_new_agents(taken, yes=yes)
         waiting = client.next_tasks(1, try_again=try_again, agents=agents)
         if waiting.pending or (yes and not consent.is_on_record(taken.name, taken.recipient)):
-            _get_consent(options, client, taken, waiting, yes=yes)
+            get_consent(client, taken, waiting, yes=yes, quiet=options.json)
             _run(options, taken, choice, tally)
         else:
             tally.given_up = waiting.given_up
         _conclude(options, client.report(), taken, tally)
 
 
-def _ask_about_new_agents(way: Way, *, yes: bool) -> tuple[str, ...] | None:
-    """Gives the agents that an earlier consent covers, which the user may widen here. None if there is no consent."""
-    if not consent.is_on_record(way.name, way.recipient):
-        return None
-    if new := consent.agents_left_out(way.name, way.recipient):
-        output.note(
-            f"sminer now reads {titles(new)} too, which your consent to {one_line(way.recipient)} doesn't cover."
-        )
-        if yes or (consent.can_ask() and consent.confirm("Send from those sessions as well?")):
-            consent.give(way.name, way.recipient)
-            output.note("From now on it does.")
-        else:
-            output.note("Those sessions are left out. To agree, add --yes.")
-    return consent.agents_covered(way.name, way.recipient)
-
-
-def _identity(choice: DistillSettings) -> str:
+def _model_used(choice: DistillSettings) -> str:
+    """Tells one model from another, as far as sminer can."""
     return f"{choice.way} {choice.command if choice.way == 'command' else choice.model}"
 
 
@@ -122,31 +108,6 @@ def _preview(options: Options, way: Way, *, try_again: bool) -> None:
     )
 
 
-def _get_consent(options: Options, client: Client, way: Way, waiting: Tasks, *, yes: bool) -> None:
-    """Returns only if the way is ready, and the user has agreed, now or before, to this way and its recipient."""
-    on_record = consent.is_on_record(way.name, way.recipient)
-    if not (on_record or yes or consent.can_ask()):
-        raise PreconditionError(
-            f"You haven't agreed to send your messages, the agent's commands and your instruction files to "
-            f"{one_line(way.recipient)} by the `{way.name}` way, and there is no terminal to ask on. Nothing was sent.",
-            "`sminerctl distill --preview` shows what would go. To agree, add --yes.",
-        )
-    way.prepare()
-    if way.max_characters != MAX_PROMPT:
-        agents = consent.agents_covered(way.name, way.recipient) if on_record else None
-        waiting = client.next_tasks(1, max_characters=way.max_characters, agents=agents)
-    if not (on_record or yes):
-        output.note(consent.notice(way.describe(waiting), waiting))
-        if not consent.confirm("Send them?"):
-            raise PreconditionError("Nothing was sent.", "`sminerctl report` shows what sminer finds without a model.")
-    elif waiting.pending and not options.json:
-        whom = way.describe(waiting)
-        output.note(f"Sending {consent.amount(waiting)} to {whom}." if on_record else consent.notice(whom, waiting))
-    way.ask_for_missing_key()
-    if not on_record:
-        consent.give(way.name, way.recipient)
-
-
 def _run(options: Options, way: Way, choice: DistillSettings, tally: Tally) -> None:
     for number in (signal.SIGTERM, signal.SIGHUP):  # these too must end the programs that a way has started
         if signal.getsignal(number) is not signal.SIG_IGN:
@@ -154,11 +115,11 @@ def _run(options: Options, way: Way, choice: DistillSettings, tally: Tally) -> N
     consent.remember_finished("")
     try:
         # A client of its own, whose progress isn't drawn over the bar.
-        with StepBar(quiet=options.json) as bar, Client(options.query, bar.show_daemons) as client:
+        with StepBar(quiet=options.json) as bar, Client(options.query, bar.show_daemon_progress) as client:
             way.run(client, bar, tally)
         if tally.rejected and not tally.accepted and tally.given_up:
             raise unusable_answers(tally)
-        consent.remember_finished(_identity(choice))
+        consent.remember_finished(_model_used(choice))
         consent.remember_first_choice(choice)
     except WayError as error:
         raise WayError(error.message, f"{error.hint} {_kept(tally)}".strip()) from None
@@ -180,9 +141,13 @@ def _conclude(options: Options, report: Report, way: Way, tally: Tally) -> None:
         counts = {name: getattr(tally, name) for name in ("calls", "accepted", "rejected", "given_up")}
         output.json(msgspec.structs.asdict(report) | {"distill": {"with": way.name, "model": way.model} | counts})
         return
-    page.show(documents.report(report))
+    if tally.calls or not report.findings:  # an empty report is short, and says why it is empty
+        page.show(documents.report(report))
+        output.note("")
+    else:
+        output.text(f"{wording.coverage(report)} `sminerctl report` shows them.")
     output.note(
-        f"\n{counted(tally.accepted, 'task')} answered." if tally.calls else "\nNothing was new, so nothing was sent."
+        f"{counted(tally.accepted, 'task')} answered." if tally.calls else "Nothing was new, so nothing was sent."
     )
     if tally.given_up:
         output.note(f"The model gave no usable answer for {tally.given_up:,} messages or findings. Another may.")
@@ -193,9 +158,9 @@ def _conclude(options: Options, report: Report, way: Way, tally: Tally) -> None:
 
 
 def _offer_review(fixes_are: str) -> None:
-    if not (consent.can_ask() and sys.stdout.isatty()):
+    if not (can_ask() and sys.stdout.isatty()):
         output.note(f"{fixes_are} ready. `sminerctl review` goes through them.")
-    elif consent.confirm(f"{fixes_are} ready. Review them now?", default=True):
+    elif confirm(f"{fixes_are} ready. Review them now?", default=True):
         from sminerctl.commands.review import review
 
         click.get_current_context().invoke(review)

@@ -1,7 +1,6 @@
 """`doctor`."""
 
 import re
-import textwrap
 from collections.abc import Iterator
 
 import click
@@ -11,7 +10,7 @@ from sminerctl.doctor.check import Check, State
 from sminerctl.doctor.examine import examine
 from sminerctl.options import Options, with_options
 from sminerctl.render import ink
-from sminerctl.render.clean import counted, one_line, short_paths
+from sminerctl.render.clean import counted, one_line, short_paths, wrapped
 
 _COLOURS = {State.OK: "green", State.OFF: None, State.WARN: "yellow", State.FAIL: "red"}
 _MARGIN = 21
@@ -51,8 +50,7 @@ def _lines(check: Check) -> Iterator[str]:
 
 
 def _wrapped(text: str) -> list[str]:
-    """A command stays on one line, so that it can be copied. It also keeps its paths, which may be in quotes."""
+    """A command keeps its whole paths, which may be in quotes."""
     parts = re.split(r"(`[^`]*`)", one_line(text))
-    glued = "".join(part.replace(" ", "\0") if part.startswith("`") else short_paths(part) for part in parts)
-    lines = textwrap.wrap(glued, ink.columns() - _MARGIN, break_long_words=False, break_on_hyphens=False)
-    return [line.replace("\0", " ") for line in lines]
+    shortened = "".join(part if part.startswith("`") else short_paths(part) for part in parts)
+    return wrapped(shortened, ink.columns() - _MARGIN).splitlines()

@@ -1,13 +1,13 @@
 """`finding`: look at findings, and decide on them."""
 
-from typing import Any
+from typing import Literal
 
 import click
 
 from sminerctl import output
 from sminerctl.commands.accept import accept, undo
-from sminerctl.options import Options, common_options, complete_finding, finding_ids, with_options
-from sminerctl.render import drafts, lists
+from sminerctl.options import FINDING_ID, Options, common_options, finding_ids, with_options
+from sminerctl.render import drafts, lists, trend, wording
 from sminerd.model.findings import Status
 from sminerd.model.views import Findings
 from sminerd.paths import repository_argument
@@ -36,7 +36,7 @@ def finding() -> None:
     help="`all` has the ignored findings too.",
 )
 @with_options
-def list_findings(options: Options, status: Any) -> None:
+def list_findings(options: Options, status: Literal["open", "accepted", "dismissed", "all"]) -> None:
     """List findings, best first.
 
     \b
@@ -45,18 +45,18 @@ def list_findings(options: Options, status: Any) -> None:
     """
     with options.client() as client:
         listed = client.findings(status)
-    if options.json:
-        output.json(listed)
-    elif listed.findings:
-        output.text(lists.findings(listed.findings))
-        if hint := drafts.hint(listed.findings):
-            output.note(hint)
-    else:
-        output.note("No open findings. `sminerctl report` says why." if status == "open" else "No such findings.")
+        if options.json:
+            output.json(listed)
+        elif listed.findings:
+            output.text(lists.findings(listed.findings))
+            if hint := drafts.hint(listed.findings):
+                output.note(hint)
+        else:
+            output.note(wording.none_open(client.report().coverage) if status == "open" else "No such findings.")
 
 
 @finding.command()
-@click.argument("name", metavar="ID", shell_complete=complete_finding)
+@click.argument("name", metavar="ID", **FINDING_ID)
 @with_options
 def show(options: Options, name: str) -> None:
     """Show a finding with all its quotes, and its fix.
@@ -75,10 +75,10 @@ def show(options: Options, name: str) -> None:
         page.show(report.finding(found))
 
 
-@finding.command()
-@click.argument("name", metavar="[ID]", required=False, shell_complete=complete_finding)
+@finding.command("trend")
+@click.argument("name", metavar="[ID]", required=False, **FINDING_ID)
 @with_options
-def trend(options: Options, name: str | None) -> None:
+def draw_trend(options: Options, name: str | None) -> None:
     """Draw weekly rates, split at adoption, and say whether a fix worked.
 
     With no id, it draws the accepted findings and then the open ones.
@@ -92,7 +92,7 @@ def trend(options: Options, name: str | None) -> None:
     if options.json:
         output.json(Findings(found))
     elif found:
-        output.text("\n\n".join(map(lists.trend, found)))
+        output.text("\n\n".join(map(trend.draw, found)))
     else:
         output.note("No findings to draw. `sminerctl report` says why.")
 
@@ -144,12 +144,14 @@ def add(options: Options, text: str, repo: str | None) -> None:
         added = client.add_finding(text, folder)
     if options.json:
         output.json(added)
-    else:
-        page.show(report.finding(added))
+        return
+    page.show(report.finding(added))
+    if repo is None:
+        output.note("This rule is for all your repositories. For one alone, dismiss it and add it with `--repo PATH`.")
 
 
 @finding.command()
-@click.argument("ids", metavar="ID ID...", nargs=-1, required=True, shell_complete=complete_finding)
+@click.argument("ids", metavar="ID ID...", nargs=-1, required=True, **FINDING_ID)
 @with_options
 def merge(options: Options, ids: tuple[str, ...]) -> None:
     """Join findings that state the same rule, so that one decision covers them all.

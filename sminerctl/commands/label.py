@@ -1,19 +1,13 @@
-"""`label` and `eval`."""
-
-from pathlib import Path
+"""`label`."""
 
 import click
 from msgspec.structs import replace
 
 from sminerctl import output
-from sminerctl.commands.classifier import summary
 from sminerctl.keys import read_key
 from sminerctl.options import Options, with_options
 from sminerctl.render.clean import counted, one_line, printable, short_path
-from sminerctl.uploads import FILE, upload
-from sminerd.model.classifier import Preview
-from sminerd.model.errors import PreconditionError, UsageError
-from sminerd.model.labels import Evaluation, LabelRow
+from sminerd.model.labels import LabelRow
 from sminerd.paths import DataDir, decode_saved, write_private
 
 # key -> correction, durable
@@ -83,48 +77,3 @@ def _append(row: LabelRow) -> None:
     path = DataDir().labels
     earlier = decode_saved(path.read_bytes(), "replace").removesuffix("\n") if path.exists() else ""
     write_private(path, "".join(f"{lines}\n" for lines in (earlier, output.as_json(row)) if lines).encode())
-
-
-@click.command("eval")
-@click.option("--labels", type=FILE, help="JSON lines with action, message and correction. By default, your own.")
-@click.option("--pairs", type=FILE, help="JSON lines with a, b and same, to score the clustering.")
-@click.option("--live", is_flag=True, help="Also score the classifier and the whole pipeline. This sends the rows.")
-@with_options
-def evaluate(options: Options, labels: Path | None, pairs: Path | None, live: bool) -> None:
-    """Score the cues, the judge and the clustering on labels.
-
-    \b
-    Example:
-      sminerctl eval
-      sminerctl eval --labels sample.jsonl --pairs pairs.jsonl
-    """
-    files = upload(labels) if labels else None, upload(pairs) if pairs else None
-    with options.client() as client:
-        if live:
-            _announce(client.evaluation_preview(*files))
-        scores = client.evaluate(*files, live=live)
-    if options.json:
-        output.json(scores)
-    else:
-        output.text(_table(scores))
-
-
-def _announce(planned: Preview) -> None:
-    if planned.idle_because:
-        raise PreconditionError(
-            f"--live needs the classifier, which is {planned.idle_because}.", "Or leave --live out."
-        )
-    if not planned.calls:
-        raise UsageError("--live has no labelled messages to send.", "Give --labels, or run `sminerctl label` first.")
-    output.note(f"Sending each row's redacted message and action. {summary(planned)}")
-
-
-def _table(scores: Evaluation) -> str:
-    rows = {f"corrections: {method}": score for method, score in (scores.corrections or {}).items()}
-    rows |= {"pairs": scores.pairs} if scores.pairs else {}
-    lines = [f"{'':24}{'precision':>18}{'recall':>18}{'rows':>8}"]
-    for name, score in rows.items():
-        precision = f"{score.precision:.0%} ({score.right}/{score.flagged})"
-        recall = f"{score.recall:.0%} ({score.right}/{score.positives})"
-        lines.append(f"{name:24}{precision:>18}{recall:>18}{score.total:>8}")
-    return "\n".join(lines)

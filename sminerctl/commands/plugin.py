@@ -18,7 +18,7 @@ from sminerd.paths import DataDir
 @click.group()
 @common_options
 def plugin() -> None:
-    """Distill and review from inside Claude Code, with /sminer:review.
+    """Distill and review in Claude Code, with /sminer:review.
 
     \b
     Example:

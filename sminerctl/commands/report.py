@@ -19,16 +19,11 @@ _BESIDE = "findings.json"
 
 
 def _report_options(command: Callable[..., None]) -> Callable[..., None]:
-    file = click.Path(dir_okay=False, writable=True, path_type=Path)
-    command = with_options(command)
-    command = click.option("-o", "--output", "file", type=file, help=f"Write it here, and {_BESIDE} beside it.")(
-        command
-    )
-    forms = click.Choice(["markdown", "html"])
-    command = click.option("--format", "form", type=forms, help="By default, drawn on a terminal; else Markdown.")(
-        command
-    )
-    return click.option("--repo", metavar="PATH", help="Only what happened in this repository.")(command)
+    file, forms = click.Path(dir_okay=False, writable=True, path_type=Path), click.Choice(["markdown", "html"])
+    repo = click.option("--repo", metavar="PATH", help="Only what happened in this repository.")
+    form = click.option("--format", "form", type=forms, help="By default, drawn on a terminal; else Markdown.")
+    saved = click.option("-o", "--output", "file", type=file, help=f"Write it here, and {_BESIDE} beside it.")
+    return repo(form(saved(with_options(command))))
 
 
 @click.command()

@@ -8,15 +8,16 @@ import click
 from sminerctl import output
 from sminerctl.client import Client
 from sminerctl.commands.review_step import Decision, ReviewStep
-from sminerctl.options import Options, complete_finding, with_options
-from sminerctl.render import drafts, ink, wording
+from sminerctl.options import FINDING_ID, Options, with_options
+from sminerctl.render import agents, drafts, wording
+from sminerd import config
 from sminerd.model.errors import PreconditionError
 from sminerd.model.findings import Status
 from sminerd.model.views import FindingView
 
 
 @click.command()
-@click.argument("ids", metavar="[ID]...", nargs=-1, shell_complete=complete_finding)
+@click.argument("ids", metavar="[ID]...", nargs=-1, **FINDING_ID)
 @with_options
 def review(options: Options, ids: tuple[str, ...]) -> None:
     """Go through the open findings, one key each.
@@ -32,10 +33,9 @@ def review(options: Options, ids: tuple[str, ...]) -> None:
     """
     with options.client() as client, redirect_stdout(sys.stderr if options.json else sys.stdout):
         waiting = _named(client, ids) if ids else _open(client)
-        decisions = _walk(client, waiting)
+        decisions = _walk(client, waiting, config.agents_found(options.settings))
         if not waiting:
-            why = wording.out_of_window(client.report().coverage) or ["`sminerctl report` says why."]
-            output.note(ink.wrapped(f"No open findings. {why[0]}"))
+            output.note(wording.none_open(client.report().coverage))
     decided = {kind.value: [name for name, made in decisions.items() if made is kind] for kind in Decision}
     if options.json:
         output.json(decided)
@@ -50,8 +50,8 @@ def _open(client: Client) -> list[FindingView]:
     report = client.report()
     ready, unworded = drafts.split(report.findings)
     listed = {one.id for one in report.findings}
-    mends = dict.fromkeys(note.finding for note in report.audit.notes if note.finding not in listed)
-    return [*ready, *report.once, *map(client.finding, filter(None, mends)), *unworded]
+    audit_fixes = dict.fromkeys(note.finding for note in report.audit.notes if note.finding not in listed)
+    return [*ready, *report.once, *map(client.finding, filter(None, audit_fixes)), *unworded]
 
 
 def _named(client: Client, ids: tuple[str, ...]) -> list[FindingView]:
@@ -65,10 +65,11 @@ def _named(client: Client, ids: tuple[str, ...]) -> list[FindingView]:
     return list(named.values())
 
 
-def _walk(client: Client, waiting: list[FindingView]) -> dict[str, Decision]:
+def _walk(client: Client, waiting: list[FindingView], agents_here: tuple[str, ...]) -> dict[str, Decision]:
+    has_one_agent = len({*agents_here, *(agent for one in waiting for agent in one.agents)}) == 1
     decisions = {}
     for number, one in enumerate(waiting, 1):
-        decision = ReviewStep(client, one, f"{number}/{len(waiting)}").run()
+        decision = ReviewStep(client, agents.unnamed(one) if has_one_agent else one, f"{number}/{len(waiting)}").run()
         if decision is None:
             break
         decisions[one.id] = decision

@@ -6,16 +6,16 @@ import click
 
 from sminerctl import output
 from sminerctl.commands.accept import SCOPES
-from sminerctl.keys import read_key, read_line
-from sminerctl.render import lists, wording
+from sminerctl.keys import read_key, read_line, show_legend
+from sminerctl.render import wording
 from sminerctl.render.clean import day, one_line, short_path
+from sminerctl.render.report import QUOTES
 from sminerd.model.errors import PreconditionError, UsageError
 from sminerd.model.findings import Choice
 from sminerd.model.remedies import Operation, RemedyKind
 from sminerd.model.views import FindingView
 from sminerd.paths import claude_dir, repository_argument
 
-QUOTES = 3
 _REMEDIES = {"h": RemedyKind.HOOK, "l": RemedyKind.CLAUDE_MD, "s": RemedyKind.SKILL}
 
 
@@ -42,7 +42,7 @@ def edited_wording(finding: FindingView) -> Choice | None:
 def remedy(finding: FindingView) -> Choice | None:
     others = {key: kind for key, kind in _REMEDIES.items() if kind is not finding.remedy.kind}
     names = {key: wording.REMEDIES[kind] for key, kind in others.items()}
-    click.echo(lists.legend(names | {"q": "back"}), err=True)
+    show_legend(names | {"q": "back"})
     kind = others.get(read_key("Which remedy?", "".join(others) + "q"))
     return Choice(remedy=kind) if kind else None
 

@@ -2,15 +2,13 @@
 
 from enum import StrEnum
 
-import click
-
 from sminerctl import output
 from sminerctl.adopt import apply_fixes
 from sminerctl.client import Client
 from sminerctl.commands import review_choices as choices
 from sminerctl.commands.accept import show_plan, tell_applied, tell_patches
-from sminerctl.keys import read_key, read_line
-from sminerctl.render import drafts, ink, lists, page, report
+from sminerctl.keys import read_key, read_line, show_legend
+from sminerctl.render import drafts, lists, page, report
 from sminerctl.render.clean import short_paths
 from sminerd.model.errors import NotFoundError, PreconditionError, SminerError, UsageError
 from sminerd.model.findings import Choice
@@ -72,7 +70,7 @@ class ReviewStep:
     def run(self) -> Decision | None:
         """None if the user quits."""
         output.text("")
-        page.show(report.evidence(self._finding, choices.QUOTES, self._position))
+        page.show(report.evidence(self._finding, report.QUOTES, self._position))
         self._propose()
         while (key := self._ask()) != "q":
             try:
@@ -90,7 +88,7 @@ class ReviewStep:
         self._shown = None
         output.text("")
         if drafts.is_draft(self._finding) and not self._is_worded:
-            output.note(ink.wrapped(_DRAFT + (_OR_DISTILL if drafts.awaits_a_model(self._finding) else ".")))
+            output.note(_DRAFT + (_OR_DISTILL if drafts.awaits_a_model(self._finding) else "."))
             return
         try:
             preview = self._client.preview(self._ids, Choice())
@@ -101,7 +99,7 @@ class ReviewStep:
         self._finding = preview.findings[0]
         show_plan(preview.plan, whole=whole, more="v shows them")
         output.text("")
-        page.show(report.reasons(self._finding.remedy))  # last, so that a long diff can't push it off the screen
+        page.show(report.reasons(self._finding))  # last, so that a long diff can't push it off the screen
         if self._finding.remedy.may_conflict and not choices.replaces(self._finding):
             output.note("Press c to put the rule in the place of the line that may conflict.")
         self._shown = preview.plan
@@ -114,7 +112,7 @@ class ReviewStep:
         output.note("")
         for shapes_the_fix in (True, False):
             row = {key: _KEYS[key][0] for key in keys if key != "?" and (key in _CHOICES) == shapes_the_fix}
-            click.echo(lists.legend(row), err=True)
+            show_legend(row)
         return read_key(f"({self._position}) {'Apply this fix' if 'y' in keys else 'What now'}?", keys)
 
     def _act(self, key: str) -> Decision | None:
@@ -160,4 +158,4 @@ class ReviewStep:
 
 
 def _warn(message: str) -> None:
-    click.echo(lists.warning(short_paths(message)), err=True)
+    output.note(short_paths(message), "red")

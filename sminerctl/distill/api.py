@@ -10,6 +10,7 @@ from sminerctl.client import Client
 from sminerctl.distill import consent
 from sminerctl.distill.progress import StepBar
 from sminerctl.distill.way import Way, WayError
+from sminerctl.keys import can_ask
 from sminerctl.render.clean import counted
 from sminerd import config
 from sminerd.model.classifier import ApiKey, check_base_url
@@ -31,7 +32,7 @@ class ApiWay(Way):
 
     def prepare(self) -> None:
         check_may_enable(self._settings)
-        if not self._has_key() and not consent.can_ask():
+        if not self._has_key() and not can_ask():
             raise WayError(
                 f"sminer has no API key for {self.recipient}, and takes none from the environment.",
                 "Give it one with `sminerctl classifier enable`.",

@@ -81,7 +81,8 @@ class ClaudeWay(ForegroundWay):
     def prepare(self) -> None:
         if not self._program:
             raise WayError(
-                "There is no `claude` on your PATH.", "Install Claude Code, or choose another way with --with."
+                "There is no `claude` on your PATH.",
+                "Install Claude Code, or use another way to a model: `--with api`, `--with local` or `--command CMD`.",
             )
         with TemporaryDirectory(prefix="sminer-") as empty:
             status = run_once(Invocation((self._program, "auth", "status"), "", empty), _STATUS_SECONDS)

@@ -1,12 +1,8 @@
-"""Asks before anything is sent, and remembers the answer."""
+"""What the user is told before anything is sent, and the record of what they agreed to."""
 
-import sys
-
-import click
 import msgspec
 from msgspec.structs import replace
 
-from sminerctl import output
 from sminerctl.render.clean import counted
 from sminerd import config
 from sminerd.model.agents import titles
@@ -58,19 +54,6 @@ def notice(whom: str, waiting: Tasks) -> str:
         f"They go to {whom}.\n"
         "Later runs send only what is new. `sminerctl distill --preview` prints the tasks, and sends nothing."
     )
-
-
-def can_ask() -> bool:
-    return sys.stdin.isatty() and sys.stderr.isatty()
-
-
-def confirm(question: str, *, default: bool = False) -> bool:
-    """What was typed ahead is dropped, so that it can't answer a question that wasn't on the screen yet."""
-    import termios
-
-    termios.tcflush(sys.stdin.fileno(), termios.TCIFLUSH)
-    output.note("")
-    return click.confirm(question, default=default, err=True)
 
 
 def give(way: WayName, recipient: str) -> None:

@@ -60,7 +60,7 @@ class StepBar:
             done -= self._done_before
             self._bars.update(self._bars.task_ids[-1], completed=done, total=done + waiting)
 
-    def show_daemons(self, progress: views.Progress | None) -> None:
+    def show_daemon_progress(self, progress: views.Progress | None) -> None:
         """The daemon names a step as its stage while it makes the calls itself."""
         if progress and progress.stage in _LABELS:
             self.show_step(Step(progress.stage), progress.done, progress.total - progress.done)

@@ -2,16 +2,31 @@
 
 from collections.abc import Sequence
 
+from msgspec.structs import replace
+
 from sminerctl.render.clean import counted, day
 from sminerd.model.agents import titles
-from sminerd.model.views import AgentCoverage, Quote
+from sminerd.model.views import AgentCoverage, FindingView, Quote, Report
 
 
 def said_to(quotes: Sequence[Quote]) -> str:
-    """` (Codex)`, or ` (Claude Code, prompt only)`."""
+    """` (Codex)`, ` (Claude Code, prompt only)`, or nothing."""
     agents = [quote.agent for quote in quotes if quote.agent]
-    mark = ", prompt only" if all(quote.prompt_only for quote in quotes) else ""
-    return f" ({titles(agents)}{mark})" if agents else ""
+    marks = [titles(agents)] if agents else []
+    marks += ["prompt only"] if all(quote.prompt_only for quote in quotes) else []
+    return f" ({', '.join(marks)})" if marks else ""
+
+
+def unnamed(finding: FindingView) -> FindingView:
+    """Its quotes don't name their agent, which tells nothing to someone who uses only one."""
+    return replace(finding, quotes=tuple(replace(quote, agent="") for quote in finding.quotes))
+
+
+def named_once(report: Report) -> Report:
+    """A report on a single agent names it at the top, and not under each quote."""
+    if len(report.coverage.agents) != 1:
+        return report
+    return replace(report, findings=tuple(map(unnamed, report.findings)), once=tuple(map(unnamed, report.once)))
 
 
 def reach(seen: AgentCoverage) -> str:

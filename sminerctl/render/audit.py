@@ -1,15 +1,13 @@
 """The audit as a document, and what the report says of it."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from itertools import groupby
-from typing import NamedTuple
 
 from sminerctl.render import wording
-from sminerctl.render.clean import counted, repo_name, short_path, short_paths
+from sminerctl.render.clean import counted, path_in, repo_name, short_paths
 from sminerctl.render.document import Block, Bullets, Heading, Paragraph
-from sminerd.model.audit import Audit, HookCost, KeptRule, Note, NoteKind
+from sminerd.model.audit import Audit, KeptRule, Note, NoteKind
 from sminerd.model.views import Report
-from sminerd.paths import is_within
 
 KINDS = {
     NoteKind.NOT_LOADED: "Not loaded",
@@ -18,22 +16,19 @@ KINDS = {
     NoteKind.HOOK: "Hook",
     NoteKind.CONFLICT: "Conflict",
     NoteKind.STALE: "Stale",
-    NoteKind.UNUSED: "Unused",
+    NoteKind.UNUSED: "Unused or costly",
 }
 _IN_REPORT = 5
-_BARS = 8
-
-
-class CostBar(NamedTuple):
-    hook: str
-    percent: float  # of the longest bar
-    amount: str
-    detail: str
 
 
 def audit(made: Audit) -> Iterator[Block]:
     yield Heading(1, "sminer audit")
     yield Paragraph(summary(made))
+    if not made.sessions:
+        yield Paragraph(
+            "The audit looks at the repositories in which your agents have worked lately, and found none. "
+            "`--since all` looks further back. If you gave `--repo`, check its path."
+        )
     for kind, same in groupby(made.notes, key=lambda note: note.kind):
         yield Heading(2, KINDS[kind])
         if kind is NoteKind.UNUSED:
@@ -83,39 +78,14 @@ def pointer(report: Report) -> str:
 
 def foremost(made: Audit) -> list[Note]:
     """The first of each kind before the second of any, so that no kind crowds the others out."""
-    turns = [(turn, note) for _, same in groupby(made.notes, lambda note: note.kind) for turn, note in enumerate(same)]
-    ranked = sorted(turns, key=lambda pair: (pair[1].kind is NoteKind.UNUSED, pair[0]))
-    chosen = [note for turn, note in ranked if not (turn and note.kind is NoteKind.UNUSED)][:_IN_REPORT]
+    numbered = [(nth, note) for _, same in groupby(made.notes, lambda note: note.kind) for nth, note in enumerate(same)]
+    ranked = sorted(numbered, key=lambda pair: (pair[1].kind is NoteKind.UNUSED, pair[0]))
+    chosen = [note for nth, note in ranked if not (nth and note.kind is NoteKind.UNUSED)][:_IN_REPORT]
     return [note for note in made.notes if note in chosen]
 
 
 def place(one: Note | KeptRule) -> str:
     if not one.file:
         return f"Hooks in {repo_name(one.repo)}" if one.repo else "Your hooks"
-    is_inside = one.repo and is_within(one.file, one.repo)
-    file = repo_name(one.repo) + one.file[len(one.repo) :] if is_inside else short_path(one.file)
+    file = path_in(one.repo, one.file)
     return f"{file}:{one.line}" if one.line else file
-
-
-def waiting_bars(costs: Sequence[HookCost]) -> list[CostBar]:
-    slow = [cost for cost in costs if cost.seconds >= 10][:_BARS]
-    return [
-        CostBar(
-            cost.hook,
-            _percent(cost.seconds, slow[0].seconds),
-            f"{round(cost.seconds / 60):,} min" if cost.seconds >= 90 else f"{cost.seconds} s",
-            f"{counted(cost.slow_runs + cost.failures, 'run')} in {counted(cost.sessions, 'session')}",
-        )
-        for cost in slow
-    ]
-
-
-def failure_bars(costs: Sequence[HookCost]) -> list[CostBar]:
-    failing = sorted((cost for cost in costs if cost.failures > 1), key=lambda cost: -cost.failures)[:_BARS]
-    return [
-        CostBar(cost.hook, _percent(cost.failures, failing[0].failures), f"{cost.failures:,}", "") for cost in failing
-    ]
-
-
-def _percent(part: int, whole: int) -> float:
-    return round(max(100 * part / whole, 0.5), 1)

@@ -33,6 +33,22 @@ def one_line(text: str, columns: int = 0) -> str:
     return line.rstrip() + "…"
 
 
+def wrapped(text: str, columns: int) -> str:
+    """Each line broken between words, and continued under its indent. A `command` stays whole, to be copied."""
+    lines = []
+    for given in text.split("\n"):
+        indent = len(given) - len(given.lstrip(" ").removeprefix("- "))
+        line, *words = re.findall(r"\s*(?:`[^`]*`|\S)+", given) or [""]
+        for word in words:
+            if width(line + word) > columns:
+                lines.append(line)
+                line = " " * indent + word.lstrip()
+            else:
+                line += word
+        lines.append(line)
+    return "\n".join(lines)
+
+
 def short_path(path: str) -> str:
     home = os.environ.get("HOME", "").rstrip("/")
     return "~" + path[len(home) :] if home and f"{path}/".startswith(f"{home}/") else path
@@ -46,6 +62,11 @@ def short_paths(text: str) -> str:
 
 def repo_name(repo: str) -> str:
     return re.split(r"[\\/]", repo.rstrip("\\/"))[-1] or repo or "(no folder)"
+
+
+def path_in(repo: str, path: str) -> str:
+    """`shop/docs/style.md` for a file in the repository, and the short path of any other."""
+    return repo_name(repo) + path[len(repo) :] if repo and path.startswith(f"{repo}/") else short_path(path)
 
 
 def day(timestamp: str | None) -> str:

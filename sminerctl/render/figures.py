@@ -7,13 +7,15 @@ from itertools import accumulate
 from msgspec import Struct
 
 from sminerctl.render import weeks
-from sminerctl.render.clean import repo_name, short_path
+from sminerctl.render.clean import counted, repo_name, short_path
+from sminerd.model.audit import HookCost
 from sminerd.model.findings import Status
 from sminerd.model.signals import SignalKind
 from sminerd.model.trends import Week
 from sminerd.model.views import FindingView, Friction
 
 _MOST_WEEKS = 20
+_MOST_HOOKS = 8
 _LEAST_SLOTS = 6
 _PLOT = 72  # pixels
 _FILL = 0.6  # of a week's slot
@@ -46,6 +48,13 @@ class Repository(Struct, frozen=True):
     name: str  # its path, if another has the same name
     total: int
     shares: Sequence[Share]
+
+
+class CostBar(Struct, frozen=True):
+    hook: str
+    percent: float  # of the longest bar
+    amount: str
+    detail: str
 
 
 def chart(finding: FindingView, idle: int | None = None) -> Chart:
@@ -91,10 +100,35 @@ def _shares(counts: Counter[SignalKind], longest: int) -> list[Share]:
     kinds = [kind for kind in SignalKind if counts[kind]]
     starts = accumulate((counts[kind] for kind in kinds), initial=0)
     return [
-        Share(kind, counts[kind], _percent(start, longest), _percent(counts[kind], longest))
+        Share(kind, counts[kind], percent(start, longest), percent(counts[kind], longest))
         for kind, start in zip(kinds, starts, strict=False)
     ]
 
 
-def _percent(part: int, whole: int) -> float:
+def waiting_bars(costs: Sequence[HookCost]) -> list[CostBar]:
+    slow = [cost for cost in costs if cost.seconds >= 10][:_MOST_HOOKS]
+    return [
+        CostBar(
+            cost.hook,
+            _visible_percent(cost.seconds, slow[0].seconds),
+            f"{round(cost.seconds / 60):,} min" if cost.seconds >= 90 else f"{cost.seconds} s",
+            f"{counted(cost.slow_runs + cost.failures, 'run')} in {counted(cost.sessions, 'session')}",
+        )
+        for cost in slow
+    ]
+
+
+def failure_bars(costs: Sequence[HookCost]) -> list[CostBar]:
+    failing = sorted((cost for cost in costs if cost.failures > 1), key=lambda cost: -cost.failures)[:_MOST_HOOKS]
+    return [
+        CostBar(cost.hook, _visible_percent(cost.failures, failing[0].failures), f"{cost.failures:,}", "")
+        for cost in failing
+    ]
+
+
+def _visible_percent(part: int, whole: int) -> float:
+    return max(percent(part, whole), 0.5)
+
+
+def percent(part: int, whole: int) -> float:
     return round(100 * part / whole, 2)

@@ -10,13 +10,14 @@ from importlib.resources import files
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from sminerctl.render import audit, clean, drafts, figures, stumbles, weeks, wording
+from sminerctl.render import agents, audit, clean, drafts, figures, stumbles, weeks, wording
 from sminerctl.render.document import spans
 from sminerd import __version__
 from sminerd.model.views import Report
 
 
 def draw(report: Report) -> str:
+    report = agents.named_once(report)
     style, script = _asset("report.css"), _asset("filter.js")
     ready, unready = drafts.split(report.findings)
     policy = f"default-src 'none'; style-src {_hash(style)}; script-src {_hash(script)}"
@@ -48,6 +49,7 @@ def _environment() -> Environment:
         lstrip_blocks=True,
     )
     environment.globals |= {
+        "agents": agents,
         "audit": audit,
         "wording": wording,
         "figures": figures,

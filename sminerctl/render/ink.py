@@ -1,13 +1,11 @@
 """Width and colour for text that is drawn without rich, which would double a short command's time."""
 
 import shutil
-import textwrap
 from typing import TextIO
 
 import click
 
 from sminerctl import output
-from sminerctl.render.clean import one_line
 
 
 def columns() -> int:
@@ -21,7 +19,6 @@ def styled(
     return click.style(text, fg=colour, dim=dim or None, bold=bold or None) if output.is_fancy(stream) else text
 
 
-def wrapped(text: str, indent: str = "") -> str:
-    return textwrap.fill(
-        one_line(text), columns(), initial_indent=indent, subsequent_indent=indent, break_on_hyphens=False
-    )
+def bar(value: float, most: float, size: int) -> str:
+    filled = max(round(size * value / most), 1) if value and most else 0
+    return (("━" if output.is_fancy() else "#") * filled).ljust(size)

@@ -3,23 +3,24 @@
 from collections.abc import Collection, Iterator, Sequence
 
 from sminerctl.render import agents, audit, drafts, stumbles, wording
-from sminerctl.render.clean import counted, day, one_line, repo_name, short_path, short_paths
+from sminerctl.render.clean import counted, day, one_line, path_in, short_paths
 from sminerctl.render.document import Block, Bullets, Diff, Heading, Paragraph, Quotation, Table, Title
 from sminerd.model.findings import Status
 from sminerd.model.remedies import Audience, RemedyKind
 from sminerd.model.views import FindingView, Remedy, Report
 from sminerd.paths import is_within
 
-BEST = 10
-_QUOTES = 3
+_BEST = 10
+QUOTES = 3
 _DIFF_LINES = 8
 _FALSE_ALARMS = 1  # the backtest counts them all, and `finding show` lists more
-_LISTED = 15
-_NEEDLESS = 3  # after `distill` there may be dozens
+_IGNORED = 15
+_NEEDLESS = 3  # rules for which a model found no fix needed; there may be dozens
 _LINE = 68  # what is left of 80 columns beside a mark and a label
 
 
 def report(made: Report) -> Iterator[Block]:
+    made = agents.named_once(made)
     yield Heading(1, "sminer report")
     yield from (Paragraph(wording.with_paths(notice), "Note:") for notice in made.notices)
     if made.findings:
@@ -33,7 +34,8 @@ def report(made: Report) -> Iterator[Block]:
         if adds := drafts.what_distill_adds(made):
             yield Paragraph(adds)
     yield from _said_once(made)
-    yield from audit.section(made)
+    if made.coverage.sessions or made.audit.notes:
+        yield from audit.section(made)
     if made.accepted:
         yield Heading(2, "Adopted fixes")
         yield Bullets(
@@ -45,9 +47,13 @@ def report(made: Report) -> Iterator[Block]:
     yield from stumbles.section(made)
     yield from _guardrails(made)
     yield from _ignored(made)
-    yield Heading(2, "Parser notes")
-    notes = wording.parser_notes(made.parser)
-    yield Bullets(notes) if notes else Paragraph("Every line was understood.", faint=True)
+    yield from _parser_notes(made)
+
+
+def _parser_notes(made: Report) -> Iterator[Block]:
+    if (notes := wording.parser_notes(made.parser)) or made.coverage.sessions:
+        yield Heading(2, "Parser notes")
+        yield Bullets(notes) if notes else Paragraph("Every line was understood.", faint=True)
 
 
 def _reach(made: Report) -> Iterator[Block]:
@@ -61,10 +67,10 @@ def _named(finding: FindingView) -> str:
 
 def _findings(made: Report) -> Iterator[Block]:
     ready, unready = drafts.split(made.findings)
-    best, more = [*ready, *unready][:BEST], len(made.findings) - BEST
+    best, more = [*ready, *unready][:_BEST], len(made.findings) - _BEST
     ready, unready = drafts.split(best)
     flags = wording.same_view(made.coverage)
-    rest = f" These are the {BEST} best; `sminerctl finding list{flags}` has {more} more." if more > 0 else ""
+    rest = f" These are the {_BEST} best; `sminerctl finding list{flags}` has {more} more." if more > 0 else ""
     yield Paragraph(wording.coverage(made) + rest)
     yield from _reach(made)
     shared = wording.shared_notes(best)
@@ -75,7 +81,7 @@ def _findings(made: Report) -> Iterator[Block]:
         yield from remedy(one.remedy, brief=True, said=shared)
     if ready:
         yield Heading(2, "Proposals")
-        yield proposals(ready)
+        yield _proposals(ready)
         adopt = f"sminerctl finding accept {ready[0].id} --apply"
         is_shared = any(one.remedy.scope is Audience.TEAM for one in ready)
         private = " With `--scope me`, a shared fix is only for you." if is_shared else ""
@@ -92,7 +98,7 @@ def _findings(made: Report) -> Iterator[Block]:
 
 def _in_brief(one: FindingView, rank: int) -> Iterator[Block]:
     yield _title(one, f"{rank}.")
-    for quote, source in wording.distinct(one.quotes)[:_QUOTES]:
+    for quote, source in wording.distinct(one.quotes)[:QUOTES]:
         yield Quotation(one_line(quote.text, 240), source, compact=True)
 
 
@@ -101,7 +107,7 @@ def _said_once(made: Report) -> Iterator[Block]:
         return
     yield Heading(2, "Said once")
     yield Paragraph(wording.said_once(made.coverage))
-    for rank, one in enumerate(made.once, min(len(made.findings), BEST) + 1):
+    for rank, one in enumerate(made.once, min(len(made.findings), _BEST) + 1):
         yield from _in_brief(one, rank)
         yield from remedy(one.remedy, brief=True)
     yield Paragraph(f"Adopt one with `sminerctl finding accept {made.once[0].id} --apply`, or `dismiss` it.")
@@ -114,11 +120,11 @@ def _ignored(made: Report) -> Iterator[Block]:
     local = [one for one in made.ignored if not one.distilled]
     needless = [one for one in made.ignored if one.distilled]
     if local:
-        yield Bullets([_why_ignored(one, one.ignored) for one in local[:_LISTED]])
+        yield Bullets([_why_ignored(one, one.ignored) for one in local[:_IGNORED]])
     if needless:
         yield Paragraph(wording.needless(len(needless)) + (", such as:" if needless[_NEEDLESS:] else ":"))
         yield Bullets([_why_ignored(one, one_line(short_paths(one.ignored), 120)) for one in needless[:_NEEDLESS]])
-    if more := len(local[_LISTED:]) + len(needless[_NEEDLESS:]):
+    if more := len(local[_IGNORED:]) + len(needless[_NEEDLESS:]):
         yield Paragraph(f"{more} more are in `sminerctl finding list --status all{wording.same_view(made.coverage)}`.")
 
 
@@ -130,11 +136,11 @@ def _title(one: FindingView, number: str = "") -> Title:
     facts = [f"`{one.id}`", *wording.facts(one), *wording.marks(one)]
     if one.audit:
         return Title(one.title, facts, f"audit · {audit.KINDS[one.audit].lower()}", number)
-    aside = f"{wording.kind_name(one.kind)} · score {one.score}" if one.last_seen else ""
+    aside = f"{wording.kind_name(one.kind)} · score {one.score}" if one.count else ""
     return Title(one.title, facts, aside, number)
 
 
-def proposals(findings: Sequence[FindingView]) -> Table:
+def _proposals(findings: Sequence[FindingView]) -> Table:
     rows = [
         [
             one.id,
@@ -151,8 +157,7 @@ def proposals(findings: Sequence[FindingView]) -> Table:
 
 def _target(finding: FindingView) -> str:
     target = finding.remedy.target
-    inside = [repo for repo in finding.repos if repo and is_within(target, repo)]
-    return repo_name(inside[0]) + target[len(inside[0]) :] if inside else short_path(target)
+    return path_in(next((repo for repo in finding.repos if repo and is_within(target, repo)), ""), target)
 
 
 def remedy(proposed: Remedy, *, brief: bool = False, said: Collection[str] = ()) -> Iterator[Block]:
@@ -165,10 +170,12 @@ def remedy(proposed: Remedy, *, brief: bool = False, said: Collection[str] = ())
     yield from _notes(proposed, _FALSE_ALARMS if brief else None, said)
 
 
-def reasons(proposed: Remedy) -> Iterator[Block]:
-    """A remedy without its lines, for a reader who sees the whole diff."""
-    yield _fix(proposed)
-    yield from _notes(proposed, _QUOTES, ())
+def reasons(one: FindingView) -> Iterator[Block]:
+    """What follows a whole diff, which may have pushed the finding off the screen: its cause, and its remedy."""
+    cause = wording.with_paths(one.note) if one.audit else f"{wording.facts(one)[0]}: {one_line(one.title, 100)}"
+    yield Paragraph(cause, "For:")
+    yield _fix(one.remedy)
+    yield from _notes(one.remedy, _FALSE_ALARMS, ())
 
 
 def _fix(proposed: Remedy) -> Paragraph:
@@ -190,6 +197,8 @@ def _notes(proposed: Remedy, most_alarms: int | None, said: Collection[str]) -> 
 
 
 def _guardrails(made: Report) -> Iterator[Block]:
+    if not (made.guardrails or made.coverage.sessions):
+        return
     yield Heading(2, "Guardrail activity")
     if not made.guardrails:
         yield Paragraph("No hook blocked anything.", faint=True)

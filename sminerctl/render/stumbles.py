@@ -7,6 +7,7 @@ from msgspec import Struct
 from sminerctl.render import drafts
 from sminerctl.render.clean import counted, one_line
 from sminerctl.render.document import Block, Heading, Paragraph, Table
+from sminerctl.render.figures import percent
 from sminerd.model.findings import Status
 from sminerd.model.signals import SignalKind
 from sminerd.model.trends import Outcome
@@ -29,10 +30,7 @@ def costs(made: Report) -> list[StumbleCost]:
     found = [one for one in (*made.findings, *made.accepted) if one.kind is SignalKind.STUMBLE and one.count]
     found.sort(key=lambda one: (-one.count, -one.sessions))
     most = found[0].count if found else 0
-    return [
-        StumbleCost(one, _state(one), round(100 * one.count / most, 2), round(100 * one.sessions / most, 2))
-        for one in found
-    ]
+    return [StumbleCost(one, _state(one), percent(one.count, most), percent(one.sessions, most)) for one in found]
 
 
 def _state(finding: FindingView) -> str:
@@ -43,7 +41,7 @@ def _state(finding: FindingView) -> str:
 
 def summary(rows: Sequence[StumbleCost]) -> str:
     calls = counted(sum(row.finding.count for row in rows), "failed call")
-    return f"{counted(len(rows), 'mistake')} that the agent made in session after session cost {calls}."
+    return f"The agent repeated {counted(len(rows), 'mistake')} in session after session, at a cost of {calls}."
 
 
 def section(made: Report) -> Iterator[Block]:

@@ -13,6 +13,7 @@ from sminerctl.render.clean import one_line, printable, width
 from sminerctl.render.document import Block, Bullets, Diff, Heading, Paragraph, Quotation, Table, Title, spans
 
 _WIDEST = 110  # longer lines are hard to read
+_LONGEST_HANGING = 10  # a longer label, such as a file's name, would squeeze its text into a narrow column
 _DIFF_STYLES = {"+": "green", "-": "red"}
 _GLUE = "\ue000"  # stands for a space while lines are broken, so that a command stays in one piece
 
@@ -49,6 +50,8 @@ class _Page:
                 self._hang(Text.assemble(title, " ", ("─" * (self._room - title.cell_len - 1), "dim")))
             case Title():
                 self._title(block)
+            case Paragraph(text, label) if width(label) > _LONGEST_HANGING:
+                self._hang(Text.assemble(_inline(label, "bold"), " ", _inline(text, glue=_GLUE)))
             case Paragraph(text, label, faint):
                 self._hang(_inline(text, "dim" if faint else "", glue=_GLUE), label, "bold")
             case Quotation():
@@ -123,6 +126,8 @@ def _is_close(previous: Block, block: Block) -> bool:
     """Whether a block follows another with no empty line between."""
     if isinstance(block, Quotation):
         return isinstance(previous, Quotation) and not previous.command
+    if isinstance(block, Paragraph) and isinstance(previous, Paragraph):
+        return (previous.label, block.label) == ("For:", "Fix:")
     return isinstance(block, Diff | Bullets) and isinstance(previous, Paragraph | Diff)
 
 

@@ -47,6 +47,8 @@ def repos(finding: FindingView) -> str:
 
 
 def times(finding: FindingView) -> str:
+    if not finding.count:
+        return "only before the window"
     unit = "failed call" if finding.kind is SignalKind.STUMBLE else "time"
     return f"{counted(finding.count, unit)} in {counted(finding.sessions, 'session')}"
 
@@ -194,7 +196,7 @@ def why_empty(report: Report) -> list[str]:
         reasons.append(f"`sminerctl audit` has {notes} on what you have already written; see below.")
     elif seen.sessions:
         reasons.append("`sminerctl audit` checks the instruction files and hooks that you already have.")
-    reasons += out_of_window(seen)
+    reasons += _out_of_window(seen)
     if report.nearly:
         reasons.append(
             f"These nearly reached min-count; `--min-count {min(one.count for one in report.nearly)}` lists them:"
@@ -202,7 +204,11 @@ def why_empty(report: Report) -> list[str]:
     return reasons
 
 
-def out_of_window(seen: Coverage) -> list[str]:
+def none_open(seen: Coverage) -> str:
+    return f"No open findings. {' '.join(_out_of_window(seen)) or '`sminerctl report` says why.'}"
+
+
+def _out_of_window(seen: Coverage) -> list[str]:
     if not seen.older_sessions:
         return []
     older = f"{counted(seen.older_sessions, 'session')} older than the window of {seen.window}"

@@ -170,6 +170,13 @@ class _Router:
         name = path.parent.name
         condition = lower_first(plain(case.condition))
         typed = survey.setup.skill_usage(name, argument_hint(steps))
+        is_ready = steps.ready or bool(case.rule)
+        notes = (
+            f"You keep spelling this out. With the skill, you type {typed}.",
+            "Your prompt was stored cut short or redacted, so complete the skill." if steps.is_partial else "",
+            obstacle,
+            *scope_notes(case, words, audience, repo),
+        )
         return replace(
             bare,
             kind=RemedyKind.SKILL,
@@ -177,15 +184,10 @@ class _Router:
             condition=condition or f"on /{name}",
             target=shown(path),
             edits=tuple(WriteFile(str(one), skill_file(name, summary, condition, steps)) for one in paths),
-            notes=(
-                f"You keep spelling this out. With the skill, you type {typed}.",
-                "Your prompt was stored cut short or redacted, so complete the skill." if steps.is_partial else "",
-                obstacle,
-                *scope_notes(case, words, audience, repo),
-            ),
+            notes=notes if is_ready or is_chosen else (),  # a draft is shown without its skill
             repo=repo,
             scope=audience,
-            ready=steps.ready or bool(case.rule),
+            ready=is_ready,
         )
 
     def _existing_skill(self, survey: Survey, steps: Procedure) -> str:

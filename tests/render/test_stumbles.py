@@ -16,7 +16,7 @@ def test_the_table_has_each_stumbles_cost_and_says_which_has_stopped():
     page = markdown.draw(report.report(MADE))
     section = page.partition("## Stumbles")[2].partition("##")[0]
     assert "8 failed calls in 4 sessions" in page
-    assert "cost 24 failed calls" in section
+    assert "a cost of 24 failed calls" in section
     assert re.findall(r"(\d+) \| (\d+) \| (\w+)", section) == [("16", "12", "stopped"), ("8", "4", "ready")]
 
 

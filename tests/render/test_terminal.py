@@ -5,7 +5,7 @@ import sys
 import pytest
 
 from sminerctl import output
-from sminerctl.render import lists, report, terminal
+from sminerctl.render import lists, report, terminal, trend
 from sminerctl.render.clean import width
 from tests.render import samples
 from tests.render.screen import OWN_ESCAPES, Terminal
@@ -110,11 +110,11 @@ def test_a_sparkline_reaches_back_to_the_oldest_finding(monkeypatch):
 
 
 def test_a_trend_is_split_at_adoption_and_folds_weeks_without_work():
-    lines = [" ".join(line.split()) for line in lists.trend(samples.adopted()).splitlines()]
+    lines = [" ".join(line.split()) for line in trend.draw(samples.adopted()).splitlines()]
     assert lines[2] == f"2025-01-13 {'#' * 36} 3 in 10 messages"
     assert "adopted 2025-01-20" in lines[3]
     assert lines[4] == "2025-01-20 0 in 10 messages"
-    assert lists.trend(samples.finding(counts=(1, None, None, None, 1))).count("no work for 3 weeks") == 1
+    assert trend.draw(samples.finding(counts=(1, None, None, None, 1))).count("no work for 3 weeks") == 1
 
 
 def test_lists_load_neither_rich_nor_jinja():

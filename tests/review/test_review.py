@@ -47,7 +47,7 @@ def test_what_is_applied_is_what_was_shown(sminer, ids, repo):
     shown, _ = review(sminer, "y", "y")
     added = [line[1:] for line in shown.splitlines() if line.startswith("+") and not line.startswith("+++")]
     assert added == (repo / "CLAUDE.md").read_text().splitlines()
-    assert "in shop (Claude Code), after Edit api_test.go" in shown
+    assert "in shop, after Edit api_test.go" in shown
     assert [finding(sminer, name).status for name in ids] == ["accepted", "accepted"]
     assert shown.endswith("2 applied.\n")
 
