@@ -153,3 +153,9 @@ def test_corrections_that_follow_a_command_become_a_step_in_it(world, name, file
 def test_a_command_that_is_not_the_users_gets_no_step(world):
     repo = world.repo()
     assert world.proposal(world.says("Keep it short", repos=[repo], command="review")).target == str(repo / "CLAUDE.md")
+
+
+def test_a_draft_says_nothing_of_a_skill_that_it_does_not_show(world):
+    messages = [f"ok, bump the version to {v}, update the changelog, then tag and push" for v in ("1.2", "1.3", "2.0")]
+    proposal = world.proposal(world.says(*messages, repos=[world.repo()]))
+    assert (proposal.kind, proposal.ready, proposal.notes) == (RemedyKind.SKILL, False, ())

@@ -8,18 +8,19 @@ import struct
 import termios
 from contextlib import suppress
 
-from tests.support.product import PATIENCE
+from tests.support.product import BIN, PATIENCE
 
 OWN_ESCAPES = re.compile(r"\x1b\[[0-9;]*m|\r\x1b\[K")  # colours, and the progress line
+SCRIPT = "import subprocess, sys; sys.exit(subprocess.call(sys.argv[1:]))"
 
 
 class Terminal:
-    def __init__(self, sminer, *arguments, env=None):
+    def __init__(self, sminer, *arguments, env=None, from_a_script=False):
         self._outer, inner = os.openpty()
         fcntl.ioctl(inner, termios.TIOCSWINSZ, struct.pack("HHHH", 24, 80, 0, 0))
         self.modes = termios.tcgetattr(self._outer)
         self.process = sminer.spawn(
-            "sminerctl",
+            *(("python", "-c", SCRIPT, BIN / "sminerctl") if from_a_script else ("sminerctl",)),
             *arguments,
             stdin=inner,
             stdout=inner,

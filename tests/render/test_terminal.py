@@ -6,7 +6,8 @@ import pytest
 
 from sminerctl import output
 from sminerctl.render import lists, report, terminal, trend
-from sminerctl.render.clean import width
+from sminerctl.render.clean import width, wrapped
+from sminerctl.render.document import Paragraph
 from tests.render import samples
 from tests.render.screen import OWN_ESCAPES, Terminal
 
@@ -88,6 +89,17 @@ def test_a_proposal_keeps_its_cells_whole_and_a_command_its_line(capsys, monkeyp
         "          “Run the linter and the type checker before every commit”\n"
     ) in proposals
     assert "sminerctl finding accept 0a1b2c3d --apply" in proposals
+
+
+def test_a_long_label_leaves_its_text_the_whole_width(capsys, monkeypatch):
+    monkeypatch.setenv("COLUMNS", "40")
+    terminal.draw([Paragraph("The hook ran for nine minutes in all.", "shop/.claude/settings.json:62:")])
+    assert capsys.readouterr().out == "shop/.claude/settings.json:62: The hook\nran for nine minutes in all.\n"
+
+
+def test_a_note_is_broken_between_words_under_its_indent_and_never_in_a_command():
+    note = "Read:\n\n  - one 漢字漢字 three four\nRun `sminerctl finding undo 3f2a` now"
+    assert wrapped(note, 20) == "Read:\n\n  - one 漢字漢字\n    three four\nRun\n`sminerctl finding undo 3f2a`\nnow"
 
 
 def test_a_list_has_score_bars_and_sparklines_that_end_with_the_work(monkeypatch):

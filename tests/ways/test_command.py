@@ -54,3 +54,11 @@ def test_any_program_can_drive_the_loop(history, sminer):
 @pytest.mark.parametrize("text", ["", "{}", '[{"id": "a"}]', "[" * 100_000], ids=["empty", "object", "half", "deep"])
 def test_a_file_that_is_no_list_of_answers(sminer, text):
     assert "not a list of answers" in sminer.error("distill", "answer", stdin=text, expect=2)["message"]
+
+
+def test_a_run_with_nothing_new_does_not_print_the_report_again(program, history, sminer):
+    history.correct(3)
+    sminer.run("distill", "--command", program.path, "--yes")
+    again = sminer.run("distill")
+    assert again.stdout == "1 finding from 3 sessions of the last 90 days. `sminerctl report` shows them.\n"
+    assert "Nothing was new" in again.stderr
