@@ -1,5 +1,6 @@
 """The write step: a fix for each finding, with its repository's instruction files, commands and skills in view."""
 
+import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
@@ -129,7 +130,10 @@ class WriteWork(Work):
     def _clean(self, repo: str, text: str) -> str:
         """With paths as they would stand in a shared file."""
         text = self.terms.redact(text)
-        return text.replace(f"{repo}/", "").replace(repo, ".") if repo else text
+        if not repo:
+            return text
+        text = re.sub(rf"{re.escape(repo)}/(?=[\w.*@-])", "", text)
+        return re.sub(rf"{re.escape(repo)}(?:/|(?![\w-]|\.\w))", ".", text)  # not a neighbour, such as `shop-api`
 
     def _read_doings(self, repo: str) -> Doings:
         evidence = [one for name, case in self._cases.items() if self._repo(name) == repo for one in case.evidence]

@@ -74,12 +74,20 @@ def test_the_prompt_shows_the_files_numbered_redacted_and_marked(client, history
 
 def test_a_secret_in_a_description_is_redacted_before_that_is_cut(client, history, repo):
     (repo / ".claude/commands").mkdir(parents=True)
-    description = f"{'Ship it. ' * 13}Use ghp_{'a1B2c3' * 6}"
+    description = f"{'Ship it. ' * 14}Use ghp_{'a1B2c3' * 6}"
     (repo / ".claude/commands/ship.md").write_text(f"---\ndescription: {description}\n---\n1. Build.\n")
     history.correct(3)
     model = Answerer()
     model.run(client)
     assert "a1B2c3" not in model.prompts[-1]
+
+
+def test_only_the_repositorys_own_paths_are_shortened(client, history, repo):
+    for session in history.correct(3):
+        session.bash(f"cd {repo}/ && diff {repo}/go.mod {repo}-api/go.mod")
+    model = Answerer()
+    model.run(client)
+    assert items(model.prompts[-1], "Findings")[0]["then_ran"][0].startswith(f"cd . && diff go.mod {repo}-api")
 
 
 def test_a_long_file_is_cut_to_what_bears_on_the_rule(client, history, repo):
