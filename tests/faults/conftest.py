@@ -1,5 +1,6 @@
 import json
 import shutil
+import subprocess
 from pathlib import Path
 
 import pytest
@@ -23,6 +24,16 @@ def decided(history, sminer, tmp_path):
             assert [client.finding(name).status for name in (dismissed, accepted)] == ["dismissed", "accepted"]
 
     return nothing_is_lost
+
+
+@pytest.fixture
+def instructions(repo):
+    """Files in which the audit finds something. Gives the kinds of its notes."""
+    (repo / "CLAUDE.md").write_text("- The linters are in `.lint.yml`.\n")
+    (repo / "AGENTS.md").write_text("- Keep each function short.\n")
+    (repo / ".lint.yaml").touch()
+    subprocess.run(["git", "add", "."], cwd=repo, check=True)
+    return {"stale", "not_loaded"}
 
 
 class Fault:

@@ -5,12 +5,15 @@ import random
 import signal
 import subprocess
 import time
-from contextlib import suppress
+from contextlib import closing, suppress
 
 import pytest
 
+from sminerd.model.tasks import TaskAnswer
+from tests.support.answerer import Answerer
+from tests.support.opencode import OpenCodeStore
 from tests.support.product import children_of, until
-from tests.support.stories import tell
+from tests.support.stories import RULES, assert_as_a_clean_run, audited, distilled, tell, tell_other_agents
 from tests.ways.stand_ins import correct_differently
 
 LARGE = 400_000
@@ -33,6 +36,47 @@ def test_kills_during_ingest_and_analysis(decided, history, sminer):
     sminer.daemon.kill()
     until(lambda: not any(map(is_running, orphans)), "the children to end with their parent")
     decided()
+
+
+def test_kills_while_other_agents_are_at_work(decided, home, repo, sminer):
+    chance = random.Random(4)
+
+    def perhaps_kill():
+        time.sleep(chance.uniform(0, 0.05))  # the moment of the kill
+        if chance.random() < 0.1:
+            sminer.daemon.kill()
+            sminer.daemon.wait()
+            sminer.start()
+
+    with closing(OpenCodeStore(home)) as opencode:
+        for seed in range(2):
+            tell_other_agents(home, repo, opencode, steps=25, seed=seed, between=perhaps_kill)
+        decided()
+    assert {one.agent for one in sminer.status().agents} == {"claude-code", "codex", "gemini", "opencode"}
+
+
+@pytest.mark.parametrize("moment", ["audit.save", "audit.save_fixes"])
+def test_a_kill_while_an_audit_is_stored(fault, history, instructions, sminer, tmp_path, moment):
+    tell(history, sessions=4, steps=12)
+    daemon = sminer.start(env=fault.into(f"store.{moment}", "dies"))
+    with sminer.client() as client:
+        notes = client.audit().notes  # it asks again, of a temporary daemon
+        assert all(client.finding(note.finding).ready for note in notes if note.finding)
+    assert daemon.wait() == -signal.SIGKILL
+    assert_as_a_clean_run(sminer, tmp_path, result=audited)
+
+
+@pytest.mark.parametrize("moment", ["tasks.hand_out", "rules.mention", "findings.save_fix", "tasks.close"])
+def test_a_kill_during_distill_has_no_task_answered_twice(fault, history, sminer, tmp_path, moment):
+    tell(history, sessions=4, steps=12)
+    daemon = sminer.start(env=fault.into(f"store.{moment}", "dies"))
+    model = Answerer(RULES)
+    with sminer.client() as client:
+        while tasks := client.next_tasks().tasks:
+            assert not client.answer_tasks([TaskAnswer(task.id, model(task.prompt)) for task in tasks]).rejected
+    assert daemon.wait() == -signal.SIGKILL
+    assert len(set(model.prompts)) == len(model.prompts)
+    assert_as_a_clean_run(sminer, tmp_path, result=distilled)
 
 
 @pytest.mark.parametrize("blow", [signal.SIGKILL, signal.SIGSTOP], ids=["dies", "hangs"])

@@ -224,22 +224,13 @@ def test_an_analysis_that_fails_is_an_error_and_no_hot_loop(story, history, smin
     until(lambda: not children_of(daemon.pid), "every child to be reaped")
 
 
-@pytest.fixture
-def two_notes(repo, story):
-    (repo / "CLAUDE.md").write_text("- The linters are in `.lint.yml`.\n")
-    (repo / "AGENTS.md").write_text("- Keep each function short.\n")
-    (repo / ".lint.yaml").touch()
-    subprocess.run(["git", "add", "."], cwd=repo, check=True)
-    return {"stale", "not_loaded"}
-
-
 @pytest.mark.parametrize("check", ["broken", "conflict", "hook", "not_loaded", "stale", "unused"])
-def test_one_check_of_the_audit_fails_and_the_others_are_made(story, sminer, two_notes, check):
+def test_one_check_of_the_audit_fails_and_the_others_are_made(story, sminer, instructions, check):
     story.start(f"audit.{check}.check")
-    assert {note["kind"] for note in sminer.json("audit")["notes"]} == two_notes - {check}
+    assert {note["kind"] for note in sminer.json("audit")["notes"]} == instructions - {check}
     assert "of the audit (SabotageError at" in sminer.run("status").stdout.replace("\n", " ")
     story.recovers()
-    assert {note.kind for note in sminer.client().report().audit.notes} == two_notes
+    assert {note.kind for note in sminer.client().report().audit.notes} == instructions
 
 
 @pytest.mark.parametrize("how", ["raises", "dies", "hangs"])

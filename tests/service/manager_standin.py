@@ -82,8 +82,12 @@ def systemctl(scope, verb, *_):
     return 3 if verb == "is-active" and not is_running() else 0
 
 
-def journalctl(*_):
-    print(JOURNAL.read_text() if JOURNAL.exists() else "", end="")
+def journalctl(*options):
+    if (STATE / "volatile").exists():
+        print("No journal files were found.", file=sys.stderr)
+        print("" if "--quiet" in options else "-- No entries --\n", end="")
+    else:
+        print(JOURNAL.read_text() if JOURNAL.exists() else "", end="")
 
 
 def launchctl(verb, target, path=""):

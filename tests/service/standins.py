@@ -49,6 +49,9 @@ class Managers:
         path = self.folder / "calls"
         return [" ".join(json.loads(line)) for line in path.read_text().splitlines()] if path.exists() else []
 
+    def keep_no_journal(self):
+        (self.folder / "volatile").touch()
+
     def go_away(self):
         (self.folder / "absent").touch()
 

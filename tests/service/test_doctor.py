@@ -4,11 +4,12 @@ import json
 import os
 import re
 import shutil
+import sqlite3
 import subprocess
 
 import pytest
 
-from sminerctl.doctor import examine, files
+from sminerctl.doctor import examine, files, stored
 from sminerctl.service import lifecycle
 from sminerd.paths import write_private
 from tests.support.product import until
@@ -109,6 +110,31 @@ def test_the_classifier_needs_its_key_which_is_never_shown(sminer):
     for url, exit_code in (("http://127.0.0.1:8", 1), ("http://127.0.0.1:9", 0)):
         write_private(sminer.data.key, json.dumps({"key": "dummy-key", "base_url": url}).encode())
         assert "dummy-key" not in sminer.run("doctor", expect=exit_code).stdout
+
+
+def test_a_full_disk_is_named_as_the_cause(sminer, history, monkeypatch):
+    """With no room for the index of its log, SQLite says no more than "disk I/O error"."""
+
+    def query(*_):
+        error = sqlite3.OperationalError("disk I/O error")
+        error.sqlite_errorcode = sqlite3.SQLITE_IOERR_SHMSIZE
+        raise error
+
+    history.correct()
+    sminer.run("analyze")
+    usage = shutil.disk_usage(sminer.data.root)
+    monkeypatch.setattr(shutil, "disk_usage", lambda _: usage._replace(free=0))
+    monkeypatch.setattr(stored, "_query", query)
+    found = {name: (check.state, "is full" in check.message) for name, check in trouble().items()}
+    assert found == {"disk": ("fail", True), "database": ("fail", True)}
+
+
+def test_the_clients_bookkeeping_is_nothing_to_warn_of(sminer, history):
+    session = history.session()
+    for kind in ("file-history-delta", "relocated", "memory-mode", "isolation-latch", "history-suppression"):
+        session.raw({"type": kind})
+    sminer.run("ingest")
+    assert trouble() == {}
 
 
 @pytest.mark.parametrize("running", [False, True])

@@ -154,6 +154,15 @@ def test_logs_without_a_service_are_those_of_temporary_daemons(sminer, managers)
     assert managers.calls() == []
 
 
+def test_logs_need_no_persistent_journal(sminer, history, managers):
+    managers.keep_no_journal()
+    (history.root / "noise.jsonl").write_text("not JSON\n")
+    install(sminer)
+    said = sminer.run("service", "logs").stdout
+    assert "is following" in said
+    assert "noise.jsonl: not a transcript" in said
+
+
 def test_logs_can_be_followed(sminer):
     sminer.data.create()
     sminer.data.log.write_text("one\n")

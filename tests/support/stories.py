@@ -2,9 +2,15 @@
 
 import os
 import random
+import tempfile
+from datetime import UTC, datetime, timedelta
+from pathlib import Path
 from unittest import mock
 
 from sminerctl.client import Client
+from tests.support.answerer import TESTIFY, Answerer
+from tests.support.gemini import Chat
+from tests.support.rollouts import Rollout
 
 STEPS = (
     lambda s: s.edit("api_test.go").says("No, don't use testify. We use table-driven tests.").replies("You're right."),
@@ -20,6 +26,15 @@ STEPS = (
     lambda s: s.raw(b"not JSON\n").raw({"type": "hologram"}),
 )
 
+# What the sessions of any agent can be told.
+COMMON_STEPS = (
+    lambda s: s.runs("pip install httpx").says("No, never use pip here. We always use uv.").runs("uv add httpx"),
+    lambda s: s.runs("go get testify").says("No, don't use testify. We use table-driven tests.").replies("Right."),
+    lambda s: s.runs("go test ./...", 1, "FAIL").runs("go test ./...", 1, "FAIL").runs("go test ./...", 1, "FAIL"),
+    lambda s: s.replies("Done.").says("Show it, señor ☃.").replies("Here."),
+)
+RULES = {"testify": TESTIFY, "pip": "Use uv, never pip.", "lint": "Run make lint and make test before committing."}
+
 
 def tell(history, sessions, steps, seed=0, ballast=0):
     """`ballast` is the size of an output in each session, for a history large enough to need child processes."""
@@ -30,6 +45,18 @@ def tell(history, sessions, steps, seed=0, ballast=0):
             step(session)
         told.append(session)
     return told
+
+
+def tell_other_agents(home, repo, opencode, steps, seed=0, between=lambda: None):
+    """A session each of Codex, Gemini CLI and OpenCode, which take turns. `between` is called after each step."""
+    chance, start = random.Random(seed), datetime.now(UTC) - timedelta(hours=1 + seed)
+    sessions = [Rollout(home, repo, start=start), Chat(home, repo), opencode.session(repo)]
+    for session in sessions:
+        session.says("Let's get started.")
+    for step in chance.choices(COMMON_STEPS, k=steps):
+        step(chance.choice(sessions))
+        between()
+    return sessions
 
 
 def outcome(client):
@@ -45,12 +72,25 @@ def outcome(client):
     return facts, {frozenset(ids) for ids in members.values()}
 
 
-def assert_as_a_clean_run(sminer, folder, root=None):
+def audited(client):
+    audit = client.audit()
+    return audit.sessions, {(one.kind, one.file, one.line, one.count, one.message, one.finding) for one in audit.notes}
+
+
+def distilled(client):
+    """Once a model has answered all that is left."""
+    Answerer(RULES).run(client)
+    return outcome(client), {(one.rule, one.count, one.remedy.kind) for one in client.findings().findings}
+
+
+def assert_as_a_clean_run(sminer, folder, root=None, result=outcome):
     """Compare with a new data directory that reads the transcripts once."""
     with sminer.client() as client:
-        got = outcome(client)
-    clean = {"XDG_DATA_HOME": str(folder / "clean")} | ({"SMINER_ROOTS": str(root)} if root else {})
+        got = result(client)
+    data_home = Path(tempfile.mkdtemp(dir=folder))
+    (data_home / "opencode").symlink_to(sminer.data.root.with_name("opencode"))
+    clean = {"XDG_DATA_HOME": str(data_home)} | ({"SMINER_ROOTS": str(root)} if root else {})
     with mock.patch.dict(os.environ, clean), Client() as client:
-        expected = outcome(client)
-    assert expected[1], "the story has no finding to compare"
+        expected = result(client)
+    assert expected[1], "the story has nothing to compare"
     assert got == expected
