@@ -14,11 +14,13 @@ from sminerd.instructions.disk import Disk
 from sminerd.model.audit import Audit, KeptRule, Note, NoteKind
 from sminerd.model.findings import Finding
 from sminerd.model.remedies import Proposal, ReplaceLine
+from sminerd.model.skips import Stage
 from sminerd.paths import file_state
 from sminerd.pipeline.cases import make_case
 from sminerd.pipeline.jobs import Audited, AuditJob, ProposalJob
 from sminerd.pipeline.setups import setup_of
 from sminerd.remedy.survey import Surveyor
+from sminerd.skips import skipping
 from sminerd.store import conflicts, evidence, findings, first_seen, places, verdicts
 from sminerd.store import sessions as stored_sessions
 from sminerd.store.database import Connection, snapshot
@@ -36,22 +38,34 @@ def audit(job: AuditJob) -> Audited:
         subjects = [Subject(repo, setup, sessions.inside(repo)) for repo in repos]
         known, runs = findings.load(db), hook.runs_in(sessions)
         blocks = hook.blocks_in(sessions, (one for one, _ in evidence.blocks(db, job.since, job.roots, job.repo)))
-        observed = [*hook.check(runs, blocks, setup), *_repeated(db, job, known, setup)]
+        observed: list[Observation] = []
         kept: list[KeptRule] = []
+        with skipping(Stage.AUDIT, "hook"):
+            observed += hook.check(runs, blocks, setup)
+        with skipping(Stage.AUDIT, "repeated"):
+            observed += _repeated(db, job, known, setup)
         for subject in subjects:
-            tallies = broken.tallies(subject)
-            kept += broken.kept(subject, tallies)
-            observed += [*not_loaded.check(subject), *broken.check(subject, tallies), *stale.check(subject)]
-            observed += conflict.check(subject, conflicts.load(db))
+            with skipping(Stage.AUDIT, ("not loaded", subject.repo)):
+                observed += not_loaded.check(subject)
+            with skipping(Stage.AUDIT, ("broken", subject.repo)):
+                tallies = broken.tallies(subject)
+                kept += broken.kept(subject, tallies)
+                observed += broken.check(subject, tallies)
+            with skipping(Stage.AUDIT, ("stale", subject.repo)):
+                observed += stale.check(subject)
+            with skipping(Stage.AUDIT, ("conflict", subject.repo)):
+                observed += conflict.check(subject, conflicts.load(db))
             if subject.repo or not job.repo:  # the user's own skill may be in use in another repository
-                observed += unused.check(subject)
+                with skipping(Stage.AUDIT, ("unused", subject.repo)):
+                    observed += unused.check(subject)
     redactor = Redactor(job.patterns)
     notes, fixed = [], {}
     for one in observed:
         note = _redacted(one.note, redactor)
         if one.fix and not _holds_secret(one.fix, redactor):
-            fix = fixes.finding_for(replace(one, note=note), one.fix, known, setup)
-            note, fixed[fix.id] = replace(note, finding=fix.id), fix
+            with skipping(Stage.PROPOSE, (note.file, note.line)):
+                fix = fixes.finding_for(replace(one, note=note), one.fix, known, setup)
+                note, fixed[fix.id] = replace(note, finding=fix.id), fix
         notes.append(note)
     result = Audit(
         tuple(sorted(dict.fromkeys(notes), key=_rank)),

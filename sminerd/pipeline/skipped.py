@@ -5,7 +5,7 @@ import msgspec
 from sminerd import skips
 from sminerd.agents import registry
 from sminerd.model.skips import STORED_AS, Skip, Stage
-from sminerd.store import files, meta, turns
+from sminerd.store import audit, files, meta, turns
 from sminerd.store.database import Connection, Database
 
 
@@ -28,12 +28,12 @@ def mark_pending(database: Database) -> bool:
     skipped = skips.take()
     if not skipped:
         return False
-    stages = {skip.stage for skip in skipped}
     try:
         with database.write() as db:
             turns.mark_pending(db, (int(one.subject) for one in skipped if one.stage in (Stage.JUDGE, Stage.DETECT)))
-            if Stage.PARSE in stages:
+            if any(one.stage is Stage.PARSE for one in skipped):
                 files.reread_malformed(db, registry.parsers())
+            audit.drop_all(db)
             meta.put(db, STORED_AS, [])
     except BaseException:
         skips.add(skipped)

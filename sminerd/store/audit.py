@@ -29,6 +29,10 @@ def load(db: Connection, repo: str) -> tuple[Audit, str] | None:
     return (msgspec.json.decode(row[0], type=Audit), row[1]) if row else None
 
 
+def drop_all(db: Connection) -> None:
+    db.execute("DELETE FROM audits")
+
+
 def save(db: Connection, repo: str, audit: Audit, inputs: str) -> None:
     db.execute("INSERT OR REPLACE INTO audits VALUES (?, ?, ?)", (repo, msgspec.json.encode(audit).decode(), inputs))
 
