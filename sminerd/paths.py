@@ -95,7 +95,7 @@ def is_within(path: str, folder: str) -> bool:
 
 def is_utf8(path: str) -> bool:
     """Python gives each other byte of a path as half a surrogate pair, which SQLite and JSON can't hold."""
-    return not any("\ud800" <= character <= "\udfff" for character in path)
+    return path.isascii() or not any("\ud800" <= character <= "\udfff" for character in path)
 
 
 def require_utf8(path: Path | str, what: str, or_else: str) -> None:

@@ -31,10 +31,15 @@ _ANSWER_SECONDS = 5
 def examine(flags: Mapping[str, Any], *, notify: bool) -> list[Check]:
     facts = _gather(flags, notify)
     return [
-        Check(name, result.state, result.message, result.hint)
+        Check(name, result.state, _spelled(result.message), _spelled(result.hint))
         for name, check in CHECKS.items()
         for result in _results(check, facts)
     ]
+
+
+def _spelled(text: str) -> str:
+    r"""With `\xe9` for such a byte of a path that isn't UTF-8."""
+    return text.encode(errors="surrogateescape").decode(errors="backslashreplace")
 
 
 def _results(check: Callable[[Facts], Iterator[Result]], facts: Facts) -> Iterator[Result]:
@@ -45,6 +50,8 @@ def _results(check: Callable[[Facts], Iterator[Result]], facts: Facts) -> Iterat
         yield fail(error.message, error.hint)
     except OSError as error:
         yield fail(f"Can't look at {error.filename or 'a file'}: {error.strerror}.", "Check its owner and permissions.")
+    except ValueError as error:
+        yield fail(f"Something that is stored can't be decoded: {error}.", "Upgrade sminer, or report this.")
 
 
 def _gather(flags: Mapping[str, Any], notify: bool) -> Facts:

@@ -20,14 +20,14 @@ _FULL = 1 << 20  # one commit can take more than this
 _ELSEWHERE = "If Claude Code keeps them elsewhere, set CLAUDE_CONFIG_DIR, or `roots` in the config file."
 
 
-class _Survey(NamedTuple):
+class _RootContents(NamedTuple):
     folders: int
     transcripts: int
     unreadable: list[str]
 
 
 @cache
-def _survey(root: str) -> _Survey:
+def _contents(root: str) -> _RootContents:
     """Links are followed, as the daemon follows them, and each folder is entered once."""
     entered: set[str] = set()
     unreadable: list[str] = []
@@ -39,7 +39,7 @@ def _survey(root: str) -> _Survey:
         entered.add(real)
         transcripts += (f"{folder}/{name}" for name in names if name.lower().endswith(".jsonl"))
     unreadable += (path for path in transcripts if not os.access(path, os.R_OK) and os.access(path, os.F_OK))
-    return _Survey(len(entered), len(transcripts), unreadable)
+    return _RootContents(len(entered), len(transcripts), unreadable)
 
 
 def _roots(facts: Facts) -> tuple[str, ...]:
@@ -73,16 +73,16 @@ def _root(root: str) -> Result:
         return warn(f"{root} doesn't exist yet.", f"Transcripts appear with your first session. {_ELSEWHERE}")
     if not Path(root).is_dir():
         return fail(f"{root} is not a folder.", "Name the folder that holds the transcripts in `roots`.")
-    survey = _survey(root)
-    if survey.unreadable:
+    contents = _contents(root)
+    if contents.unreadable:
         return fail(
-            f"{counted(len(survey.unreadable), 'file or folder', 'files or folders')} can't be read, such as "
-            f"{survey.unreadable[0]}.",
+            f"{counted(len(contents.unreadable), 'file or folder', 'files or folders')} can't be read, such as "
+            f"{contents.unreadable[0]}.",
             f"Make them yours to read: `chmod -R u+rX {shlex.quote(root)}`, or `chown` if another user wrote them.",
         )
-    if not survey.transcripts:
+    if not contents.transcripts:
         return warn(f"{root} holds no transcripts.", f"They appear with your next session. {_ELSEWHERE}")
-    return ok(f"{root} holds {counted(survey.transcripts, 'transcript')}.")
+    return ok(f"{root} holds {counted(contents.transcripts, 'transcript')}.")
 
 
 def permissions(facts: Facts) -> Iterator[Result]:
@@ -124,7 +124,7 @@ def watches(facts: Facts) -> Iterator[Result]:
     if not WATCH_LIMIT.exists():
         yield off("This system has no inotify limit.")
         return
-    limit, needed = int(WATCH_LIMIT.read_text()), sum(_survey(root).folders for root in _roots(facts))
+    limit, needed = int(WATCH_LIMIT.read_text()), sum(_contents(root).folders for root in _roots(facts))
     usage = f"The roots take {needed:,} of your {limit:,} inotify watches."
     if 2 * needed <= limit:
         yield ok(usage)

@@ -30,7 +30,7 @@ def _query(data: DataDir, sql: str, *values: object) -> list[Any]:
 
 
 def _rows(data: DataDir, sql: str, *values: object) -> list[Any]:
-    """None of them if the database is missing or damaged, which its own check reports."""
+    """No rows if the database is missing or damaged, which its own check reports."""
     try:
         return _query(data, sql, *values) if data.database.exists() else []
     except sqlite3.Error:

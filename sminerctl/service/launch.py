@@ -75,4 +75,10 @@ def _settings(flags: Mapping[str, Any]) -> dict[str, str]:
             f"{patterns} is set. A pattern can spell out a secret, and others can read a service's environment.",
             f"Set redact.patterns in {config_file()} instead, and unset the variable.",
         )
+    for name, value in given.items():
+        if name.endswith("_URL") and "@" in value:
+            raise UsageError(
+                f"{name} holds a password, and others can read a service's environment.",
+                f"Set it in {config_file()} instead, and unset the variable.",
+            )
     return {name: value if isinstance(value, str) else json.dumps(value) for name, value in given.items()}

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from sminerd.ingest.git import git_bytes, git_lines
 from sminerd.instructions.disk import Disk
+from sminerd.paths import is_utf8
 
 _COMMITS = 3_000  # how far back a deletion or a move is looked for
 _HOPS = 5
@@ -56,7 +57,7 @@ class Tree:
     def _gone(self) -> dict[str, str]:
         log = ("log", f"-{_COMMITS}", "--diff-filter=DR", "-M", "-l200", "--name-status", "--format=", "--no-ext-diff")
         rows = [row.split("\t") for row in git_lines(self.top, "-c", "core.quotePath=false", *log)]
-        return {row[1]: "".join(row[2:]) for row in reversed(rows) if len(row) > 1}
+        return {row[1]: "".join(row[2:]) for row in reversed(rows) if len(row) > 1 and is_utf8(row[-1])}
 
 
 def folders_above(path: str) -> list[str]:

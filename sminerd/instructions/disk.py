@@ -11,6 +11,7 @@ from pathlib import Path
 
 from sminerd.ingest.git import git_lines, git_top
 from sminerd.instructions.markdown import BULLET
+from sminerd.paths import is_utf8
 
 MAX_BYTES = 256 << 10  # of one file; the rest isn't read
 MAX_ENTRIES = 500  # of one folder
@@ -29,7 +30,7 @@ def line_digest(path: Path, line: str) -> int:
 
 
 class Disk:
-    """Whatever can't be read counts as absent: one odd file must not stop all proposals."""
+    """Whatever can't be read counts as absent, as does a path that isn't UTF-8: one odd file must not stop the rest."""
 
     def __init__(self, first_seen: Mapping[int, float] | None = None) -> None:
         self.first_seen = dict(first_seen or {})  # by a line's digest; the pipeline stores what is added here
@@ -86,9 +87,10 @@ class Disk:
 
     def entries(self, folder: Path) -> list[Path]:
         try:
-            return sorted(folder.iterdir())[:MAX_ENTRIES] if self.is_dir(folder) else []
+            entries = sorted(folder.iterdir())[:MAX_ENTRIES] if self.is_dir(folder) else []
         except OSError:
             return []
+        return [entry for entry in entries if is_utf8(entry.name)]
 
     def markdown_under(self, folder: Path, depth: int = MAX_DEPTH) -> list[Path]:
         found = []
@@ -112,7 +114,7 @@ class Disk:
             if folder != top and any(name in names for name in folders + files):
                 found.append(folder)
             inner = (folder / name for name in sorted(folders) if name[0] != "." and name not in VENDOR_FOLDERS)
-            waiting.extend(one for one in inner if not one.is_symlink())
+            waiting.extend(one for one in inner if is_utf8(one.name) and not one.is_symlink())
         return found
 
     def note_seen(self, path: Path, digest: int) -> float:
@@ -146,11 +148,13 @@ class Disk:
         return times
 
     def _stat(self, path: Path) -> os.stat_result | None:
-        if not path.is_absolute() or "\0" in str(path):  # a Windows path would be looked up in our own folder
+        # A Windows path would be looked up in our own folder.
+        if not path.is_absolute() or "\0" in str(path) or not is_utf8(str(path)):
             return None
         if path not in self._status:
             try:
-                self._status[path] = path.stat()
+                status = path.stat()
+                self._status[path] = status if is_utf8(os.path.realpath(path)) else None
             except (OSError, ValueError):
                 self._status[path] = None
         return self._status[path]

@@ -4,11 +4,13 @@ import logging
 import threading
 import time
 from collections.abc import Callable
+from contextlib import suppress
 from typing import TYPE_CHECKING
 
 from sminerd import skips
 from sminerd.adopt.decisions import Decisions
 from sminerd.ingest.redact import Redactor
+from sminerd.model.errors import SminerError
 from sminerd.model.settings import seconds
 from sminerd.model.skips import Stage
 from sminerd.model.views import Forgotten, Progress
@@ -194,16 +196,24 @@ class Daemon:
     def _sweep(self) -> None:
         if self.watcher:
             self.watcher.follow(self.ingest_thread.sources.watched(), retry=True)
-        labels.sync(self.runtime.db, self.runtime.data)
-        self.ingest_thread.sweep_soon()
+        try:
+            labels.sync(self.runtime.db, self.runtime.data)
+        finally:
+            self.ingest_thread.sweep_soon()
         self.redact_again()
 
     def _nightly_if_due(self) -> None:
-        if self.upkeep.nightly_is_due():
-            started = time.monotonic()
-            self._try_skipped_again()
+        """A thread that fails shows its own error and tries again by itself. The backup doesn't wait for that."""
+        if not self.upkeep.nightly_is_due():
+            return
+        started = time.monotonic()
+        self._try_skipped_again()
+        with suppress(SminerError):
             self.ingest_thread.catch_up(_quietly)
-            self.upkeep.nightly()
+        if self.runtime.ended.is_set():
+            return
+        self.upkeep.nightly()
+        with suppress(SminerError):
             self.analysis_thread.refresh(self.runtime.settings.min_count, _quietly, offline=False, force=True)
             log.info("nightly backup, pruning and re-cluster took %.1f s", time.monotonic() - started)
 

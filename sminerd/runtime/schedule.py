@@ -13,19 +13,19 @@ from apscheduler.schedulers.background import BackgroundScheduler
 from sminerd.model.errors import SminerError
 from sminerd.model.status import Problem
 from sminerd.runtime.shared import Runtime
-from sminerd.runtime.worker import EndingError, explain, pause_after, stuck
+from sminerd.runtime.worker import EndingError, explain, stuck
 
 log = logging.getLogger(__name__)
 
 _PERIOD = 60
 _PATIENCE = 3_600  # seconds after which a job counts as stuck. The nightly one waits for a whole backfill
+_REST = 50  # a job that fails rests this many times as long as it ran, since a backup can take a while to fail
 _STOP_SECONDS = 30
 
 
 class _Failure(NamedTuple):
     error: SminerError
-    time: float
-    pause: float  # seconds in which the job's ticks are passed over
+    rests_until: float  # the job's ticks are passed over until then
 
 
 class Schedule:
@@ -75,7 +75,7 @@ class Schedule:
 
     def _run(self, name: str, job: Callable[[], None]) -> None:
         began, last = time.monotonic(), self._failures.get(name)
-        if last and began < last.time + last.pause:
+        if last and began < last.rests_until:
             return
         self._running[name] = began, threading.get_ident()
         try:
@@ -87,6 +87,6 @@ class Schedule:
             error, now = explain(cause, self._runtime), time.monotonic()
             if last is None or last.error.message != error.message:
                 log.warning("%s: %s", name, error.message)
-            self._failures[name] = _Failure(error, now, pause_after(cause, last.pause if last else 0, now - began))
+            self._failures[name] = _Failure(error, now + min(_REST * (now - began), _PATIENCE))
         finally:
             del self._running[name]

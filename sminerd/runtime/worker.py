@@ -61,7 +61,7 @@ def stuck(work: str, thread: int | None) -> SminerError:
     )
 
 
-def pause_after(error: BaseException, last_pause: float, took: float) -> float:
+def _pause_after(error: BaseException, last_pause: float, took: float) -> float:
     """Seconds until failed work is tried again. However long it takes to fail, it is at rest most of the time."""
     if is_out_of_space(error):
         return _FULL_DISK_PAUSE
@@ -153,7 +153,7 @@ class Worker:
                 self._failure, pause = None, 0.0
             except BaseException as error:  # even a library's `sys.exit` must not end the thread
                 took = time.monotonic() - began
-                delay = pause = pause_after(error, pause, took)
+                delay = pause = _pause_after(error, pause, took)
                 alarm = self._awaited
                 self._fail(explain(error, self.runtime), took)
             self._step_began = None

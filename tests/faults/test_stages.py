@@ -17,7 +17,7 @@ from tests.support.rollouts import Rollout
 from tests.support.stories import assert_as_a_clean_run
 
 POISON = "No, never use pip for zebra. We always use uv."
-ON_POISON = "'zebra' in repr(arguments)"
+ON_POISON = "'for zebra' in repr(arguments[:3])"
 LARGE = 3 << 20  # bytes of a transcript that child processes read
 READ = "agents.claude_code.agent.ClaudeCode.read"
 
@@ -128,7 +128,7 @@ def test_one_agent_fails_and_the_others_are_read(story, home, repo, source, stag
     ids=["read", "decode", "redact", "store", "judge"],
 )
 def test_what_a_stage_fails_on_is_counted_and_left_out(story, sminer, function, what):
-    story.start(function, when=ON_POISON)
+    story.start(function, when="'zebra' in repr(arguments)" if what.startswith("read") else ON_POISON)
     assert "zebra" not in story.skips(what)
     assert "pip for zebra" not in sminer.log.read_text()  # the error quotes it, and it may not have been redacted
     story.recovers()
@@ -189,7 +189,7 @@ def test_a_failure_of_the_whole_thread_is_an_error_and_then_made_up_for(story, s
 
 
 def test_a_message_that_cannot_be_grouped(story):
-    story.start("cluster.standing.standing_rules", when=ON_POISON)
+    story.start("cluster.standing.standing_rules", when="'zebra' in arguments[0].message.text")
     assert "zebra" not in story.skips("group 3 messages")
     story.recovers()
 
@@ -203,7 +203,7 @@ def test_a_finding_whose_proposal_fails_says_so(story):
 
 
 def test_a_guard_whose_backtest_fails_becomes_a_line(story):
-    story.start("guards.backtest.run", when="any('zebra' in trial.case.title for trial in arguments[0])")
+    story.start("guards.backtest.run", when="'pip' in repr([trial.candidate for trial in arguments[0]])")
     assert story.skips("backtest 1 guard")["zebra"].remedy.kind == "claude_md"
     story.recovers()
 

@@ -17,7 +17,7 @@ from tests.support.product import until
 
 def trouble(*, notify=False):
     """The warnings and failures, by the name of their check."""
-    files._survey.cache_clear()
+    files._contents.cache_clear()
     found = [check for check in examine.examine({}, notify=notify) if check.state in ("warn", "fail")]
     assert all(check.hint for check in found)
     return {check.name: check for check in found}

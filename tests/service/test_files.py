@@ -79,7 +79,12 @@ def test_only_places_and_settings_are_recorded(monkeypatch, tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("name", "value"), [("SMINER_REDACT_PATTERNS", "hunter2"), ("CLAUDE_CONFIG_DIR", "/a\nExecStart=/bin/false")]
+    ("name", "value"),
+    [
+        ("SMINER_REDACT_PATTERNS", "hunter2"),
+        ("SMINER_EMBEDDINGS_URL", "http://me:hunter2@127.0.0.1:9"),
+        ("CLAUDE_CONFIG_DIR", "/a\nExecStart=/bin/false"),
+    ],
 )
 def test_what_a_file_must_not_hold_is_refused(monkeypatch, name, value):
     monkeypatch.setenv(name, value)

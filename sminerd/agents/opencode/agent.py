@@ -17,7 +17,9 @@ from sminerd.ingest.scan import scan, stamps_of
 from sminerd.ingest.tail import slice_of
 from sminerd.instructions.disk import Disk
 from sminerd.model.ingest import Bookmark, Slice, Stamp
+from sminerd.model.skips import Stage
 from sminerd.paths import DataDir
+from sminerd.skips import skipping
 
 _IN_USE = 20  # after a write, this many of the sessions that were worked in last are looked at. A sweep sees all
 _COMMIT_TIME = 5  # seconds after its last write in which a commit may still become visible
@@ -108,8 +110,10 @@ class OpenCode(Agent):
     def setup(self, disk: Disk) -> AgentSetup:
         from sminerd.agents.opencode.setup import OpenCodeSetup  # the idle daemon never needs it
 
-        stamps = self.transcripts(()).values()  # their `inode` is the layout
-        return OpenCodeSetup(disk, is_version_2=any(stamp.inode == Layout.VERSION_2 for stamp in stamps))
+        layouts = set()
+        with skipping(Stage.SCAN, self.name):
+            layouts = {stamp.inode for stamp in self.transcripts(()).values()}  # that field holds the layout
+        return OpenCodeSetup(disk, is_version_2=Layout.VERSION_2 in layouts)
 
 
 def _data_dir() -> Path:
