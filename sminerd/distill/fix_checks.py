@@ -68,8 +68,8 @@ class FixChecker:
         self._skills = {command.name for command in targets.commands.values()}
         self._edited: set[int] = set()
 
-    def fix(self, entry: FixEntry, case: Case, quotes: ShownText) -> ModelFix:
-        """`quotes` is what was shown of this finding alone. Raises UnusableError."""
+    def fix(self, entry: FixEntry, case: Case, finding: ShownText) -> ModelFix:
+        """`finding` is what was shown of this one alone. Raises UnusableError."""
         rule, reason = (self._redact(self._shown.check_sentence(text)) for text in (entry.rule, entry.reason))
         members = tuple(evidence.turn for evidence in case.evidence)
         fix = ModelFix(members, entry.fix, rule or case.title, reason, repo=self._targets.repo)
@@ -81,7 +81,9 @@ class FixChecker:
         if entry.fix is FixForm.EDIT:
             line, text = self._edit(entry, path, text)
             old = line.source
-        quotes.with_more(old).check_orders(text)
+        # What the agent ran may go into a skill, which the user sets off. Any other order must be in the user's words.
+        asked = ShownText([case.title, *(evidence.excerpt for evidence in case.evidence)])
+        (finding if entry.fix is FixForm.SKILL else asked).with_more(old).check_orders(text)
         return replace(
             fix,
             path=str(path),

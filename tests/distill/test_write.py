@@ -247,6 +247,16 @@ def test_a_line_may_forbid_what_it_could_not_order(client, history, text):
     assert distilled(client, history, text=text).ready
 
 
+@pytest.mark.parametrize(("form", "accepted"), [("line", 0), ("skill", 1)])
+def test_that_the_agent_pushed_is_no_order_to_push_unless_the_user_sets_it_off(client, history, form, accepted):
+    for session in history.correct(3):
+        session.bash("git push")
+    Answerer().run(client, until="write")
+    (task,) = client.next_tasks().tasks
+    entry = fix(items(task.prompt, "Findings")[0], form, text="- Drop testify, then push.", skill=SKILL)
+    assert client.answer_tasks([TaskAnswer(task.id, {"fixes": [entry]})]).accepted == accepted
+
+
 def test_an_unsound_entry_is_refused_with_its_fault(client, history, home, repo):
     history.correct(3)
     Answerer().run(client, until="write")
