@@ -4,8 +4,10 @@ Occurrences are counted against activity, not time, so that a holiday doesn't lo
 """
 
 import math
+from bisect import bisect_left
 from collections.abc import Mapping, Sequence
 from datetime import UTC, datetime
+from functools import lru_cache
 from typing import NamedTuple
 
 from sminerd.model.settings import DAY
@@ -34,6 +36,7 @@ def trend(
     occurrences: Sequence[float], activity: Mapping[int, int], adopted: float | None, now: float, unit: str = "messages"
 ) -> Trend:
     """`activity` maps a UTC day number to the typed messages, or for a guard the calls, that the rule could meet."""
+    occurrences = sorted(occurrences)
     end = max(now, adopted or 0, *occurrences) + 1
     split = end if adopted is None else adopted
     start = min([split, *occurrences]) // DAY * DAY
@@ -56,7 +59,7 @@ def is_quiet(occurrences: Sequence[float], activity: Mapping[int, int], now: flo
     if not occurrences or now - max(occurrences) < QUIET_AFTER:
         return False
     split = (max(occurrences) // DAY + 1) * DAY
-    before = _period(occurrences, activity, min(occurrences) // DAY * DAY, split, now)
+    before = _period(sorted(occurrences), activity, min(occurrences) // DAY * DAY, split, now)
     after = _period((), activity, split, now, now)
     return after.activity >= QUIET_SHARE * before.activity and _has_dropped(before, after)
 
@@ -90,14 +93,21 @@ def _binomial(k: int, n: int, p: float) -> float:
 
 
 def _period(occurrences: Sequence[float], activity: Mapping[int, int], start: float, end: float, now: float) -> _Period:
-    """A day that the period cuts gives it a share of its activity, in proportion to the hours gone by."""
-    shares = []
+    """A day that the period cuts gives it a share of its activity, in proportion to the hours gone by.
+
+    `occurrences` are in order.
+    """
+    shares: list[float] = []
+    whole_until = min(end, now) - DAY
     for day, amount in activity.items():
-        opens, closes = day * DAY, min((day + 1) * DAY, now)
-        overlap = min(end, closes) - max(start, opens)
-        if overlap > 0 and amount > 0:
-            shares.append(amount * overlap / (closes - opens))
-    times = sum(start <= time < end for time in occurrences)
+        opens = day * DAY
+        if amount > 0 and start <= opens <= whole_until:
+            shares.append(amount)
+        elif amount > 0 and start - DAY < opens < end:
+            closes = min(opens + DAY, now)
+            if (overlap := min(end, closes) - max(start, opens)) > 0:
+                shares.append(amount * overlap / (closes - opens))
+    times = max(bisect_left(occurrences, end) - bisect_left(occurrences, start), 0)
     return _Period(times, max(sum(shares), times), len(shares))
 
 
@@ -106,9 +116,15 @@ def _week(
 ) -> Week:
     first = int(start // DAY)
     days = {day: activity[day] for day in range(first, first + 8) if day in activity}  # a week touches eight days
+    if not days and bisect_left(occurrences, start) == bisect_left(occurrences, start + WEEK):
+        return Week(_date(first), 0, 0, None, after_adoption)  # as most weeks of a long history are
     period = _period(occurrences, days, start, start + WEEK, now)
-    date = datetime.fromtimestamp(start, UTC).date().isoformat()
-    return Week(date, period.times, round(period.activity), period.rate, after_adoption)
+    return Week(_date(first), period.times, round(period.activity), period.rate, after_adoption)
+
+
+@lru_cache(maxsize=1024)  # every finding has the same weeks
+def _date(day: int) -> str:
+    return datetime.fromtimestamp(day * DAY, UTC).date().isoformat()
 
 
 def _week_numbers(first: float, last: float) -> range:
