@@ -2,6 +2,7 @@
 
 import hashlib
 import math
+from functools import lru_cache
 from pathlib import Path
 from typing import Self
 
@@ -28,6 +29,8 @@ class Judge:
         self._lasting, self._lasting_bias = weights.lasting.weights(), weights.lasting.bias
         self._thresholds = weights.thresholds
         self.problem: Problem | None = None  # why these are not the weights that the user asked for
+        # Each new turn of a live session has the last few messages decided again.
+        self._judged = lru_cache(maxsize=128)(self._weigh)
 
     @classmethod
     def load(cls, path: Path | None = None) -> Self:
@@ -52,6 +55,9 @@ class Judge:
             return judge
 
     def judge(self, message: Message) -> Judgement:
+        return self._judged(message)
+
+    def _weigh(self, message: Message) -> Judgement:
         pushback_odds, lasting_odds = self._pushback_bias, self._lasting_bias
         pushback_of, lasting_of = self._pushback, self._lasting
         for group, names in features(message).items():
