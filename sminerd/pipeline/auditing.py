@@ -1,8 +1,10 @@
-"""The audit child's job: runs every check, for one repository or for all. It only reads the database."""
+"""The audit child's jobs: run every check, for one repository or for all. They only read the database."""
 
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 
+import msgspec
+from msgspec import Struct
 from msgspec.structs import replace
 
 from sminerd.agents.setup import Setup
@@ -11,7 +13,7 @@ from sminerd.audit.subject import Observation, Subject
 from sminerd.ingest.redact import Redactor
 from sminerd.ingest.repos import Exclusions
 from sminerd.instructions.disk import Disk
-from sminerd.model.audit import Audit, KeptRule, Note, NoteKind
+from sminerd.model.audit import Audit, HookCost, KeptRule, Note, NoteKind
 from sminerd.model.findings import Finding
 from sminerd.model.remedies import Proposal, ReplaceLine
 from sminerd.model.skips import Stage
@@ -28,7 +30,21 @@ from sminerd.store.sessions import StoredSessions
 from sminerd.store.turns import StoredHistory
 
 
-def audit(job: AuditJob) -> Audited:
+class Examined(Struct, frozen=True):
+    """What `examine` hands to `audit`. It isn't redacted yet."""
+
+    observed: list[Observation]
+    kept: list[KeptRule]
+    costs: tuple[HookCost, ...]
+    files: int
+    sessions: int
+    repos: list[str]
+    consulted: dict[str, str]
+    first_seen: dict[int, float]
+
+
+def examine(job: AuditJob) -> Examined:
+    """The checks that need no findings, and so can run beside an analysis."""
     with snapshot(Path(job.database)) as db:
         seen_before = first_seen.load(db)
         disk = Disk(seen_before)
@@ -36,14 +52,12 @@ def audit(job: AuditJob) -> Audited:
         sessions = stored_sessions.load(db, job.since, job.roots, job.repo)
         repos = _repositories(job, sessions, disk, Exclusions(job.excluded, places.forgotten(db)))
         subjects = [Subject(repo, setup, sessions.inside(repo)) for repo in repos]
-        known, runs = findings.load(db), hook.runs_in(sessions)
+        runs = hook.runs_in(sessions)
         blocks = hook.blocks_in(sessions, (one for one, _ in evidence.blocks(db, job.since, job.roots, job.repo)))
         observed: list[Observation] = []
         kept: list[KeptRule] = []
         with skipping(Stage.AUDIT, "hook"):
             observed += hook.check(runs, blocks, setup)
-        with skipping(Stage.AUDIT, "repeated"):
-            observed += _repeated(db, job, known, setup)
         for subject in subjects:
             with skipping(Stage.AUDIT, ("not loaded", subject.repo)):
                 observed += not_loaded.check(subject)
@@ -58,6 +72,20 @@ def audit(job: AuditJob) -> Audited:
             if subject.repo or not job.repo:  # the user's own skill may be in use in another repository
                 with skipping(Stage.AUDIT, ("unused", subject.repo)):
                     observed += unused.check(subject)
+    files = len({one.path for subject in subjects for one in subject.documents})
+    first = dict(disk.first_seen.items() - seen_before.items())
+    return Examined(observed, kept, hook.costs(runs), files, len(sessions), repos, _consulted(disk), first)
+
+
+def audit(job: AuditJob) -> Audited:
+    """It runs `examine` itself, unless the job has that result."""
+    examined = msgspec.msgpack.decode(job.examined, type=Examined) if job.examined else examine(job)
+    with snapshot(Path(job.database)) as db:
+        seen_before = first_seen.load(db)
+        disk = Disk(examined.first_seen | seen_before)
+        setup, known, observed = setup_of(db, disk), findings.load(db), list(examined.observed)
+        with skipping(Stage.AUDIT, "repeated"):
+            observed += _repeated(db, job, known, setup)
     redactor = Redactor(job.patterns)
     notes, fixed = [], {}
     for one in observed:
@@ -69,13 +97,17 @@ def audit(job: AuditJob) -> Audited:
         notes.append(note)
     result = Audit(
         tuple(sorted(dict.fromkeys(notes), key=_rank)),
-        tuple(replace(rule, message=redactor.clean_whole(rule.message)) for rule in kept),
-        hook.costs(runs),
-        len({one.path for subject in subjects for one in subject.documents}),
-        len(sessions),
+        tuple(replace(rule, message=redactor.clean_whole(rule.message)) for rule in examined.kept),
+        examined.costs,
+        examined.files,
+        examined.sessions,
     )
-    consulted = {path: file_state(path) for path in disk.consulted}
-    return Audited(result, list(fixed.values()), repos, consulted, dict(disk.first_seen.items() - seen_before.items()))
+    first = dict(disk.first_seen.items() - seen_before.items())
+    return Audited(result, list(fixed.values()), examined.repos, _consulted(disk) | examined.consulted, first)
+
+
+def _consulted(disk: Disk) -> dict[str, str]:
+    return {path: file_state(path) for path in disk.consulted}
 
 
 def revise_fixes(job: ProposalJob) -> dict[str, Proposal]:

@@ -45,6 +45,7 @@ class AuditJob(Struct, frozen=True):
     roots: tuple[str, ...]
     patterns: tuple[str, ...]  # the user's own, to redact
     excluded: tuple[str, ...] = ()  # the setting `exclude_repos`
+    examined: bytes = b""  # the result of `examine`, if that was run ahead
 
 
 class Audited(Struct, frozen=True):

@@ -61,14 +61,18 @@ class Call:
     def scope(self, query: Query, repo: str = "") -> Scope:
         return Scope.of(query, self.runtime.settings, repo)
 
-    def ingested(self, query: Query) -> Scope:
+    def ingested(self, query: Query, repo: str = "") -> Scope:
         """The query's scope, once every line written before the request has been read."""
-        scope = self.scope(query)
+        scope = self.scope(query, repo)
         self.daemon.ingest(scope, self.report)
         return scope
 
-    def fresh(self, query: Query, repo: str = "") -> Scope:
+    def analyse(self, scope: Scope) -> None:
+        """Wait until the findings take in what has been `ingested`."""
+        self.daemon.analysis_thread.refresh(scope.min_count, self.report, offline=scope.offline)
+
+    def fresh(self, query: Query) -> Scope:
         """The query's scope, once the findings take in every line written before the request."""
-        scope = self.scope(query, repo)
-        self.daemon.refresh(scope, self.report)
+        scope = self.ingested(query)
+        self.analyse(scope)
         return scope

@@ -7,19 +7,22 @@ from sminerd.model.views import Findings, FindingView, Report, Signals
 from sminerd.pipeline import reporting
 from sminerd.pipeline.results import repository
 from sminerd.rpc.call import Call
-from sminerd.runtime import auditing
+from sminerd.runtime.auditing import Auditor
 from sminerd.runtime.status import report_notes
 
 
 def report(call: Call, request: ReportRequest) -> Report:
-    scope = call.fresh(request, request.repo and repository(call.db, request.repo))
-    made = reporting.report(call.db, scope, report_notes(call.daemon, scope))
-    return auditing.added_to(made, call.runtime, scope)
+    scope = call.ingested(request, request.repo and repository(call.db, request.repo))
+    with Auditor(call.runtime, scope, exact=False) as auditor:
+        call.analyse(scope)
+        return auditor.added_to(reporting.report(call.db, scope, report_notes(call.daemon, scope)))
 
 
 def audit(call: Call, request: ReportRequest) -> Audit:
-    scope = call.fresh(request, request.repo and repository(call.db, request.repo))
-    return auditing.audit(call.runtime, scope, exact=True)
+    scope = call.ingested(request, request.repo and repository(call.db, request.repo))
+    with Auditor(call.runtime, scope, exact=True) as auditor:
+        call.analyse(scope)
+        return auditor.audit()
 
 
 def list_findings(call: Call, request: ListFindings) -> Findings:

@@ -3,10 +3,12 @@
 import sqlite3
 import threading
 import time
+from contextlib import ExitStack, suppress
 from hashlib import sha256
+from typing import NamedTuple, Self
 
 import msgspec
-from msgspec import Struct
+from msgspec import Raw, Struct
 from msgspec.structs import replace
 
 from sminerd import __version__
@@ -16,6 +18,8 @@ from sminerd.model.findings import Status
 from sminerd.model.settings import DAY, Settings
 from sminerd.model.views import Report
 from sminerd.paths import claude_dir, file_state
+from sminerd.pipeline import analysis
+from sminerd.pipeline.analysis import Due
 from sminerd.pipeline.jobs import Audited, AuditJob
 from sminerd.pipeline.results import Scope
 from sminerd.runtime.analysing import DEADLINE
@@ -26,7 +30,9 @@ from sminerd.store import findings, first_seen, meta
 from sminerd.store.database import Connection
 
 _REPORT_SLACK = 0.05  # the share by which the history may grow before a report, too, wants a new audit
+_TURNS_FOR_TWO_CHILDREN = 150_000  # beyond them, an analysis and an audit together would take too much memory
 _one_at_a_time = threading.Lock()
+_one_begun_early = threading.Lock()
 
 
 class _Inputs(Struct, frozen=True):
@@ -36,23 +42,81 @@ class _Inputs(Struct, frozen=True):
     consulted: dict[str, str] = {}
 
 
-def audit(runtime: Runtime, scope: Scope, *, exact: bool) -> Audit:
-    """Unless it must be `exact`, an audit from earlier today will do while the files are as they were."""
-    with _one_at_a_time:
-        while (found := _kept(runtime, scope, exact=exact) or _run(runtime, scope)) is None:
-            pass  # a repository was forgotten meanwhile, or the user decided something
-    with runtime.db.read() as db:
-        fixes = findings.load(db, filter(None, (note.finding for note in found.notes)))
-    settled = {name for name, fix in fixes.items() if fix.status is not Status.OPEN}
-    return replace(found, notes=tuple(note for note in found.notes if note.finding not in settled))
+class _Begun(NamedTuple):
+    """An audit whose child is examining the history."""
+
+    child: Child
+    job: AuditJob
+    inputs: _Inputs
 
 
-def added_to(report: Report, runtime: Runtime, scope: Scope) -> Report:
-    """A full disk or a failed check is no reason to withhold the findings."""
-    try:
-        return replace(report, audit=audit(runtime, scope, exact=False))
-    except (SminerError, sqlite3.OperationalError) as error:
-        return replace(report, notices=(*report.notices, f"The audit couldn't be made. {error}"))
+class Auditor:
+    """For one request. Enter it once the transcripts are read, and ask it once the findings are up to date."""
+
+    def __init__(self, runtime: Runtime, scope: Scope, *, exact: bool) -> None:
+        """Unless it must be `exact`, an audit from earlier today will do while the files are as they were."""
+        self._runtime, self._scope, self._exact = runtime, scope, exact
+        self._begun: _Begun | None = None
+        self._held = ExitStack()
+
+    def __enter__(self) -> Self:
+        """While everything is grouped, the other core begins the audit. What fails here is told of when it is asked."""
+        with suppress(SminerError, OSError, sqlite3.OperationalError):
+            if self._can_begin_early() and _one_begun_early.acquire(blocking=False):
+                self._held.callback(_one_begun_early.release)
+                self._begun = self._begin()
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._held.close()
+
+    def audit(self) -> Audit:
+        with _one_at_a_time:
+            while (found := _kept(self._runtime, self._scope, exact=self._exact) or self._run()) is None:
+                pass  # a repository was forgotten meanwhile, or the user decided something
+        with self._runtime.db.read() as db:
+            fixes = findings.load(db, filter(None, (note.finding for note in found.notes)))
+        settled = {name for name, fix in fixes.items() if fix.status is not Status.OPEN}
+        return replace(found, notes=tuple(note for note in found.notes if note.finding not in settled))
+
+    def added_to(self, report: Report) -> Report:
+        """A full disk or a failed check is no reason to withhold the findings."""
+        try:
+            return replace(report, audit=self.audit())
+        except (SminerError, sqlite3.OperationalError) as error:
+            return replace(report, notices=(*report.notices, f"The audit couldn't be made. {error}"))
+
+    def _can_begin_early(self) -> bool:
+        runtime = self._runtime
+        if analysis.grouping_due(runtime.db, runtime.settings) is not Due.EVERYTHING:
+            return False
+        with runtime.db.read() as db:
+            is_small = audits.history_size(db) <= _TURNS_FOR_TWO_CHILDREN
+        return is_small and _kept(runtime, self._scope, exact=self._exact) is None
+
+    def _begin(self) -> _Begun:
+        scope, settings = self._scope, self._runtime.settings
+        with self._runtime.db.read() as db:
+            inputs = _inputs(db, scope, settings)
+        patterns, excluded = settings.redact.patterns, settings.exclude_repos
+        job = AuditJob(str(self._runtime.db.path), scope.repo, scope.since, scope.roots, patterns, excluded)
+        child = self._held.enter_context(Child())
+        child.begin("examine", job)
+        return _Begun(child, job, inputs)
+
+    def _run(self) -> Audit | None:
+        (child, job, inputs), self._begun = self._begun or self._begin(), None
+        with self._held:
+            examined = bytes(child.result("examine", Raw, DEADLINE))  # the daemon has no need to know its shape
+            done = child.call("audit", replace(job, examined=examined), Audited, DEADLINE)
+        with self._runtime.db.write() as db:
+            if _inputs(db, self._scope, self._runtime.settings).circumstances != inputs.circumstances:
+                return None
+            made_from = msgspec.json.encode(replace(inputs, consulted=done.consulted)).decode()
+            audits.save(db, self._scope.repo, done.audit, made_from)
+            audits.save_fixes(db, done.repos, done.fixes)
+            first_seen.save(db, done.first_seen)
+        return done.audit
 
 
 def _inputs(db: Connection, scope: Scope, settings: Settings) -> _Inputs:
@@ -74,19 +138,3 @@ def _kept(runtime: Runtime, scope: Scope, *, exact: bool) -> Audit | None:
     is_close = not exact and 0 <= now.turns - then.turns <= _REPORT_SLACK * then.turns
     is_current = has_its_fixes and then.circumstances == now.circumstances and (is_same or is_close)
     return stored[0] if is_current and all(file_state(path) == was for path, was in then.consulted.items()) else None
-
-
-def _run(runtime: Runtime, scope: Scope) -> Audit | None:
-    with runtime.db.read() as db:
-        inputs = _inputs(db, scope, runtime.settings)
-    patterns, excluded = runtime.settings.redact.patterns, runtime.settings.exclude_repos
-    job = AuditJob(str(runtime.db.path), scope.repo, scope.since, scope.roots, patterns, excluded)
-    with Child("audit") as child:
-        done = child.call("audit", job, Audited, DEADLINE)
-    with runtime.db.write() as db:
-        if _inputs(db, scope, runtime.settings).circumstances != inputs.circumstances:
-            return None
-        audits.save(db, scope.repo, done.audit, msgspec.json.encode(replace(inputs, consulted=done.consulted)).decode())
-        audits.save_fixes(db, done.repos, done.fixes)
-        first_seen.save(db, done.first_seen)
-    return done.audit

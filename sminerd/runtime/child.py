@@ -8,7 +8,7 @@ import subprocess
 import sys
 import time
 from collections.abc import Iterator
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from typing import Self, TypeVar
 
 import msgspec
@@ -58,25 +58,35 @@ class Child:
 
     def call(self, job: str, request: object, result: type[_Result], deadline: float) -> _Result:
         """Run one of `child_main.JOBS`. `deadline` is in seconds."""
-        return msgspec.msgpack.decode(self._reply(job, deadline, request).result, type=result)
+        self.begin(job, request)
+        return self.result(job, result, deadline)
+
+    def begin(self, job: str, request: object) -> None:
+        """Start a job without waiting for its `result`."""
+        with self._killed_if_it_fails(job):
+            self._send(protocol.frame(msgspec.msgpack.encode((job, request))))
+
+    def result(self, job: str, result: type[_Result], deadline: float) -> _Result:
+        return msgspec.msgpack.decode(self._reply(job, deadline).result, type=result)
 
     def parts(self, job: str, request: object, part: type[_Result], deadline: float) -> Iterator[_Result]:
         """Run a job that is a generator. `deadline` is for each part."""
-        reply = self._reply(job, deadline, request)
-        while reply.is_part:
+        self.begin(job, request)
+        while (reply := self._reply(job, deadline)).is_part:
             yield msgspec.msgpack.decode(reply.result, type=part)
-            reply = self._reply(job, deadline)
 
-    def _reply(self, job: str, deadline: float, request: object = None) -> Reply:
-        """Without a request, the next reply to the last one."""
+    @contextmanager
+    def _killed_if_it_fails(self, job: str) -> Iterator[None]:
         try:
-            if request is not None:
-                self._send(protocol.frame(msgspec.msgpack.encode((job, request))))
-            reply = msgspec.msgpack.decode(self._await_reply(deadline), type=Reply)
+            yield
         except (OSError, ValueError, protocol.FrameError) as error:
             self.kill()
             how = "hung" if isinstance(error, TimeoutError) else "died"
             raise ChildError(f"The child process for {job!r} {how}.", _HINT) from None
+
+    def _reply(self, job: str, deadline: float) -> Reply:
+        with self._killed_if_it_fails(job):
+            reply = msgspec.msgpack.decode(self._await_reply(deadline), type=Reply)
         skips.add(reply.skips)
         for level, message in reply.logged:
             log.log(level, "%s", message)

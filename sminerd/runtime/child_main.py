@@ -36,6 +36,7 @@ JOBS = {
     "compare_pairs": "sminerd.pipeline.grouping",
     "propose": "sminerd.pipeline.proposing",
     "repropose": "sminerd.pipeline.proposing",
+    "examine": "sminerd.pipeline.auditing",
     "audit": "sminerd.pipeline.auditing",
     "revise_fixes": "sminerd.pipeline.auditing",
     "plan_tasks": "sminerd.pipeline.distillation",
