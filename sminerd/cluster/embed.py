@@ -1,7 +1,7 @@
 """Embedders: what decides how alike two passages are."""
 
 import heapq
-from collections import defaultdict, deque
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from typing import Protocol
 
@@ -43,13 +43,14 @@ class WordSpace:
         self._vectors = vectors
 
     def neighbours(self) -> Iterator[tuple[int, int]]:
-        holders: defaultdict[str, deque[tuple[int, float]]] = defaultdict(lambda: deque(maxlen=_RECENT))
-        for place, vector in enumerate(self._vectors):
+        vectors = self._vectors
+        holders: defaultdict[str, list[int]] = defaultdict(list)
+        for place, vector in enumerate(vectors):
             scores: defaultdict[int, float] = defaultdict(float)
             for term, weight in vector.items():
-                for other, theirs in holders[term]:
-                    scores[other] += weight * theirs
-                holders[term].append((place, weight))
+                for other in holders[term][-_RECENT:]:
+                    scores[other] += weight * vectors[other][term]
+                holders[term].append(place)
             yield from ((other, place) for other in heapq.nlargest(NEIGHBOURS, scores, key=scores.__getitem__))
 
     def dot(self, a: int, b: int) -> float:

@@ -10,7 +10,7 @@ from sminerd.cluster.link import link
 from sminerd.cluster.passages import Passage
 from sminerd.cluster.readings import age, read_all
 from sminerd.cluster.titles import title
-from sminerd.language.claims import Claim, claim
+from sminerd.language.claims import claim
 from sminerd.language.compare import vector
 from sminerd.language.rules import stands_alone
 from sminerd.language.terms import listed_terms
@@ -39,19 +39,27 @@ def same_rule(a: str, b: str, embedder: Embedder, threshold: float | None = None
     """Whether clustering would join two rules, were they all that was ever said."""
     claims = [claim(a), claim(b)]
     space = embedder.embed([a, b], [vector(one) for one in claims])
-    return len(link(claims, space, embedder.threshold if threshold is None else threshold)) == 1
+    return len(next(link(2, claims.__getitem__, space, embedder.threshold if threshold is None else threshold))) == 2
 
 
-def clusters_of(found: Iterable[Passage], embedder: Embedder, threshold: float | None) -> list[list[Passage]]:
+def clusters_of(found: Iterable[Passage], embedder: Embedder, threshold: float | None) -> list[tuple[Passage, ...]]:
     """`found` are oldest first. Every passage is in one cluster, most of them alone."""
-    copies: defaultdict[Claim, list[Passage]] = defaultdict(list)
+    copies = _by_claim(found)
+    space = embedder.embed(
+        [same[0].swap or same[0].text for same in copies],
+        [vector(same[0].claim, 1.0 if any(map(_is_firm, same)) else _QUIET) for same in copies],
+    )
+    least = embedder.threshold if threshold is None else threshold
+    linked = link(len(copies), lambda place: copies[place][0].claim, space, least)
+    return [tuple(passage for place in places for passage in copies[place]) for places in linked]
+
+
+def _by_claim(found: Iterable[Passage]) -> list[tuple[Passage, ...]]:
+    """The passages that claim just the same. Like is next to like, which is where the index looks."""
+    copies: defaultdict[bytes, list[Passage]] = defaultdict(list)
     for passage in sorted(found, key=lambda passage: not passage.standing):
-        copies[passage.claim].append(passage)
-    claims = sorted(copies, key=lambda one: sorted(one.terms))  # like next to like, where the index looks
-    texts = [copies[one][0].swap or copies[one][0].text for one in claims]
-    space = embedder.embed(texts, [vector(one, 1.0 if any(map(_is_firm, copies[one])) else _QUIET) for one in claims])
-    linked = link(claims, space, embedder.threshold if threshold is None else threshold)
-    return [[passage for place in places for passage in copies[claims[place]]] for places in linked]
+        copies[passage.packed].append(passage)
+    return sorted(map(tuple, copies.values()), key=lambda same: "\0".join(sorted(same[0].claim.terms)))
 
 
 def _one_of_each_message(cluster: Sequence[Passage]) -> list[Passage]:

@@ -2,7 +2,10 @@
 
 import re
 from collections.abc import Sequence
+from functools import lru_cache
+from typing import Self
 
+import msgspec
 from msgspec import Struct
 
 from sminerd.cluster.swaps import swap_between
@@ -17,13 +20,25 @@ PASTED = 3  # requests, each word for word in as many sessions, that make a past
 _PASTED_TERMS = 12  # in all of them; fewer are a habit, such as "lint, commit and push"
 _ANOTHER_RULE = re.compile(r"\W*(?:also|and|then)\b", re.IGNORECASE)
 
+_pack = msgspec.msgpack.Encoder(order="deterministic").encode
+unpack = lru_cache(maxsize=1024)(msgspec.msgpack.Decoder(Claim).decode)
+
 
 class Passage(Struct, frozen=True, gc=False):
     said: Statement
     text: str  # verbatim
-    claim: Claim
+    packed: bytes  # its claim, whose sets would take five times the memory
     swap: str = ""  # for words that don't name it, the rule that the agent's commands show
     standing: bool = False  # it was said as a rule for the future
+
+    @classmethod
+    def of(cls, said: Statement, text: str, *, meaning: str = "", swap: str = "", standing: bool = False) -> Self:
+        """`meaning` is what it claims, if that is not all of its text."""
+        return cls(said, text, _pack(claim(meaning or text)), swap, standing)
+
+    @property
+    def claim(self) -> Claim:
+        return unpack(self.packed)
 
 
 def passages(said: Statement, recurring: Sequence[str]) -> list[Passage]:
@@ -67,17 +82,18 @@ def _is_one_rule(first: str, second: str, both: str) -> bool:
 
 def _pasted(said: Statement, recurring: Sequence[str]) -> list[Passage]:
     """A prompt that the person keeps pasting is one passage, from its first recurring step to its last."""
-    if sum(map(is_request, recurring)) < PASTED or len((whole := claim("\n".join(recurring))).terms) < _PASTED_TERMS:
+    whole = "\n".join(recurring)
+    if sum(map(is_request, recurring)) < PASTED or len(claim(whole).terms) < _PASTED_TERMS:
         return []
-    return [Passage(said, _span(said.message.text, recurring[0], recurring[-1]), whole)]
+    return [Passage.of(said, _span(said.message.text, recurring[0], recurring[-1]), meaning=whole)]
 
 
 def _typed(said: Statement) -> list[Passage]:
-    found = [Passage(said, text, claim(text)) for text in rules_in(own_words(said.message.text))]
+    found = [Passage.of(said, text) for text in rules_in(own_words(said.message.text))]
     rules = [passage for passage in found if _may_be_rule(passage)]
     swap = said.kind and swap_between(said.message.action, said.message.next_action)
     if swap and not any(swap.is_named_in(passage.text) for passage in rules):
-        return [Passage(said, said.message.text, claim(swap.gist), swap.rule)]
+        return [Passage.of(said, said.message.text, meaning=swap.gist, swap=swap.rule)]
     return rules or [passage for passage in found if said.lasting and passage.claim.terms]
 
 

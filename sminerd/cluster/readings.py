@@ -5,8 +5,10 @@ steps, so it is a pasted prompt; or the one before it has the rule that it asks 
 first two kinds without a look at every message.
 """
 
+from collections import Counter
 from collections.abc import Collection, Container, Iterator, Mapping, Sequence
 from hashlib import blake2b
+from itertools import compress
 
 from msgspec import Struct
 
@@ -25,7 +27,7 @@ BY_MACHINE = 0  # the mark of a message that a program wrote
 class Reading(Struct, frozen=True, gc=False):
     turn: int
     marks: tuple[int, ...]
-    passages: list[Passage]
+    passages: tuple[Passage, ...]
 
 
 def read_all(statements: Sequence[Statement]) -> Iterator[Reading]:
@@ -38,11 +40,11 @@ def read(
 ) -> Iterator[Reading]:
     """`elsewhere` has, by a step's mark, the sessions in which messages other than these have that step."""
     own = {said.id for said in statements if (said.id not in by_machine if said.lasting is None else said.lasting)}
-    steps: dict[int, list[str]] = {}
+    steps: dict[int, tuple[int, ...]] = {}  # the marks of each message that could state a rule
     for said in statements:
         with skipping(Stage.CLUSTER, said.id):
             if said.id in own and _is_likely(said):
-                steps[said.id] = steps_of(said)
+                steps[said.id] = tuple(map(step_mark, steps_of(said)))
     recurring = _recurring(statements, steps, elsewhere)
     previous: dict[str, Statement] = {}
     for said in sorted(statements, key=age):
@@ -50,12 +52,10 @@ def read(
         if said.id in own:
             with skipping(Stage.CLUSTER, said.id):
                 found += standing_rules(said, previous.get(said.session))
-                if said.id in steps:
-                    found += passages(said, [step for step in steps[said.id] if step in recurring])
+                found += _passages(said, steps[said.id], recurring) if said.id in steps else ()
             previous[said.session] = said
-        marks = {form_mark(said), *map(step_mark, steps.get(said.id, ()))}
-        marks.add(BY_MACHINE if said.id in by_machine else None)
-        yield Reading(said.id, tuple(mark for mark in marks if mark is not None), found)
+        marks = {form_mark(said), BY_MACHINE if said.id in by_machine else None, *steps.pop(said.id, ())}
+        yield Reading(said.id, tuple(mark for mark in marks if mark is not None), tuple(found))
 
 
 def age(said: Statement) -> tuple[float, str, str]:
@@ -84,11 +84,18 @@ def _is_likely(said: Statement) -> bool:
 
 
 def _recurring(
-    statements: Sequence[Statement], steps: Mapping[int, Sequence[str]], elsewhere: Mapping[int, Collection[str]]
-) -> set[str]:
-    sessions: dict[str, tuple[str, ...]] = {}
+    statements: Sequence[Statement], steps: Mapping[int, Sequence[int]], elsewhere: Mapping[int, Collection[str]]
+) -> set[int]:
+    """The marks of the steps that were typed in enough sessions to be part of a pasted prompt."""
+    typed = Counter(mark for marks in steps.values() for mark in marks)
+    often = (mark for mark, count in typed.items() if count >= PASTED or mark in elsewhere)
+    sessions = {mark: set(elsewhere.get(mark, ())) for mark in often}
     for said in statements:
-        for step in steps.get(said.id, ()):
-            seen = sessions.get(step) or tuple(elsewhere.get(step_mark(step), ()) if elsewhere else ())
-            sessions[step] = seen if said.session in seen or len(seen) >= PASTED else (*seen, said.session)
-    return {step for step, seen in sessions.items() if len(seen) >= PASTED}
+        for mark in sessions.keys() & steps.get(said.id, ()):
+            sessions[mark].add(said.session)
+    return {mark for mark, seen in sessions.items() if len(seen) >= PASTED}
+
+
+def _passages(said: Statement, marks: Sequence[int], recurring: Container[int]) -> list[Passage]:
+    is_recurring = [mark in recurring for mark in marks]
+    return passages(said, list(compress(steps_of(said), is_recurring)) if sum(is_recurring) >= PASTED else ())

@@ -21,6 +21,9 @@ _SURE = 0.8  # the judge's chance of lasting guidance, for a rule in a longer me
 _OPENING = 3  # words, as in "you must always"
 _FROM_NOW_ON = re.compile(rf"^(?:{FROM_NOW_ON}|whenever|every time)|(?:from now on|going forward)\W*$", re.IGNORECASE)
 _REQUIREMENT = re.compile(r"(?!you |we )\S+ (?:should|must)\b", re.IGNORECASE)
+_WITHIN_THE_JOB = re.compile(  # "do the plan, and commit after each phase"
+    r"\b(?:before|after) (?:each|every) (?:phase|step|stage|part|item|batch|one|of)\b", re.IGNORECASE
+)
 _SAID_BEFORE = re.compile(
     r"\b(?:did ?n[o']?t we (?:already )?(?:go (?:through|over)|discuss|agree|talk)|how many times"
     r"|(?:i|we)(?:'ve| have)? (?:already|keep) (?:told|telling|said|saying|discussed|agreed)|i(?:'ve| have)? told you"
@@ -61,7 +64,7 @@ def _declared(said: Statement, text: str) -> list[Passage]:
         rule for rule in rules_in(text) if is_reminder or _FROM_NOW_ON.search(rule) or (is_aside and _is_declared(rule))
     )
     return [
-        Passage(said, rule, claim(rule), standing=True)
+        Passage.of(said, rule, standing=True)
         for rule in stated
         if stands_alone(as_rule(rule), is_meant_to_last=bool(_FROM_NOW_ON.search(rule)))
     ]
@@ -70,7 +73,7 @@ def _declared(said: Statement, text: str) -> list[Passage]:
 def _is_declared(rule: str) -> bool:
     """The "always" must govern the order: "make it always visible" and "links must always open" are tasks."""
     opening = " ".join(after_condition(as_rule(rule)).split()[:_OPENING])
-    return is_standing(opening) and not _REQUIREMENT.match(opening)
+    return is_standing(opening) and not _REQUIREMENT.match(opening) and not _WITHIN_THE_JOB.search(rule)
 
 
 def _to_write_down(said: Statement, request: re.Match[str], before: Statement | None) -> list[Passage]:
@@ -79,7 +82,7 @@ def _to_write_down(said: Statement, request: re.Match[str], before: Statement | 
     nearest = [(said, rule) for rule in (*after[:1], *ahead[-1:])]
     if not nearest and before and len(before.message.text) <= _LONGEST:
         nearest = [(before, rule) for rule in _worded(own_words(before.message.text))[-1:]]
-    rules = (Passage(owner, rule, claim(rule), standing=True) for owner, rule in nearest)
+    rules = (Passage.of(owner, rule, standing=True) for owner, rule in nearest)
     return [rule for rule in rules if stands_alone(as_rule(rule.text), is_meant_to_last=True)][:1]
 
 

@@ -12,7 +12,7 @@ _PLACE = re.compile(r"\b(?:in|inside|for) (\S+)")
 _NONE: frozenset[str] = frozenset()  # shared, because an empty set takes as much memory as a full one
 
 
-class Claim(Struct, frozen=True):
+class Claim(Struct, frozen=True, array_like=True):
     terms: tuple[str, ...]  # distinct, in order of appearance
     wanted: frozenset[str]  # a term on both sides, or only in a reason or a condition, is in neither set
     rejected: frozenset[str]

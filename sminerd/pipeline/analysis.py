@@ -16,8 +16,8 @@ from sminerd.model.analysis import GroupingPart, Proposed
 from sminerd.model.settings import DAY, Settings
 from sminerd.paths import claude_dir, file_state
 from sminerd.pipeline.jobs import ProposingJob
-from sminerd.store import evidence, findings, first_seen, meta, readings, signals, usage
-from sminerd.store.database import Connection, Database
+from sminerd.store import evidence, findings, first_seen, meta, readings, signals
+from sminerd.store.database import Database
 
 MOST_NEARBY = 500  # changed turns; more are a backfill, which is a child's work
 
@@ -85,16 +85,16 @@ def proposing_due(database: Database, min_count: int) -> ProposingJob | None:
     """The job that brings all proposals up to date with the stored findings, unless they are."""
     with database.peek() as db:
         last, grouped = meta.get(db, meta.ANALYSED) or {}, meta.get(db, meta.GROUPED) or {}
-        is_same = last.get("circumstances") == _surroundings(db)
+    is_same = last.get("circumstances") == _surroundings()
     is_same = is_same and all(file_state(path) == state for path, state in last["consulted"].items())
     if is_same and last["revision"] == grouped.get("revision") and last["min_count"] <= min_count:
         return None
     return ProposingJob(str(database.path), min_count, time.time(), files_changed=not is_same)
 
 
-def _surroundings(db: Connection) -> str:
+def _surroundings() -> str:
     """All that proposals depend on besides their findings and the user's files. Trends move with the day."""
-    return repr((__version__, str(claude_dir()), time.time() // DAY, usage.agents_used(db)))
+    return repr((__version__, str(claude_dir()), time.time() // DAY))
 
 
 def store_proposed(database: Database, job: ProposingJob, proposed: Proposed) -> bool:
@@ -110,6 +110,6 @@ def store_proposed(database: Database, job: ProposingJob, proposed: Proposed) ->
         findings.save_all_proposed(db, proposed)
         kept = {} if job.files_changed else meta.get(db, meta.ANALYSED)["consulted"]
         made_from = {"revision": meta.get(db, meta.GROUPED)["revision"], "consulted": proposed.consulted | kept}
-        made_for = {"circumstances": _surroundings(db), "min_count": job.min_count, "time": job.now}
+        made_for = {"circumstances": _surroundings(), "min_count": job.min_count, "time": job.now}
         meta.put(db, meta.ANALYSED, made_from | made_for)
         return True

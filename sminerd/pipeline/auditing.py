@@ -19,7 +19,7 @@ from sminerd.model.remedies import Proposal, ReplaceLine
 from sminerd.model.skips import Stage
 from sminerd.paths import file_state
 from sminerd.pipeline.cases import make_case
-from sminerd.pipeline.jobs import Audited, AuditJob, ProposalJob
+from sminerd.pipeline.jobs import Audited, AuditJob, ReproposeJob
 from sminerd.pipeline.setups import setup_of
 from sminerd.remedy.survey import Surveyor
 from sminerd.skips import skipping
@@ -110,7 +110,7 @@ def _consulted(disk: Disk) -> dict[str, str]:
     return {path: file_state(path) for path in disk.consulted}
 
 
-def revise_fixes(job: ProposalJob) -> dict[str, Proposal]:
+def revise_fixes(job: ReproposeJob) -> dict[str, Proposal]:
     """The proposals that these fixes would have, given what the user chose."""
     with snapshot(Path(job.database)) as db:
         setup = setup_of(db, Disk())

@@ -26,7 +26,7 @@ def regroup(job: GroupingJob) -> Iterator[GroupingPart]:
     """It uses no kept reading, so that its result depends on the stored lines and the user's decisions alone."""
     with snapshot(Path(job.database)) as db:
         counters = meta.counters(db)
-        statements = {said.id: said for said in signals.statements(db)}
+        statements = {said.id: said for said in signals.statements(db, brief=True)}
         embedder, threshold = _allowed(db, job.clustering)
         readings = list(read_all(list(statements.values())))
         clusters = clusters_of((one for reading in readings for one in reading.passages), embedder, threshold)

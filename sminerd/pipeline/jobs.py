@@ -33,7 +33,7 @@ class ProposingJob(Struct, frozen=True):
     only: frozenset[str] | None = None  # just these findings' proposals, so that they can be announced
 
 
-class ProposalJob(Struct, frozen=True):
+class ReproposeJob(Struct, frozen=True):
     database: str
     findings: list[Finding]
 

@@ -7,25 +7,24 @@ from msgspec import Struct
 
 from sminerd.cluster.passages import Passage
 from sminerd.cluster.readings import Reading, digest
-from sminerd.language.claims import Claim
 from sminerd.language.compare import vector
 from sminerd.model.analysis import KeptPassage
 
 SCALE = 100  # a term's weight is kept as a whole number, which takes one byte
 
 
-class Record(Struct, frozen=True, array_like=True, gc=False):
+class PassageRecord(Struct, frozen=True, array_like=True, gc=False):
     """A `Passage` with its message's id in place of the message."""
 
     said: int
     text: str
-    claim: Claim
+    packed: bytes
     swap: str
     standing: bool
 
 
-_encode = msgspec.msgpack.Encoder(order="deterministic").encode
-record_of = msgspec.msgpack.Decoder(Record).decode
+_encode = msgspec.msgpack.encode
+record_of = msgspec.msgpack.Decoder(PassageRecord).decode
 
 
 def weighted_terms(passage: Passage) -> str:
@@ -45,6 +44,6 @@ def labels(clusters: Iterable[Sequence[Passage]]) -> dict[int, int]:
 def rows(readings: Iterable[Reading], labelled: dict[int, int]) -> Iterator[KeptPassage]:
     for reading in readings:
         for one in reading.passages:
-            record = _encode(Record(one.said.id, one.text, one.claim, one.swap, one.standing))
+            record = _encode(PassageRecord(one.said.id, one.text, one.packed, one.swap, one.standing))
             name = digest(b"%d %b" % (reading.turn, record))
             yield KeptPassage(name, reading.turn, labelled[id(one)], weighted_terms(one), record)

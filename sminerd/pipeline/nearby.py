@@ -32,7 +32,7 @@ from sminerd.store.database import Connection
 
 class _Nearby(NamedTuple):
     changed: set[int]  # the turns that were read again, and the changed ones that have no words
-    clusters: list[list[Passage]]  # their passages and their neighbours', linked anew
+    clusters: Sequence[Sequence[Passage]]  # their passages and their neighbours', linked anew
     sentences: set[Member]  # the neighbours' passages, as a finding would hold them
 
     @property
@@ -44,13 +44,15 @@ class _Nearby(NamedTuple):
 
 
 def regroup_nearby(db: Connection, clustering: Clustering) -> GroupingPart | None:
-    """None if only a full pass will do: what an embedding server finds close needn't share a term."""
-    counters, changed = meta.counters(db), readings.ungrouped(db, MOST_NEARBY)
+    """None if only a full pass will do."""
+    counters, changed = meta.counters(db), readings.ungrouped(db, MOST_NEARBY + 1)
+    if len(changed) > MOST_NEARBY:
+        return None
     fresh = reread(db, changed)
     changed |= {reading.turn for reading in fresh}
     new, old = [one for reading in fresh for one in reading.passages], readings.passages_of(db, changed)
     if (new or old) and clustering.embeddings.provider != "builtin":
-        return None
+        return None  # what an embedding server finds close needn't share a term
     threshold = BUILTIN.threshold if clustering.threshold is None else clustering.threshold
     neighbours = [row for row in _rows_near(db, new, old, threshold) if row.turn not in changed]
     kept = _restored(db, neighbours)
@@ -77,7 +79,7 @@ def _restored(db: Connection, rows: Sequence[KeptPassage]) -> dict[int, Passage]
     records = {row.id: record_of(row.record) for row in rows}
     said = {one.id: one for one in signals.statements(db, {record.said for record in records.values()})}
     return {
-        name: Passage(said[one.said], one.text, one.claim, one.swap, one.standing)
+        name: Passage(said[one.said], one.text, one.packed, one.swap, one.standing)
         for name, one in records.items()
         if one.said in said
     }
@@ -90,7 +92,7 @@ def _sentences(kept: Collection[Passage], fresh: Sequence[Reading]) -> set[Membe
 def _findings(db: Connection, nearby: _Nearby) -> Regrouped:
     holding = findings.holding(db, nearby.turns)
     known = findings.load(db, {name for name, _ in holding})
-    held = findings.held_by(db, known)
+    held = findings.members(db, known, active=True)
     touched = _touched(db, nearby, holding, known, held)
     keyed, of_keys = _keyed(db, nearby.changed, [held.get(name, []) for name in touched if known[name].key])
     beside = {name: held[name] for name in held.keys() - touched - of_keys if not known[name].key}

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
+from sminerd.agents.setup import Setup
 from sminerd.guards.prove import prove
 from sminerd.guards.record import records
 from sminerd.instructions.disk import Disk
@@ -18,7 +19,7 @@ from sminerd.model.trends import Outcome
 from sminerd.paths import file_state
 from sminerd.pipeline.bases import Activity, Bases
 from sminerd.pipeline.cases import make_case
-from sminerd.pipeline.jobs import ProposalJob, ProposingJob
+from sminerd.pipeline.jobs import ProposingJob, ReproposeJob
 from sminerd.pipeline.setups import setup_of
 from sminerd.remedy.model_fixes import propose_all
 from sminerd.remedy.propose import Prover
@@ -38,11 +39,12 @@ def propose(job: ProposingJob) -> Proposed:
         failing = [one for one in known.values() if _is_not_working(one, by_finding.get(one.id), activity, job.now)]
         as_guards = [replace(one, choice=replace(one.choice, remedy=RemedyKind.HOOK)) for one in failing]
         cases = _cases(db, [*wanted, *as_guards], by_finding)
-        kept = Bases(findings.bases(db) if job.only is None else {}, activity)
-        stale = [case for case in cases if job.files_changed or not kept.holds(case, known[case.id].proposal)]
         seen_before = first_seen.load(db)
         disk = Disk(seen_before)
-        made = _proposals(db, stale, known, disk, kept.prove)
+        setup = setup_of(db, disk)
+        kept = Bases(findings.bases(db) if job.only is None else {}, activity, setup)
+        stale = [case for case in cases if job.files_changed or not kept.holds(case, known[case.id].proposal)]
+        made = _proposals(db, stale, known, setup, kept.prove)
         return Proposed(
             counters=meta.counters(db),
             wanted=frozenset(one.id for one in wanted),
@@ -55,14 +57,13 @@ def propose(job: ProposingJob) -> Proposed:
         )
 
 
-def repropose(job: ProposalJob) -> dict[str, Proposal]:
+def repropose(job: ReproposeJob) -> dict[str, Proposal]:
     """The proposals that findings would have, given what the user chose."""
     with snapshot(Path(job.database)) as db:
         by_finding = _evidence(db, frozenset(one.id for one in job.findings))
         possible = {one.id: one for one in job.findings if one.id in by_finding or one.added_for is not None}
-        return _proposals(
-            db, _cases(db, list(possible.values()), by_finding), possible, Disk(first_seen.load(db)), prove
-        )
+        cases = _cases(db, list(possible.values()), by_finding)
+        return _proposals(db, cases, possible, setup_of(db, Disk(first_seen.load(db))), prove)
 
 
 def _evidence(db: Connection, only: frozenset[str] | None) -> dict[str, list[Evidence]]:
@@ -83,14 +84,14 @@ def _cases(db: Connection, wanted: Sequence[Finding], by_finding: Mapping[str, S
 
 
 def _proposals(
-    db: Connection, cases: Sequence[Case], known: Mapping[str, Finding], disk: Disk, prover: Prover
+    db: Connection, cases: Sequence[Case], known: Mapping[str, Finding], setup: Setup, prover: Prover
 ) -> dict[str, Proposal]:
     # Between the read and the write step, a finding has a model's wording, and is a draft all the same.
     unwritten = {case.id for case in cases if known[case.id].by_model and not (case.rule or case.fix or case.key)}
     cases = [replace(case, rule=case.title) if case.id in unwritten else case for case in cases]
     return {
         name: replace(proposal, ready=False) if name in unwritten and not proposal.guard else proposal
-        for name, proposal in propose_all(cases, StoredHistory(db), setup_of(db, disk), prover).items()
+        for name, proposal in propose_all(cases, StoredHistory(db), setup, prover).items()
     }
 
 

@@ -7,7 +7,7 @@ from collections.abc import Callable
 from sminerd.model.findings import Finding
 from sminerd.model.remedies import Proposal
 from sminerd.model.views import Progress
-from sminerd.pipeline.jobs import ProposalJob
+from sminerd.pipeline.jobs import ReproposeJob
 from sminerd.runtime.analysing import DEADLINE, Analyser
 from sminerd.runtime.child import Child
 from sminerd.runtime.shared import Runtime
@@ -68,7 +68,7 @@ class AnalysisThread(Worker):
         with Child() as child:
             for job, is_audit_fix in (("repropose", False), ("revise_fixes", True)):
                 if some := [finding for finding in chosen if finding.is_audit_fix == is_audit_fix]:
-                    request = ProposalJob(str(self.runtime.db.path), some)
+                    request = ReproposeJob(str(self.runtime.db.path), some)
                     proposals |= child.call(job, request, dict[str, Proposal], DEADLINE)
         return proposals
 

@@ -68,11 +68,12 @@ def excluded(db: Connection) -> set[str]:
     return {name for (name,) in rows}
 
 
-def members(db: Connection, only: Iterable[str] | None = None) -> dict[str, list[Member]]:
-    """What each finding holds, or held last."""
+def members(db: Connection, only: Iterable[str] | None = None, *, active: bool = False) -> dict[str, list[Member]]:
+    """What each finding holds and, unless only the `active` ones are wanted, what it held last."""
     found: dict[str, list[Member]] = {}
     where, values = _of_findings(only)
-    for turn, finding, sentence in db.execute(f"SELECT turn, finding, sentence FROM members WHERE {where}", values):
+    query = f"SELECT turn, finding, sentence FROM members WHERE {where} AND active >= ?"
+    for turn, finding, sentence in db.execute(query, (*values, active)):
         found.setdefault(finding, []).append(Member(turn, sentence))
     return found
 
@@ -80,15 +81,6 @@ def members(db: Connection, only: Iterable[str] | None = None) -> dict[str, list
 def _of_findings(only: Iterable[str] | None) -> tuple[str, tuple[str, ...]]:
     """A condition on `members`, with its parameters."""
     return ("1", ()) if only is None else ("finding IN (SELECT value FROM json_each(?))", (meta.listed(only),))
-
-
-def held_by(db: Connection, names: Iterable[str]) -> dict[str, list[Member]]:
-    """What each of these findings holds now."""
-    found: dict[str, list[Member]] = {}
-    where, values = _of_findings(names)
-    for turn, name, said in db.execute(f"SELECT turn, finding, sentence FROM members WHERE active AND {where}", values):
-        found.setdefault(name, []).append(Member(turn, said))
-    return found
 
 
 def holding(db: Connection, turns: Iterable[int]) -> list[tuple[str, Member]]:

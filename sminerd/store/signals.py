@@ -1,6 +1,8 @@
 """Stores what the detectors find: signals, blocks, and typed messages in their context."""
 
+import sys
 from collections.abc import Iterable, Mapping, Sequence
+from functools import lru_cache
 from typing import Any
 
 from msgspec.structs import astuple
@@ -14,6 +16,7 @@ from sminerd.store.database import Connection
 from sminerd.store.meta import listed
 
 _AMONG = "turn IN (SELECT value FROM json_each(?))"
+_shared_action = lru_cache(maxsize=256)(Action)
 
 
 def _sync(
@@ -80,8 +83,11 @@ def messages_of(db: Connection, sessions: Iterable[str]) -> set[int]:
     return {turn for (turn,) in rows}
 
 
-def statements(db: Connection, only: Iterable[int] | None = None) -> list[Statement]:
-    """Typed messages with all that has been said of them, oldest first."""
+def statements(db: Connection, only: Iterable[int] | None = None, *, brief: bool = False) -> list[Statement]:
+    """Typed messages with all that has been said of them, oldest first.
+
+    `brief` ones are a third of the size: they lack the agent's words and, but for signals, its calls' targets.
+    """
     among = None if only is None else list(only)
     ruled = verdicts.in_force(db, among)
     rows = db.execute(
@@ -94,9 +100,12 @@ def statements(db: Connection, only: Iterable[int] | None = None) -> list[Statem
     found = []
     for turn, session, repo, command, hosted, time, kind, text, channel, said, _, *context in rows:
         stopped, acted, action, reply, then, *judged = context
-        message = Message(
-            text, Channel(channel), bool(stopped), bool(acted), unpacked(action), said, reply, unpacked(then)
+        session, repo, command = map(sys.intern, (session, repo, command))
+        said, reply = ("", "") if brief else (said, reply)
+        before, after = (
+            unpacked(one) if kind or not brief else _without_target(unpacked(one)) for one in (action, then)
         )
+        message = Message(text, Channel(channel), bool(stopped), bool(acted), before, said, reply, after)
         judgement = Judgement(judged[0], judged[1], bool(judged[2]), bool(judged[3]), bool(judged[4]))
         lasting = verdict.lasting if (verdict := ruled.get(turn)) else None
         kind = kind and SignalKind(kind)
@@ -106,3 +115,7 @@ def statements(db: Connection, only: Iterable[int] | None = None) -> list[Statem
             )
         )
     return found
+
+
+def _without_target(action: Action) -> Action:
+    return _shared_action(action.kind, action.tool)

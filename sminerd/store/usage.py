@@ -14,8 +14,3 @@ def sessions_by_agent(db: Connection) -> dict[str, Counter[str]]:
     ):
         found.setdefault(repo, Counter())[agent] = count
     return found
-
-
-def agents_used(db: Connection) -> list[str]:
-    """As far as it shows without a look at every session: those that have had a transcript read."""
-    return [agent for (agent,) in db.execute("SELECT DISTINCT agent FROM files WHERE path NOT NULL ORDER BY 1")]

@@ -28,6 +28,12 @@ def cpu_seconds(pid):
     )
 
 
+def cpu_seconds_with_children(pid):
+    """Of those that have ended. It is counted in hundredths of a second."""
+    fields = Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()
+    return sum(map(int, fields[11:15])) / os.sysconf("SC_CLK_TCK")
+
+
 def descendants(pid):
     found = []
     with suppress(OSError):

@@ -3,16 +3,20 @@
 import argparse
 import os
 import platform
+import resource
 import shutil
+import sqlite3
 import statistics
 import subprocess
 import sys
 import tempfile
 import time
+from contextlib import closing
 from pathlib import Path
 
 from tests.benchmarks import processes
 from tests.benchmarks.generate import Author, generate
+from tests.benchmarks.replay import Replay, append
 from tests.support.product import Product, until
 from tests.support.transcripts import History
 
@@ -26,12 +30,22 @@ for path in pathlib.Path(sys.argv[1]).rglob("*.jsonl"):
             pass
 """
 IDLE_SECONDS = 130  # two sweeps
+REPLAYED = 120  # typed lines
+THINKING = 0.5  # seconds after a write, so that each gets an analysis of its own
+MESSAGES_A_SESSION = 5  # in a made-up history
 
 
 def seconds(action):
     start = time.perf_counter()
     action()
     return time.perf_counter() - start
+
+
+def cpu_of(action):
+    """The CPU seconds of the processes that it starts and waits for."""
+    before = resource.getrusage(resource.RUSAGE_CHILDREN)
+    action()
+    return sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]) - sum(before[:2])
 
 
 def python(*arguments):
@@ -45,7 +59,7 @@ def side_by_side(one, other, runs):
 
 
 def show(measure, figure, target, detail=""):
-    print(f"{measure:44}{figure:>12}   target {target:10}{detail}", flush=True)
+    print(f"{measure:60}{figure:>12}   {target and 'target ' + target:17}{detail}", flush=True)
 
 
 class Bench:
@@ -55,8 +69,21 @@ class Bench:
         self.sminer = Product(scratch)
         self.follow(root)
 
-    def follow(self, root):
-        os.environ["SMINER_ROOTS"] = f"{root}{os.pathsep}{self.live.root}"
+    def follow(self, *roots):
+        os.environ["SMINER_ROOTS"] = os.pathsep.join(map(str, (*roots, self.live.root)))
+
+    def messages(self):
+        with closing(sqlite3.connect(self.sminer.data.database)) as db:
+            return db.execute("SELECT count(*) FROM messages").fetchone()[0]
+
+    def made_up(self, messages):
+        return generate(Path(tempfile.mkdtemp(dir=self.scratch)), messages // MESSAGES_A_SESSION, messages, lean=True)
+
+    def start_and_rest(self):
+        pid = self.sminer.start().pid
+        self.sminer.run("report")
+        until(lambda: all(job.last_run for job in self.sminer.status().jobs) and not processes.descendants(pid))
+        return pid
 
     def first_report(self):
         shutil.rmtree(self.sminer.data.root, ignore_errors=True)
@@ -64,7 +91,7 @@ class Bench:
 
     def speed(self):
         first, loop = side_by_side(self.first_report, lambda: python("-c", JSON_LOOP, self.root), 5)
-        show("First report / json.loads loop", f"{first / loop:.2f}", "1.5", f"{first:.2f} s / {loop:.2f} s")
+        show("First report / json.loads loop", f"{first / loop:.2f}", "1.2", f"{first:.2f} s / {loop:.2f} s")
         size, stored = (
             sum(path.stat().st_size for path in self.root.rglob("*.jsonl")),
             self.sminer.data.database.stat().st_size,
@@ -90,9 +117,10 @@ class Bench:
 
     def idle(self):
         shutil.rmtree(self.sminer.data.root, ignore_errors=True)
-        pid = self.sminer.start().pid
+        pid = self.start_and_rest()
+        self.live.correct(3)  # so that the daemon has loaded all that it needs while its user works
         self.sminer.run("report")
-        until(lambda: all(job.last_run for job in self.sminer.status().jobs) and not processes.descendants(pid))
+        time.sleep(5)
         os.sync()  # a write to a page that is still dirty wouldn't be counted
         cpu, written = processes.cpu_seconds(pid), processes.written_bytes(pid)
         time.sleep(IDLE_SECONDS)
@@ -120,6 +148,20 @@ class Bench:
         slow = statistics.quantiles(delays, n=20, method="inclusive")[-1]
         show(f"Line to signal, 95th percentile: {when}", f"{slow * 1e3:.0f} ms", "250 ms", f"{len(delays)} lines")
 
+    def show_third_occurrence(self, watch, where):
+        """Each rule is said in three repositories, so that its guard is backtested on the whole history."""
+        waits = []
+        for tool, other in (("wombat", "quokka"), ("ferret", "marten"), ("osprey", "kestrel")):
+            for number in range(3):
+                time.sleep(2 * THINKING)
+                start = time.perf_counter()
+                session = self.live.session(f"/work/project-{number}").bash(f"{tool} install")
+                session.says(f"No, never use {tool}. We always use {other}.").replies("You're right.")
+            while tool not in str(watch.next("finding")["quotes"]):
+                pass
+            waits.append(time.perf_counter() - start)
+        show(f"Third occurrence to finding{where}, worst of 3", f"{max(waits):.1f} s", "5 s")
+
     def latency(self):
         large = Author(1).session(self.live, exchanges=700)
         self.sminer.start()
@@ -128,15 +170,7 @@ class Bench:
         self.show_delays(
             f"{large.path.stat().st_size / 1e6:.0f} MB", [self.signal_delay(watch, large) for _ in range(60)]
         )
-        waits = []
-        for tool, other in (("wombat", "quokka"), ("ferret", "marten"), ("osprey", "kestrel")):
-            self.live.correct(2, words := f"No, never use {tool}. We always use {other}.")
-            start = time.perf_counter()
-            self.live.correct(1, words)
-            while tool not in str(watch.next("finding")["quotes"]):
-                pass
-            waits.append(time.perf_counter() - start)
-        show("Third occurrence to finding, worst of 3", f"{max(waits):.1f} s", "5 s")
+        self.show_third_occurrence(watch, "")
         watch.process.kill()
         self.sminer.stop()
         large.path.unlink()
@@ -158,23 +192,65 @@ class Bench:
         self.sminer.stop()
         self.follow(self.root)
 
+    def cpu_for(self, pid, writes):
+        """Of the daemon and its children. `writes` are each a file, its new lines, and a pause."""
+        before = processes.cpu_seconds_with_children(pid)
+        for path, lines, pause in writes:
+            append(path, *lines)
+            time.sleep(pause)
+            until(lambda: not processes.descendants(pid))
+        return processes.cpu_seconds_with_children(pid) - before
+
+    def cpu_for_each_message(self, pid, replay):
+        """The typed line comes alone, and then all that the agent did about it."""
+        before = self.messages()
+        writes = [(path, lines, THINKING) for path, typed, work in replay.exchanges() for lines in ([typed], work)]
+        return self.cpu_for(pid, writes) / (self.messages() - before)
+
+    def working(self):
+        first = statistics.median(cpu_of(self.first_report) for _ in range(3))
+        size, replay = self.messages(), Replay(self.root, self.scratch / "replayed", REPLAYED)
+        shutil.rmtree(self.sminer.data.root)
+        self.follow(replay.root)
+        each = self.cpu_for_each_message(self.start_and_rest(), replay)
+        show("CPU for a typed message / first report", f"{each / first:.1%}", "3%", f"{each:.3f} s / {first:.1f} s")
+        self.sminer.stop()
+
+        replay.take_back()
+        shutil.rmtree(self.sminer.data.root)
+        lines = [(path, [line], 0.02) for path, typed, work in replay.exchanges() for line in (typed, *work)][:2_000]
+        show("CPU for a line that comes alone", f"{self.cpu_for(self.start_and_rest(), lines) / len(lines):.4f} s", "")
+        self.sminer.stop()
+
+        replay.take_back()
+        shutil.rmtree(self.sminer.data.root)
+        self.follow(replay.root, self.made_up(max(9 * size, 25_000 - size)))
+        larger = self.cpu_for_each_message(self.start_and_rest(), replay)
+        where = f" at {self.messages():,} messages"
+        show(f"CPU for a typed message{where}", f"{larger / each:.2f} times", "2", f"{larger:.3f} s")
+        watch = self.sminer.watch()
+        self.show_third_occurrence(watch, where)
+        show("The report after that", f"{seconds(lambda: self.sminer.run('report')):.1f} s", "")
+        watch.process.kill()
+        self.sminer.stop()
+        self.follow(self.root)
+
     def scaling(self):
         shutil.rmtree(self.live.root)
-        self.follow(generate(self.scratch / "small", 500, seed=2))
+        self.follow(self.made_up(5_000))
         small = statistics.median(seconds(self.first_report) for _ in range(3))
-        self.follow(generate(self.scratch / "large", 5_000, seed=3))
-        large = statistics.median(seconds(self.first_report) for _ in range(3))
-        show("5,000 sessions / 500 sessions", f"{large / small:.1f}", "12", f"{large:.1f} s / {small:.1f} s")
+        self.follow(self.made_up(50_000))
         with processes.PeakMemory() as peak:
-            self.first_report()
-        show("Peak memory at 5,000 sessions", f"{peak.mb:.0f} MB", "300 MB")
+            large = seconds(self.first_report)
+        show("First report, 50,000 / 5,000 messages", f"{large / small:.1f}", "12", f"{large:.1f} s / {small:.1f} s")
+        show("Peak memory at 50,000 messages", f"{peak.mb:.0f} MB", "300 MB")
 
 
 def main():
-    parts = ["speed", "latency", "idle", "scaling"]
+    parts = ["speed", "latency", "idle", "working", "scaling"]
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", nargs="?", type=Path, help="transcripts to measure on; by default, made-up ones")
-    parser.add_argument("--only", choices=parts, action="append", help="`scaling` needs 4 GB of disk")
+    parser.add_argument("--only", choices=parts, action="append")
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory(prefix="bench") as folder:
         scratch, path = Path(folder), os.environ["PATH"]

@@ -62,6 +62,7 @@ def test_the_rule_to_write_down_may_be_the_message_before():
         "the build always fails on Windows",
         "make the link always visible",
         "keep the menu always open",
+        "Carry out the plan, commit after each phase",
         "never mind, rename the pager",
         "we will add exports in the future",
         "I told you to rename the pager",

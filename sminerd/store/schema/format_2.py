@@ -36,6 +36,8 @@ ALTER TABLE files ADD COLUMN outdated INTEGER NOT NULL DEFAULT 0;  -- see Bookma
 ALTER TABLE scenes ADD COLUMN agent TEXT NOT NULL DEFAULT 'claude-code';
 ALTER TABLE scenes ADD COLUMN hosted INTEGER NOT NULL DEFAULT 0;
 ALTER TABLE blocks ADD COLUMN resent INTEGER NOT NULL DEFAULT 0;
+CREATE INDEX scenes_place ON scenes (cwd, repo);
+CREATE INDEX streams_prompts ON streams (id) WHERE name GLOB '*/prompts';
 DROP VIEW shown;
 CREATE VIEW shown AS
     SELECT turns.*, session, cwd, branch, command, subagent, repo, agent, hosted
