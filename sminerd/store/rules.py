@@ -75,6 +75,7 @@ def merge(db: Connection, rules: Sequence[int], text: str) -> None:
     db.execute(f"UPDATE OR REPLACE mentions SET rule = ? WHERE rule {_AMONG}", values)
     db.execute(f"UPDATE rules SET merged_into = ?, text = '' WHERE coalesce(merged_into, id) {_AMONG}", values)
     db.execute("UPDATE rules SET text = ? WHERE id = ?", (text, survivor))
+    meta.bump(db, meta.REVISION, meta.PRECIOUS)
 
 
 def mark_compared(db: Connection, rules: Iterable[int]) -> None:
