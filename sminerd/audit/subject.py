@@ -24,6 +24,7 @@ class Sessions(Protocol):
 
     def __len__(self) -> int: ...
     def __iter__(self) -> Iterator[Session]: ...
+    def lasting_until(self, time: float) -> "Sessions": ...
 
 
 class Observation(Struct, frozen=True):
@@ -69,10 +70,11 @@ class Subject:
         return (self.lines(one) for one in self.read if one.loading is Loading.ALWAYS)
 
     def sessions_given(self, line: FileLine) -> Iterator[Session]:
-        """Those of the agents that get this line."""
+        """Those of the agents that get this line, unless they were over before it was written."""
         document = next(one for one in self.documents if one.path == line.path)
         agents = {agent for agent in self.setup.agents if document.reaches(agent, line.number)}
-        return (session for session in self.sessions if session[0].scene.agent in agents)
+        sessions = self.sessions.lasting_until(self.written(line))
+        return (session for session in sessions if session[0].scene.agent in agents)
 
     def written(self, line: FileLine) -> float:
         return self.disk.written(line.path, line.source)

@@ -16,6 +16,7 @@ _KEPT_TURNS = 80_000  # about 50 MB. The sessions beyond them are read from the 
 
 class _Stored(NamedTuple):
     start: float
+    end: float
     repos: frozenset[str]
     turns: Callable[[], list[Turn]]
 
@@ -38,6 +39,10 @@ class StoredSessions:
     def repos(self) -> set[str]:
         """Where they worked."""
         return {repo for session in self._sessions for repo in session.repos}
+
+    def lasting_until(self, time: float) -> "StoredSessions":
+        """Without those that were over before then."""
+        return StoredSessions([one for one in self._sessions if one.end >= time], self._repo)
 
     def inside(self, repo: str) -> "StoredSessions":
         """Only what happened in this repository; everything for ""."""
@@ -65,5 +70,6 @@ def load(db: Connection, since: float, roots: Sequence[str], repo: str) -> Store
         if typed_there is None or any(turn.id in typed_there for turn in turns):
             room -= len(turns)
             again = turns.copy if room >= 0 else partial(merged, streams)
-            found.append(_Stored(turns[0].time, frozenset({turn.scene.repo for turn in turns}), again))
+            end, worked_in = max(turn.time for turn in turns), frozenset({turn.scene.repo for turn in turns})
+            found.append(_Stored(turns[0].time, end, worked_in, again))
     return StoredSessions(sorted(found, key=lambda session: session.start))

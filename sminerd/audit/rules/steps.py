@@ -9,6 +9,7 @@ import posixpath
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 from pathlib import Path
 
 from msgspec import Struct
@@ -267,16 +268,18 @@ def _extensions(subject: Subject, step: RequiredStep) -> set[str]:
 
 
 def _edited_source(subject: Subject, turn: Turn, extensions: set[str]) -> str:
-    """A folder with an instruction file of its own is a project with its own steps."""
-    path, top = turn.action.edited.replace("\\", "/"), root_of(turn.scene)
-    if path.rpartition(".")[2] not in extensions or not path.startswith(f"{top}/"):
+    path = turn.action.edited.replace("\\", "/")
+    if path.rpartition(".")[2] not in extensions or not path.startswith(f"{(top := root_of(turn.scene))}/"):
         return ""
     inside = path.removeprefix(f"{top}/")
-    folders = [Path(subject.repo, folder) for folder in Path(inside).parents[:-1]] if subject.repo else []
-    names = {one.path.name for one in subject.read}
-    return (
-        "" if inside[0] == "." or any(subject.disk.exists(one / name) for one in folders for name in names) else inside
-    )
+    return "" if inside[0] == "." or _is_in_a_subproject(subject, inside.rpartition("/")[0]) else inside
+
+
+@lru_cache(maxsize=1024)
+def _is_in_a_subproject(subject: Subject, folder: str) -> bool:
+    """A folder with an instruction file of its own is a project with its own steps."""
+    folders = [Path(subject.repo, one) for one in Path(folder, "file").parents[:-1]] if subject.repo else []
+    return any(subject.disk.exists(one / document.path.name) for one in folders for document in subject.read)
 
 
 def _reminder(step: RequiredStep) -> Guard | None:
