@@ -22,6 +22,7 @@ from sminerctl.options import Options, common_options, with_options
 from sminerctl.render import page, wording
 from sminerctl.render import report as documents
 from sminerctl.render.clean import counted, printable
+from sminerctl.render.document import Paragraph
 from sminerctl.uploads import FILE, upload
 from sminerd.model.errors import SminerError, UsageError
 from sminerd.model.settings import DistillSettings
@@ -141,25 +142,27 @@ def _conclude(options: Options, report: Report, way: Way, tally: Tally) -> None:
         counts = {name: getattr(tally, name) for name in ("calls", "accepted", "rejected", "given_up")}
         output.json(msgspec.structs.asdict(report) | {"distill": {"with": way.name, "model": way.model} | counts})
         return
+    flags = wording.same_view(report.coverage)
     if tally.calls or not report.findings:  # an empty report is short, and says why it is empty
         page.show(documents.report(report))
         output.note("")
     else:
-        output.text(f"{wording.coverage(report)} `sminerctl report` shows them.")
+        page.show([Paragraph(f"{wording.coverage(report)} `sminerctl report{flags}` shows them.")])
     output.note(
         f"{counted(tally.accepted, 'task')} answered." if tally.calls else "Nothing was new, so nothing was sent."
     )
     if tally.given_up:
-        output.note(f"The model gave no usable answer for {tally.given_up:,} messages or findings. Another may.")
+        left = counted(tally.given_up, "message or finding", "messages or findings")
+        output.note(f"The model gave no usable answer for {left}. Another may.")
     if tally.calls and (usual := options.settings.distill.way) not in ("", way.name):
         output.note(f"Without --with, `distill` still takes the `{usual}` way. The setting distill.with changes that.")
     if ready := sum(finding.ready for finding in (*report.findings, *report.once)):
-        _offer_review(counted(ready, "fix is", "fixes are"))
+        _offer_review(counted(ready, "fix is", "fixes are"), flags)
 
 
-def _offer_review(fixes_are: str) -> None:
+def _offer_review(fixes_are: str, flags: str) -> None:
     if not (can_ask() and sys.stdout.isatty()):
-        output.note(f"{fixes_are} ready. `sminerctl review` goes through them.")
+        output.note(f"{fixes_are} ready. `sminerctl review{flags}` goes through them.")
     elif confirm(f"{fixes_are} ready. Review them now?", default=True):
         from sminerctl.commands.review import review
 

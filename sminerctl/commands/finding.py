@@ -7,7 +7,7 @@ import click
 from sminerctl import output
 from sminerctl.commands.accept import accept, undo
 from sminerctl.options import FINDING_ID, Options, common_options, finding_ids, with_options
-from sminerctl.render import drafts, lists, trend, wording
+from sminerctl.render import drafts, lists, wording
 from sminerd.model.findings import Status
 from sminerd.model.views import Findings
 from sminerd.paths import repository_argument
@@ -87,6 +87,8 @@ def draw_trend(options: Options, name: str | None) -> None:
     Example:
       sminerctl finding trend 3f2a
     """
+    from sminerctl.render import trend
+
     with options.client() as client:
         found = (client.finding(name),) if name else client.findings("accepted").findings + client.findings().findings
     if options.json:

@@ -80,7 +80,7 @@ def _found(state: DaemonStatus, found: Sequence[FindingView]) -> Iterator[str]:
     else:
         yield f"\n{counted(len(found), 'finding')} in {sessions}:"
         yield from (f"  {one.id}  {one.count:3}×  {one_line(one.rule, 62)}" for one in found[:_SHOWN])
-        yield "\n`sminerctl report` shows the findings, each with a fix."
+        yield "\n`sminerctl report` shows the findings, with their quotes and fixes."
 
 
 def _prospect(checkup: Checkup) -> str:

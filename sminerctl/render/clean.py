@@ -23,8 +23,11 @@ def _cells(character: str) -> int:
 
 
 def one_line(text: str, columns: int = 0) -> str:
-    """Printable text on one line, cut to fit `columns` if that is given."""
-    line = " ".join(printable(text.replace("\r", " ")).split())
+    """Printable text on one line, cut to fit `columns` if that is given.
+
+    A backslash that continues a line, as in a shell or in Claude Code's prompt, goes with the line break.
+    """
+    line = " ".join(printable(text.replace("\r", " ").replace("\\\n", " ")).split())
     if not columns or width(line) <= columns:
         return line
     line = line[:columns]

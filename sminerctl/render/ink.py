@@ -1,6 +1,7 @@
 """Width and colour for text that is drawn without rich, which would double a short command's time."""
 
-import shutil
+import os
+from contextlib import suppress
 from typing import TextIO
 
 import click
@@ -9,7 +10,12 @@ from sminerctl import output
 
 
 def columns() -> int:
-    return max(shutil.get_terminal_size().columns, 60)
+    """Without `shutil.get_terminal_size`, since shutil is slow to import."""
+    given = os.environ.get("COLUMNS", "")
+    size = int(given) if given.isdecimal() else 0
+    with suppress(OSError):
+        size = size or os.get_terminal_size(1).columns
+    return max(size or 80, 60)
 
 
 def styled(

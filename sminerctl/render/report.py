@@ -38,12 +38,7 @@ def report(made: Report) -> Iterator[Block]:
         yield from audit.section(made)
     if made.accepted:
         yield Heading(2, "Adopted fixes")
-        yield Bullets(
-            [
-                f"{_named(one)}. {one.note or one.trend.summary} {wording.with_paths(one.next_step)}"
-                for one in made.accepted
-            ]
-        )
+        yield Bullets(list(map(_adopted, made.accepted)))
     yield from stumbles.section(made)
     yield from _guardrails(made)
     yield from _ignored(made)
@@ -63,6 +58,11 @@ def _reach(made: Report) -> Iterator[Block]:
 
 def _named(finding: FindingView) -> str:
     return f"`{finding.id}` {one_line(finding.title, 100).rstrip('.')}"
+
+
+def _adopted(one: FindingView) -> str:
+    outcome = f"The audit had found: {short_paths(one.note)}" if one.audit else one.trend.summary
+    return f"{_named(one)}. {outcome} {wording.with_paths(one.next_step)}"
 
 
 def _findings(made: Report) -> Iterator[Block]:

@@ -22,7 +22,7 @@ def draw(one: FindingView) -> str:
 
 def _lines(one: FindingView) -> Iterator[str]:
     yield f"{styled(one.id, 'cyan')} {styled(one_line(one.title, columns() - 9), bold=True)}"
-    shown = weeks.latest(one, _WEEKS)
+    shown = weeks.latest_with_work(one, _WEEKS)
     most = max((week.rate or 0 for week in shown), default=0)
     unit = "call" if one.record else "message"
     yield from _week_lines([week for week in shown if not week.after_adoption], most, unit, "yellow")

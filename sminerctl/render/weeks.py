@@ -22,3 +22,10 @@ def latest(finding: FindingView, most: int, idle: int | None = None) -> Sequence
     """Its last weeks before the work stopped. Charts that stand together share one `idle`, and so one time axis."""
     weeks = finding.trend.weeks
     return weeks[: len(weeks) - (idle_since([finding]) if idle is None else idle)][-most:]
+
+
+def latest_with_work(finding: FindingView, most: int) -> Sequence[Week]:
+    """From the first of its last weeks with any work to the last. A long break doesn't push earlier ones out."""
+    weeks = finding.trend.weeks
+    worked = [number for number, week in enumerate(weeks) if not is_idle(week)][-most:]
+    return weeks[worked[0] : worked[-1] + 1] if worked else ()

@@ -67,7 +67,7 @@ def marks(finding: FindingView) -> list[str]:
         "draft": drafts.is_draft(finding),
         "gone quiet": finding.quiet,
         "instructed but not followed": finding.not_followed,
-        "confirmed by the classifier": finding.classifier_confirmed and not finding.distilled,
+        "confirmed by a model": finding.classifier_confirmed and not finding.distilled,
         "worded by a model": finding.distilled,
     }
     return [mark for mark, applies in known.items() if applies]

@@ -26,6 +26,7 @@ from sminerd.model.remedies import (
     Proposal,
     Receipt,
     RegisterHook,
+    RemedyKind,
     ReplaceLine,
     WriteFile,
 )
@@ -73,9 +74,10 @@ def _spelled_out(edits: Iterable[Edit]) -> Iterator[Edit]:
 def _check(finding: str, proposal: Proposal) -> None:
     if proposal.repo and not (Path(proposal.repo).is_absolute() and os.path.isdir(proposal.repo)):  # noqa: PTH112
         own = shlex.quote(proposal.other_targets[0]) if proposal.other_targets else "FILE"
+        flag = "--scope me" if proposal.kind is RemedyKind.SKILL else f"--target {own}"
         raise PreconditionError(
             f"The fix for {finding} belongs in {proposal.repo}, which no longer exists.",
-            f"Restore it, or use your own file: `sminerctl finding accept {finding} --target {own}`.",
+            f"Restore it, or use your own file: `sminerctl finding accept {finding} {flag}`.",
         )
     if not proposal.edits:
         why = proposal.ignored or " ".join(proposal.notes)

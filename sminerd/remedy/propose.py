@@ -103,7 +103,12 @@ class _Router:
         if case.chosen is RemedyKind.SKILL and proposal.kind is not RemedyKind.SKILL:
             notes.append("No skill can be had: there are no steps in your words to make one from.")
         if not survey.setup.exists(proposal.repo):
-            notes.append("The repository no longer exists. `accept --target` can put a line in a file of your own.")
+            cure = (
+                "`--scope me` puts the skill among your own"
+                if is_skill
+                else "`accept --target` can put a line in a file of your own"
+            )
+            notes.append(f"The repository no longer exists. {cure}.")
         is_not_followed = survey.cover is not None and survey.cover.not_followed
         return replace(proposal, notes=tuple(filter(None, notes)), not_followed=is_not_followed)
 

@@ -3,8 +3,9 @@ from pathlib import Path
 
 import pytest
 
+from sminerd.model.errors import PreconditionError
 from sminerd.model.findings import Finding
-from sminerd.model.remedies import RemedyKind
+from sminerd.model.remedies import Audience, RemedyKind
 from sminerd.remedy.procedures import Procedure, procedure
 from sminerd.remedy.skills import skill_file, skill_name
 from sminerd.report.ranking import Frame, finding_view
@@ -159,3 +160,11 @@ def test_a_draft_says_nothing_of_a_skill_that_it_does_not_show(world):
     messages = [f"ok, bump the version to {v}, update the changelog, then tag and push" for v in ("1.2", "1.3", "2.0")]
     proposal = world.proposal(world.says(*messages, repos=[world.repo()]))
     assert (proposal.kind, proposal.ready, proposal.notes) == (RemedyKind.SKILL, False, ())
+
+
+def test_a_skill_for_a_repository_that_is_gone_is_offered_as_the_users_own(world):
+    with pytest.raises(PreconditionError) as refusal:
+        world.accept(world.proposal(world.says(PROMPT, repos=["/nowhere/shop"])))
+    assert "--scope me" in refusal.value.hint
+    front, _ = skill(world, world.says(PROMPT, repos=["/nowhere/shop"], scope=Audience.ME))
+    assert (world.claude / "skills" / front["name"]).is_dir()

@@ -124,3 +124,8 @@ def test_an_empty_report_says_why(show):
     assert "4 sessions older than the window" in text
     assert "--min-count 2" in text
     assert "Use tabs" in text
+
+
+def test_a_stumbles_bar_has_room_beside_its_title(show):
+    page = show(samples.report(samples.finding(kind=SignalKind.STUMBLE)))
+    assert page.ask("document.querySelector('#stumbles svg').getBoundingClientRect().width") > 200

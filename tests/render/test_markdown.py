@@ -6,7 +6,7 @@ from msgspec.structs import replace
 from sminerctl.render import markdown, report
 from sminerd.model.guards import Backtest, Guard
 from sminerd.model.remedies import RemedyKind
-from sminerd.model.views import Remedy
+from sminerd.model.views import AgentCoverage, Remedy
 from tests.render import samples
 
 PARSER = MarkdownIt("commonmark").enable(["table", "strikethrough"])
@@ -84,3 +84,11 @@ def test_the_home_folder_is_a_tilde_except_where_a_shell_would_not_take_it(home)
     assert f"See `~/CLAUDE.md`, not `/mnt{home}/CLAUDE.md`." in text
     assert "`cd ~/a`" in text
     assert f"`cd '{home}/a b'`" in text
+
+
+def test_quotes_name_their_agent_only_in_a_report_on_several():
+    found = samples.finding()
+    made = samples.report(replace(found, quotes=(replace(found.quotes[0], agent="codex"),)))
+    for names, is_named in ((["codex"], False), (["codex", "gemini"], True)):
+        seen = replace(made.coverage, agents=tuple(AgentCoverage(name, 3, "2025-01-01") for name in names))
+        assert ("in shop (Codex)" in markdown.draw(report.report(replace(made, coverage=seen)))) == is_named

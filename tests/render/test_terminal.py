@@ -6,7 +6,7 @@ import pytest
 
 from sminerctl import output
 from sminerctl.render import lists, report, terminal, trend
-from sminerctl.render.clean import width, wrapped
+from sminerctl.render.clean import one_line, width, wrapped
 from sminerctl.render.document import Paragraph
 from tests.render import samples
 from tests.render.screen import OWN_ESCAPES, Terminal
@@ -127,6 +127,16 @@ def test_a_trend_is_split_at_adoption_and_folds_weeks_without_work():
     assert "adopted 2025-01-20" in lines[3]
     assert lines[4] == "2025-01-20 0 in 10 messages"
     assert trend.draw(samples.finding(counts=(1, None, None, None, 1))).count("no work for 3 weeks") == 1
+
+
+def test_a_trend_reaches_back_past_a_long_break():
+    drawn = trend.draw(samples.finding(counts=(3, *[None] * 40, 1)))
+    assert "3 in 10 messages" in drawn
+    assert "no work for 40 weeks" in drawn
+
+
+def test_a_continued_line_loses_its_backslash():
+    assert one_line("run it\\\n- then C:\\tmp") == "run it - then C:\\tmp"
 
 
 def test_lists_load_neither_rich_nor_jinja():
