@@ -40,8 +40,8 @@ class Exchange(Struct):
     last: int = 0  # the id of the agent's last call of any kind; 0 if it made none
 
 
-class Transcript(Struct, frozen=True):
-    """A stream of turns, cut down once for all guards."""
+class CutStream(Struct, frozen=True):
+    """One stream of turns, cut down to its exchanges once for all guards."""
 
     exchanges: list[Exchange]
     refused: frozenset[int]  # the `ref` of each call that the user rejected
@@ -73,19 +73,19 @@ class Trial:
         self.passed = 0  # watched calls that drew no objection
         self._recent: list[Hit] = []
 
-    def follow(self, transcript: Transcript, objections: frozenset[int]) -> None:
+    def follow(self, cut: CutStream, objections: frozenset[int]) -> None:
         replay, self._recent = self.replay, []
         replay.restart()
-        self.passed += sum(transcript.calls[kind] for kind in replay.watched)
-        for number, exchange in enumerate(transcript.exchanges):
+        self.passed += sum(cut.calls[kind] for kind in replay.watched)
+        for number, exchange in enumerate(cut.exchanges):
             for call in exchange.calls:
                 if replay.speaks_on(call):
                     self._hit(call, number)
-                if replay.takes_notes and call.ref not in transcript.refused:
+                if replay.takes_notes and call.ref not in cut.refused:
                     replay.note(call)
             if not replay.watched and _ends_in_a_stop(exchange) and replay.speaks_on_stop():
                 self._add(Hit(NO_ACTION, sorted(replay.work().edited)[:3], number))
-            self._react(transcript, number, objections)
+            self._react(cut, number, objections)
 
     def _hit(self, call: Turn, exchange: int) -> None:
         path, work = self.replay.edited(call), self.replay.work()
@@ -109,8 +109,8 @@ class Trial:
         else:
             self.unlisted += 1
 
-    def _react(self, transcript: Transcript, number: int, objections: frozenset[int]) -> None:
-        exchange = transcript.exchanges[number]
+    def _react(self, cut: CutStream, number: int, objections: frozenset[int]) -> None:
+        exchange = cut.exchanges[number]
         stated = [self._evidence[turn.id] for turn in exchange.reactions if turn.id in self._evidence]
         if not stated:
             if self._recent and (hits := self._objected_elsewhere(exchange, number, objections)):
@@ -118,9 +118,7 @@ class Trial:
         elif hits := [hit for hit in self._recent if hit.exchange >= number - _SHORTLY * self._lingers]:
             self.caught += self._uphold(hits)
         elif self._reminds:
-            next_calls = (
-                call for later in transcript.exchanges[number + 1 : number + 1 + _SHORTLY] for call in later.calls
-            )
+            next_calls = (call for later in cut.exchanges[number + 1 : number + 1 + _SHORTLY] for call in later.calls)
             in_time = self.replay.is_due() and any(map(self.replay.is_moment, next_calls))
             self.forestalled, self.missed = self.forestalled + in_time, self.missed + (not in_time)
         elif any(stated) and (sweep := self._sweep_in(exchange)):
@@ -165,7 +163,7 @@ def _objects(turn: Turn, objections: frozenset[int]) -> bool:
     return turn.kind is TurnKind.REJECTION or turn.id in objections
 
 
-def _cut_down(turns: Sequence[Turn], matters: re.Pattern[str]) -> Transcript:
+def _cut_down(turns: Sequence[Turn], matters: re.Pattern[str]) -> CutStream:
     stopped = refusals(turns)
     refused = frozenset(ref for ref, kind in stopped.items() if kind is TurnKind.REJECTION)
     unseen = stopped.keys() - refused  # stopped before the user could react
@@ -181,7 +179,7 @@ def _cut_down(turns: Sequence[Turn], matters: re.Pattern[str]) -> Transcript:
             kinds.append(action.kind)
             if action.is_edit or (action.is_shell and matters.search(turn.text)):
                 exchanges[-1].calls.append(turn)
-    return Transcript(exchanges, refused, Counter(kinds))
+    return CutStream(exchanges, refused, Counter(kinds))
 
 
 def run(trials: Sequence[Trial], history: History) -> None:
@@ -189,7 +187,7 @@ def run(trials: Sequence[Trial], history: History) -> None:
     repos = frozenset(trial.repo for trial in trials)
     matters = sieve(trial.candidate.guard for trial in trials)
     objections = history.objections()
-    entered: list[tuple[Trial, Transcript]] = []  # sessions that started elsewhere and then came into the repository
+    entered: list[tuple[Trial, CutStream]] = []  # sessions that started elsewhere and then came into the repository
     for stream in history.streams() if "" in repos else history.streams_through(repos):
         visited, start = {turn.scene.repo for turn in stream}, stream[0].scene
         whole = _cut_down(stream, matters) if "" in repos or repos & visited else None
@@ -203,6 +201,6 @@ def run(trials: Sequence[Trial], history: History) -> None:
                 else:
                     trial.started_outside |= trial.has_evidence_in(inside)
                     entered.append((trial, _cut_down(inside, matters)))
-    for trial, transcript in entered:
+    for trial, cut in entered:
         if trial.started_outside:  # only then is the guard installed so that such sessions run it
-            trial.follow(transcript, objections)
+            trial.follow(cut, objections)

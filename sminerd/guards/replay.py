@@ -15,10 +15,9 @@ from sminerd.guards.script.whereabouts import Whereabouts
 from sminerd.guards.script.world import WorkSoFar, World, lies_in
 from sminerd.model.actions import ActionKind
 from sminerd.model.guards import Guard
-from sminerd.model.turns import TEXT_LIMIT, Scene, Turn, TurnKind
+from sminerd.model.turns import STOPPED, TEXT_LIMIT, Scene, Turn, TurnKind
 from sminerd.shell.scanner import SimpleCommand, scan
 
-_NEVER_RAN = frozenset({TurnKind.REJECTION, TurnKind.BLOCK, TurnKind.DENIAL})
 _WORKTREE = re.compile(r"/\.?worktrees/[^/]+")
 
 
@@ -33,7 +32,7 @@ def root_of(scene: Scene) -> str:
 
 def refusals(turns: Sequence[Turn]) -> dict[int, TurnKind]:
     """By `ref`, what kept each call that never ran from running."""
-    stopped = (turn for turn in turns if turn.kind in _NEVER_RAN and turn.ref)
+    stopped = (turn for turn in turns if turn.kind in STOPPED and turn.ref)
     return {turn.ref: turn.kind for turn in stopped if not turn.name.startswith("Post")}
 
 
