@@ -68,9 +68,11 @@ def _span(text: str, first: str, last: str) -> str:
 
 
 def _is_one_rule(first: str, second: str, both: str) -> bool:
+    if not (is_request(first) and is_request(second)):
+        return False
     one, other = claim(first), claim(second)
     ban, order = (one, other) if one.rejected else (other, one)
-    if not ban.rejected or ban.wanted or order.rejected or not (is_request(first) and is_request(second)):
+    if not ban.rejected or ban.wanted or order.rejected:
         return False
     if not set(one.terms).isdisjoint(other.terms):
         return True
@@ -89,7 +91,8 @@ def _pasted(said: Statement, recurring: Sequence[str]) -> list[Passage]:
 
 
 def _typed(said: Statement) -> list[Passage]:
-    found = [Passage.of(said, text) for text in rules_in(own_words(said.message.text))]
+    may_tell = said.lasting or said.judgement.is_pushback or said.judgement.is_lasting  # or else only a request counts
+    found = [Passage.of(said, text) for text in rules_in(own_words(said.message.text)) if may_tell or is_request(text)]
     rules = [passage for passage in found if _may_be_rule(passage)]
     swap = said.kind and swap_between(said.message.action, said.message.next_action)
     if swap and not any(swap.is_named_in(passage.text) for passage in rules):

@@ -17,9 +17,7 @@ def title(cluster: Sequence[Passage]) -> str:
     worded = [(passage.swap or as_rule(passage.text), passage) for passage in cluster]
     rules = [(text, passage) for text, passage in worded if passage.standing or stands_alone(text)]
     are_rules = 2 * len(rules) >= len(worded) or any(passage.standing for passage in cluster)
-
-    def merit(quote: tuple[str, Passage]) -> tuple[bool, bool, float]:
-        text, passage = quote
-        return is_request(text), is_self_contained(text), dot(vector(passage.claim), total)
-
-    return short(max(rules if are_rules else worded, key=merit)[0], LONGEST_RULE)
+    likest_first = sorted(rules if are_rules else worded, key=lambda quote: -dot(vector(quote[1].claim), total))
+    quotes = [text for text, _ in likest_first]
+    requests = list(filter(is_request, quotes)) or quotes
+    return short(next(filter(is_self_contained, requests), requests[0]), LONGEST_RULE)

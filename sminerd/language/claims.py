@@ -26,6 +26,6 @@ def claim(text: str) -> Claim:
     found = [(term, part.stance) for part in stretches(text) for term in terms(text[part.start : part.end])]
     stances = (Stance.WANTED, Stance.RULED_OUT, Stance.BEFORE, Stance.AFTER)
     wanted, rejected, before, after = (frozenset(term for term, has in found if has is stance) for stance in stances)
-    places = frozenset(filter(is_name, terms(" ".join(_PLACE.findall(text)))))
+    places = frozenset(filter(is_name, terms(" ".join(where)))) if (where := _PLACE.findall(text)) else _NONE
     sides = (wanted - rejected, rejected - wanted, before, after, places)
     return Claim(tuple(dict(found)), *(side or _NONE for side in sides))

@@ -1,6 +1,7 @@
 """The little grammar that sminer knows: what leads up to an order, what an order is, and what makes one lasting."""
 
 import re
+from functools import lru_cache
 
 from sminerd.language.conditions import FROM_NOW_ON, after_condition
 from sminerd.language.sentences import VERBS
@@ -62,6 +63,7 @@ def is_imperative(sentence: str) -> bool:
     return bool(first_verb(sentence))
 
 
+@lru_cache(maxsize=256)  # reading a message asks it of each sentence several times
 def is_request(sentence: str) -> bool:
     """Whether a sentence of a message asks for something, however politely: "does it need tests?" does."""
     return is_directive(sentence) or bool(_ASKS.match(without_preamble(sentence)))
@@ -69,7 +71,7 @@ def is_request(sentence: str) -> bool:
 
 def is_directive(sentence: str) -> bool:
     """Whether a sentence tells the agent what to do, and doesn't just describe. In another script, it is taken to."""
-    if is_imperative(sentence) or is_imperative(_LEAD_IN.sub("", sentence)):
+    if is_imperative(sentence) or ((lead_in := _LEAD_IN.match(sentence)) and is_imperative(sentence[lead_in.end() :])):
         return True
     return is_foreign(sentence) or is_standing(sentence) or bool(_OBLIGES.search(sentence))
 

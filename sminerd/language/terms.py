@@ -21,11 +21,12 @@ def content_words(text: str) -> list[str]:
 def terms(text: str) -> list[str]:
     """The terms of a text, in order. Two words that the synonyms list as a phrase give one term."""
     found: list[str] = []
-    for word in content_words(text):
-        if found and (phrase := _synonyms().get(f"{found[-1]}_{stem(word)}")):
+    synonyms = _synonyms()
+    for word in map(stem, content_words(text)):
+        if found and (phrase := synonyms.get(f"{found[-1]}_{word}")):
             found[-1] = phrase
         else:
-            found.append(_synonyms().get(stem(word), stem(word)))
+            found.append(synonyms.get(word, word))
     return found
 
 
