@@ -17,7 +17,7 @@ from tests.support.rollouts import Rollout
 from tests.support.stories import assert_as_a_clean_run
 
 POISON = "No, never use pip for zebra. We always use uv."
-ON_POISON = "'for zebra' in repr(arguments[:3])"
+ON_POISON = "'for zebra' in repr(arguments[:2])"
 LARGE = 3 << 20  # bytes of a transcript that child processes read
 READ = "agents.claude_code.agent.ClaudeCode.read"
 
