@@ -2,10 +2,12 @@
 
 import os
 import shlex
+import shutil
 import sys
 import time
 from collections.abc import Callable
 from contextlib import suppress
+from pathlib import Path
 
 from sminerctl.client import Client
 from sminerctl.service import launch, logs
@@ -30,7 +32,8 @@ def installed() -> Manager | None:
 
 def by_hand() -> str:
     """How to do without a manager."""
-    command = shlex.join(launch.program())
+    program, on_path = launch.program(), shutil.which("sminerd")
+    command = "sminerd" if on_path and Path(on_path).resolve() == Path(program[0]).resolve() else shlex.join(program)
     return (
         f"Run `{command}` in a terminal or under any supervisor, or `nohup {command} >/dev/null 2>&1 &` from your "
         "shell's profile. Every sminerctl command also works with no daemon."

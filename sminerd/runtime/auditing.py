@@ -25,6 +25,7 @@ from sminerd.pipeline.results import Scope
 from sminerd.runtime.analysing import DEADLINE
 from sminerd.runtime.child import Child
 from sminerd.runtime.shared import Runtime
+from sminerd.runtime.worker import explain
 from sminerd.store import audit as audits
 from sminerd.store import findings, first_seen, meta
 from sminerd.store.database import Connection
@@ -83,8 +84,10 @@ class Auditor:
         """A full disk or a failed check is no reason to withhold the findings."""
         try:
             return replace(report, audit=self.audit())
-        except (SminerError, sqlite3.OperationalError) as error:
-            return replace(report, notices=(*report.notices, f"The audit couldn't be made. {error}"))
+        except Exception as cause:
+            error = explain(cause, self._runtime)
+            notice = f"The audit couldn't be made. {error.message} {error.hint}"
+            return replace(report, notices=(*report.notices, notice))
 
     def _can_begin_early(self) -> bool:
         runtime = self._runtime

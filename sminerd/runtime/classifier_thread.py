@@ -1,5 +1,6 @@
 """The classifier's thread: answers `distill`'s tasks through the API, when asked and on a schedule."""
 
+import math
 import time
 from collections import deque
 from collections.abc import Callable
@@ -40,6 +41,8 @@ class ApiRun:
 
 
 class ClassifierThread(Worker):
+    patience = math.inf  # a step is a whole run of calls, each of which has its own deadline
+
     def __init__(self, runtime: Runtime, refresh: Callable[[Scope], None]) -> None:
         """`refresh` waits until the findings take in the answers so far."""
         super().__init__("classifier", runtime)

@@ -1,7 +1,6 @@
 """A thread that sleeps until it is woken, and outlives its own failures."""
 
 import logging
-import math
 import sys
 import threading
 import time
@@ -69,8 +68,8 @@ def _pause_after(error: BaseException, last_pause: float, took: float) -> float:
 
 
 class Worker:
-    # Seconds after which a step counts as stuck. A worker whose steps are done by children has their deadlines instead.
-    patience: ClassVar[float] = math.inf
+    # Seconds after which a step counts as stuck. This leaves room for two children to reach their deadlines.
+    patience: ClassVar[float] = 2_000
 
     def __init__(self, name: str, runtime: Runtime) -> None:
         self.runtime = runtime

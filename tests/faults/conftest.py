@@ -46,7 +46,7 @@ class Fault:
         self.environment = {"PYTHONPATH": str(folder)}
 
     def into(self, function, how="raises", when="True", constants=None):
-        """`when` is an expression on `arguments`. `constants` are set as well, such as a deadline."""
+        """`when` is an expression on `arguments` and `is_first`. `constants` are set as well, such as a deadline."""
         constants = {f"sminerd.{name}": value for name, value in (constants or {}).items()}
         fault = {"function": f"sminerd.{function}", "how": how, "when": when, "constants": constants}
         (self._folder / "fault.json").write_text(json.dumps(fault))

@@ -44,7 +44,7 @@ def install(function, how, when, constants):
 
     @functools.wraps(sound)
     def broken(*arguments, **named):
-        if FAULT.exists() and eval(when, {"arguments": arguments}):
+        if FAULT.exists() and eval(when, {"arguments": arguments, "is_first": not STRIKES.exists()}):
             with STRIKES.open("a") as strikes:
                 strikes.write("x")
             BLOWS[how](arguments)

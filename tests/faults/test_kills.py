@@ -56,25 +56,25 @@ def test_kills_while_other_agents_are_at_work(decided, home, repo, sminer):
 
 
 @pytest.mark.parametrize("moment", ["audit.save", "audit.save_fixes"])
-def test_a_kill_while_an_audit_is_stored(fault, history, instructions, sminer, tmp_path, moment):
+def test_a_kill_while_an_audit_is_stored(fault, history, instructions, monkeypatch, sminer, tmp_path, moment):
     tell(history, sessions=4, steps=12)
-    daemon = sminer.start(env=fault.into(f"store.{moment}", "dies"))
+    monkeypatch.setenv("PYTHONPATH", fault.into(f"store.{moment}", "dies", "is_first")["PYTHONPATH"])
     with sminer.client() as client:
-        notes = client.audit().notes  # it asks again, of a temporary daemon
+        notes = client.audit().notes  # it starts another temporary daemon, and asks again
         assert all(client.finding(note.finding).ready for note in notes if note.finding)
-    assert daemon.wait() == -signal.SIGKILL
+    fault.mend()
     assert_as_a_clean_run(sminer, tmp_path, result=audited)
 
 
 @pytest.mark.parametrize("moment", ["tasks.hand_out", "rules.mention", "findings.save_fix", "tasks.close"])
-def test_a_kill_during_distill_has_no_task_answered_twice(fault, history, sminer, tmp_path, moment):
+def test_a_kill_during_distill_has_no_task_answered_twice(fault, history, monkeypatch, sminer, tmp_path, moment):
     tell(history, sessions=4, steps=12)
-    daemon = sminer.start(env=fault.into(f"store.{moment}", "dies"))
+    monkeypatch.setenv("PYTHONPATH", fault.into(f"store.{moment}", "dies", "is_first")["PYTHONPATH"])
     model = Answerer(RULES)
     with sminer.client() as client:
         while tasks := client.next_tasks().tasks:
             assert not client.answer_tasks([TaskAnswer(task.id, model(task.prompt)) for task in tasks]).rejected
-    assert daemon.wait() == -signal.SIGKILL
+    fault.mend()
     assert len(set(model.prompts)) == len(model.prompts)
     assert_as_a_clean_run(sminer, tmp_path, result=distilled)
 
