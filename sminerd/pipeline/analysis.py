@@ -35,11 +35,16 @@ def grouping_due(database: Database, settings: Settings) -> Due:
     if (
         last is None
         or (last["upheavals"], last["circumstances"]) != (counters.upheavals, _circumstances(settings))
-        or abs(time.time() - last["whole_at"]) > DAY  # without a service, there is no nightly job
+        or abs(time.time() - last["full_pass"]) > DAY  # without a service, there is no nightly job
         or len(changed) > MOST_NEARBY
     ):
         return Due.EVERYTHING
     return Due.NEARBY if last["revision"] != counters.revision else Due.NOTHING
+
+
+def last_full_pass(database: Database) -> float:
+    with database.peek() as db:
+        return float((meta.get(db, meta.GROUPED) or {}).get("full_pass", 0))
 
 
 def _circumstances(settings: Settings) -> str:
@@ -63,7 +68,7 @@ def store_grouping(database: Database, settings: Settings, part: GroupingPart) -
             findings.drop_bases(db)
             meta.put(db, meta.ANALYSED, (meta.get(db, meta.ANALYSED) or {}) | {"revision": None})
             whole = {"upheavals": part.counters.upheavals, "circumstances": _circumstances(settings)}
-            meta.put(db, meta.GROUPED, whole | {"whole_at": time.time()})
+            meta.put(db, meta.GROUPED, whole | {"full_pass": time.time()})
         readings.mark_grouped(db, part.counters.revision)
         meta.put(db, meta.GROUPED, meta.get(db, meta.GROUPED) | {"revision": part.counters.revision})
         return signals.save_repeats(db, regrouped.repeats, within.turns if within else None)

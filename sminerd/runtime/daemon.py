@@ -5,6 +5,7 @@ import threading
 import time
 from collections.abc import Callable
 from contextlib import suppress
+from functools import partial
 from typing import TYPE_CHECKING
 
 from sminerd import skips
@@ -14,7 +15,7 @@ from sminerd.model.errors import SminerError
 from sminerd.model.settings import seconds
 from sminerd.model.skips import Stage
 from sminerd.model.views import Forgotten, Progress
-from sminerd.pipeline import forgetting, labels, redaction, skipped
+from sminerd.pipeline import analysis, forgetting, labels, redaction, skipped
 from sminerd.pipeline.results import Scope
 from sminerd.runtime import memory
 from sminerd.runtime.analysis_thread import AnalysisThread
@@ -206,7 +207,7 @@ class Daemon:
         """A thread that fails shows its own error and tries again by itself. The backup doesn't wait for that."""
         if not self.upkeep.nightly_is_due():
             return
-        started = time.monotonic()
+        started = time.time()
         self._try_skipped_again()
         with suppress(SminerError):
             self.ingest_thread.catch_up(_quietly)
@@ -214,8 +215,11 @@ class Daemon:
             return
         self.upkeep.nightly()
         with suppress(SminerError):
-            self.analysis_thread.refresh(self.runtime.settings.min_count, _quietly, offline=False, force=True)
-            log.info("nightly backup, pruning and re-cluster took %.1f s", time.monotonic() - started)
+            refresh = partial(self.analysis_thread.refresh, self.runtime.settings.min_count, _quietly, offline=False)
+            refresh()
+            if analysis.last_full_pass(self.runtime.db) < started:  # at a first start, the backfill has just had one
+                refresh(force=True)
+            log.info("nightly backup, pruning and re-cluster took %.1f s", time.time() - started)
 
     def _analysed(self, changed: frozenset[str] | None) -> None:
         if self._notifier:

@@ -5,6 +5,7 @@ from contextlib import closing
 
 import pytest
 
+from sminerd.runtime.upkeep import NIGHTLY
 from tests.support.product import until
 
 NOTE_CHILDREN = """
@@ -59,3 +60,14 @@ def test_damaged_kept_work_is_made_again(sminer, history, children):
         assert db.execute("UPDATE passages SET record = x'c1'").rowcount
     history.correct(1)
     assert [finding["count"] for finding in sminer.findings()] == [4]
+
+
+def test_the_nightly_job_is_a_full_pass(sminer, history, children):
+    history.correct(1)
+    assert [finding["count"] for finding in sminer.findings()] == [4]
+    sminer.stop()
+    with closing(sqlite3.connect(sminer.data.database)) as db, db:
+        db.execute("DELETE FROM members")
+        db.execute("DELETE FROM meta WHERE key = ?", (NIGHTLY,))
+    sminer.start()
+    until(lambda: [finding["count"] for finding in sminer.findings()] == [4], "the findings to be made again")

@@ -127,7 +127,7 @@ def test_a_full_pass_is_due_after_a_label_a_backfill_or_a_day(history, analyses,
     assert analyses.due() is Due.EVERYTHING
     analyses.everything()
     with analyses.db.write() as db:
-        meta.put(db, meta.GROUPED, meta.get(db, meta.GROUPED) | {"whole_at": 0})
+        meta.put(db, meta.GROUPED, meta.get(db, meta.GROUPED) | {"full_pass": 0})
     assert analyses.due() is Due.EVERYTHING
     analyses.everything()
     for module in (analysis, nearby):

@@ -17,6 +17,7 @@ from pathlib import Path
 from tests.benchmarks import processes
 from tests.benchmarks.generate import Author, generate
 from tests.benchmarks.replay import Replay, append
+from tests.support import product
 from tests.support.product import Product, until
 from tests.support.transcripts import History
 
@@ -252,6 +253,7 @@ def main():
     parser.add_argument("folder", nargs="?", type=Path, help="transcripts to measure on; by default, made-up ones")
     parser.add_argument("--only", choices=parts, action="append")
     arguments = parser.parse_args()
+    product.PATIENCE = 600  # seconds; a first report on 50,000 messages takes minutes
     with tempfile.TemporaryDirectory(prefix="bench") as folder:
         scratch, path = Path(folder), os.environ["PATH"]
         os.environ.clear()
