@@ -1,3 +1,3 @@
 """The sminer daemon: follows coding agents' transcripts and finds the friction that recurs."""
 
-__version__ = "1.0.0"
+__version__ = "1.1.0"

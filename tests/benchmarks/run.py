@@ -15,6 +15,7 @@ from contextlib import closing
 from pathlib import Path
 
 from tests.benchmarks import processes
+from tests.benchmarks.agreement import agreement
 from tests.benchmarks.generate import Author, generate
 from tests.benchmarks.replay import Replay, append
 from tests.support import product
@@ -236,6 +237,14 @@ class Bench:
         self.sminer.stop()
         self.follow(self.root)
 
+    def agreement(self):
+        self.first_report()
+        grown, whole = agreement(self.sminer.data)
+        same = sum(grown.get(name) == turns for name, turns in whole.items())
+        kept, gone = len(grown.keys() & whole.keys()), len(grown.keys() - whole.keys())
+        show("Findings of a full pass that were there before", f"{kept} of {len(whole)}", "", f"{same} unchanged")
+        show("Findings that it takes away", f"{gone} of {len(grown)}", "")
+
     def scaling(self):
         shutil.rmtree(self.live.root)
         self.follow(self.made_up(5_000))
@@ -248,7 +257,7 @@ class Bench:
 
 
 def main():
-    parts = ["speed", "latency", "idle", "working", "scaling"]
+    parts = ["speed", "latency", "idle", "working", "agreement", "scaling"]
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", nargs="?", type=Path, help="transcripts to measure on; by default, made-up ones")
     parser.add_argument("--only", choices=parts, action="append")

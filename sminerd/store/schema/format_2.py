@@ -1,4 +1,4 @@
-"""From format 1 to format 2."""
+"""From format 1 to format 2, as released. It is never edited."""
 
 # Format 1 knew only Claude Code, and stored a call as text: `Bash npm install`.
 _TOOLS = {
