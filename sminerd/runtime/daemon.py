@@ -9,7 +9,6 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from sminerd import skips
-from sminerd.adopt.decisions import Decisions
 from sminerd.ingest.redact import Redactor
 from sminerd.model.errors import SminerError
 from sminerd.model.settings import seconds
@@ -26,6 +25,7 @@ from sminerd.runtime.upkeep import Upkeep
 from sminerd.runtime.worker import Worker, explain
 
 if TYPE_CHECKING:
+    from sminerd.adopt.decisions import Decisions
     from sminerd.ingest.watch import Watcher
     from sminerd.runtime.notifier_thread import NotifierThread
     from sminerd.runtime.schedule import Schedule
@@ -34,6 +34,7 @@ log = logging.getLogger(__name__)
 
 Reporter = Callable[[Progress], None]
 _SUPERVISION_PERIOD = 2.0
+_TIDYING_PERIOD = 20.0  # handing memory back costs more than a typed message does
 
 
 def _quietly(_: Progress) -> None:
@@ -61,7 +62,7 @@ class Daemon:
             self._notifier = notifier_thread.NotifierThread(runtime, self.caught_up)
             self.workers.append(self._notifier)
         self._lock = threading.Lock()
-        self._worked = False
+        self._worked, self._next_tidying = False, 0.0
 
     def start(self) -> None:
         redaction.start_afresh(self.runtime.db, self.runtime.settings.redact.patterns)
@@ -98,9 +99,10 @@ class Daemon:
 
     def _look_around(self) -> None:
         self.reload_settings()
-        if self._worked and self.caught_up():
-            self._worked = False
+        if self._worked and self.caught_up() and time.monotonic() >= self._next_tidying:
+            self._worked, self._next_tidying = False, time.monotonic() + _TIDYING_PERIOD
             self.runtime.db.release_memory()
+            memory.empty_caches()
             memory.hand_back()
         if self.schedule and self.watcher:
             self.schedule.follow_clock()
@@ -147,7 +149,9 @@ class Daemon:
     def caught_up(self) -> bool:
         return self.ingest_thread.at_rest and self.analysis_thread.at_rest
 
-    def decisions(self) -> Decisions:
+    def decisions(self) -> "Decisions":
+        from sminerd.adopt.decisions import Decisions  # most daemons never see one
+
         runtime = self.runtime
         redactor = Redactor(runtime.settings.redact.patterns)
         return Decisions(runtime.db, runtime.data, redactor, self.analysis_thread.repropose, self.decided)

@@ -81,6 +81,11 @@ class Bench:
     def made_up(self, messages):
         return generate(Path(tempfile.mkdtemp(dir=self.scratch)), messages // MESSAGES_A_SESSION, messages, lean=True)
 
+    def replay(self):
+        replay = Replay(self.root, Path(tempfile.mkdtemp(dir=self.scratch), "replayed"), REPLAYED)
+        self.follow(replay.root)
+        return replay
+
     def start_and_rest(self):
         pid = self.sminer.start().pid
         self.sminer.run("report")
@@ -118,9 +123,11 @@ class Bench:
         self.sminer.stop()
 
     def idle(self):
+        """After a backfill and some work, so that the daemon has loaded all that it ever needs unasked."""
         shutil.rmtree(self.sminer.data.root, ignore_errors=True)
+        replay = self.replay()
         pid = self.start_and_rest()
-        self.live.correct(3)  # so that the daemon has loaded all that it needs while its user works
+        self.cpu_for(pid, [(path, [typed, *work], 0.1) for path, typed, work in replay.exchanges()])
         self.sminer.run("report")
         time.sleep(5)
         os.sync()  # a write to a page that is still dirty wouldn't be counted
@@ -135,6 +142,7 @@ class Bench:
         show("Idle: share of a core", f"{(processes.cpu_seconds(pid) - cpu) / IDLE_SECONDS:.3%}", "0.2%")
         show("Idle: bytes written", f"{processes.written_bytes(pid) - written}", "0")
         self.sminer.stop()
+        self.follow(self.root)
 
     def signal_delay(self, watch, session):
         session.bash("pip install httpx")
@@ -211,9 +219,8 @@ class Bench:
 
     def working(self):
         first = statistics.median(cpu_of(self.first_report) for _ in range(3))
-        size, replay = self.messages(), Replay(self.root, self.scratch / "replayed", REPLAYED)
+        size, replay = self.messages(), self.replay()
         shutil.rmtree(self.sminer.data.root)
-        self.follow(replay.root)
         each = self.cpu_for_each_message(self.start_and_rest(), replay)
         show("CPU for a typed message / first report", f"{each / first:.1%}", "3%", f"{each:.3f} s / {first:.1f} s")
         self.sminer.stop()

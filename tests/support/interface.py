@@ -10,7 +10,7 @@ import msgspec.inspect
 from sminerctl.client import Client
 from sminerd.config import DEFAULTS
 from sminerd.model import errors
-from sminerd.rpc.methods import GOODBYE, METHODS, request_type
+from sminerd.rpc.methods import GOODBYE, METHODS, function_of, request_type
 from tests.support.reference import walk
 
 SNAPSHOT = Path(__file__).parents[2] / "testdata" / "released" / "interface.txt"
@@ -50,7 +50,8 @@ def _paths(kind, path):
 
 def _methods():
     yield f"method {GOODBYE}"
-    for name, method in METHODS.items():
+    for name in METHODS:
+        method = function_of(name)
         yield from _paths(msgspec.inspect.type_info(request_type(name)), f"method {name} params")
         yield from _paths(msgspec.inspect.type_info(get_type_hints(method)["return"]), f"method {name} result")
 
