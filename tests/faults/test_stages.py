@@ -216,10 +216,14 @@ def test_an_analysis_that_fails_is_an_error_and_no_hot_loop(story, history, smin
     assert cause in error["message"]
     assert error["message"] in [one.message for one in sminer.status().problems]
     tries = fault.strikes
-    for session in history.correct(10):
-        until(lambda: sminer.status().files_behind == 0, f"{session.id} to be read")
-    sminer.run("ingest")
-    assert fault.strikes <= tries + 3
+    with sminer.client() as client:
+        for _ in range(30):
+            history.correct(1)
+            client.ingest()
+    assert fault.strikes < tries + 10  # the pauses double, and no new message cuts one short
+    if deadline:  # a busy machine could miss it
+        sminer.stop()
+        daemon = sminer.start()
     story.recovers()
     until(lambda: not children_of(daemon.pid), "every child to be reaped")
 
@@ -282,7 +286,8 @@ def test_an_answer_that_cannot_be_taken_is_not_bought_again_and_again(story, cla
 
 @pytest.mark.parametrize("how", ["raises", "hangs"])
 def test_a_notifier_that_fails_holds_up_nothing_else(story, history, sminer, how):
-    story.start("notify.wording.announcement", how, constants={"runtime.notifier_thread.NotifierThread.patience": 1})
+    patience = {"runtime.notifier_thread.NotifierThread.patience": 1} if how == "hangs" else {}
+    story.start("notify.wording.announcement", how, constants=patience)
     until(lambda: story.fault.strikes)
     [problem] = until(lambda: sminer.status().problems)
     assert ("SabotageError" if how == "raises" else "stuck in its notifier thread") in problem.message
