@@ -49,7 +49,7 @@ def machine_written(statements: Sequence[Statement]) -> set[int]:
 
 def form_of(said: Statement) -> str:
     """Its opening; empty if it is too short to tell. Only `TIMES` messages of one form can be a program's."""
-    text = _without_numbers(said)
+    text = _NUMBER.sub("0", said.message.text[: 10 * _OPENING])
     return text[:_OPENING] if len(text) >= _OPENING else ""
 
 

@@ -6,11 +6,11 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from sminerd.agents.setup import Setup
-from sminerd.guards.prove import prove
+from sminerd.guards.prove import Proof, prove
 from sminerd.guards.record import records
 from sminerd.instructions.disk import Disk
 from sminerd.model.analysis import Proposed
-from sminerd.model.cases import Case, Evidence
+from sminerd.model.cases import Case, Evidence, History
 from sminerd.model.findings import Finding, Status
 from sminerd.model.guards import Guard, GuardRecord
 from sminerd.model.remedies import Proposal, RemedyKind
@@ -26,9 +26,11 @@ from sminerd.remedy.propose import Prover
 from sminerd.report.ranking import activity_in
 from sminerd.report.trend import trend
 from sminerd.skips import skipping
-from sminerd.store import evidence, findings, first_seen, meta, verdicts
+from sminerd.store import audit, evidence, findings, first_seen, meta, verdicts
 from sminerd.store.database import Connection, snapshot
 from sminerd.store.turns import StoredHistory
+
+MOST_UNASKED_TURNS = 80_000
 
 
 def propose(job: ProposingJob) -> Proposed:
@@ -44,7 +46,7 @@ def propose(job: ProposingJob) -> Proposed:
         setup = setup_of(db, disk)
         kept = Bases(findings.bases(db) if job.only is None else {}, activity, setup)
         stale = [case for case in cases if job.files_changed or not kept.holds(case, known[case.id].proposal)]
-        made = _proposals(db, stale, known, setup, kept.prove)
+        made = _proposals(db, stale, known, setup, _not_yet if _is_too_much(db, job) else kept.prove)
         return Proposed(
             counters=meta.counters(db),
             wanted=frozenset(one.id for one in wanted),
@@ -64,6 +66,16 @@ def repropose(job: ReproposeJob) -> dict[str, Proposal]:
         possible = {one.id: one for one in job.findings if one.id in by_finding or one.added_for is not None}
         cases = _cases(db, list(possible.values()), by_finding)
         return _proposals(db, cases, possible, setup_of(db, Disk(first_seen.load(db))), prove)
+
+
+def _is_too_much(db: Connection, job: ProposingJob) -> bool:
+    """No command waits for this job, and a backtest would take seconds."""
+    return job.only is not None and audit.history_size(db) > MOST_UNASKED_TURNS
+
+
+def _not_yet(cases: Sequence[Case], _: History) -> dict[str, Proof]:
+    """Without a backtest there is no guard. The next command has the proposal made again, with one."""
+    return {case.id: Proof(note="Whether a hook suits it hasn't been tried yet.") for case in cases}
 
 
 def _evidence(db: Connection, only: frozenset[str] | None) -> dict[str, list[Evidence]]:

@@ -29,6 +29,7 @@ from sminerd.runtime.worker import Worker
 from sminerd.store import files
 
 _INLINE_BYTES = 2 << 20  # reading this much takes about as long as a child's first import
+_NEARLY_READ = 64 << 20  # bytes that take about as long as the analysis child's start
 _IN_FLIGHT = 8 * readers.CHILDREN
 _COMMIT_TURNS = 1_000  # many small files share a commit, which costs as much as storing a few hundred turns
 
@@ -179,7 +180,7 @@ class IngestThread(Worker):
             return True
         while self.backlog.waiting and len(self.backlog.reading) < _IN_FLIGHT:
             self._readers.submit(self._job(self.backlog.take()))
-        if not self.backlog.waiting:
+        if not self.backlog.exceeds(_NEARLY_READ):
             self._listener.backfilling()
             self._matters = True
         ready = self._readers.ready(_COMMIT_TURNS)

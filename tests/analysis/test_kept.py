@@ -1,8 +1,11 @@
 """A proposal and a backtest are each made again only when something that they rest on has changed."""
 
+import time
+
 import pytest
 
-from sminerd.pipeline import bases
+from sminerd.pipeline import analysis, bases, proposing
+from sminerd.pipeline.jobs import ProposingJob
 
 FLOATS, NPM = "Never use floats for money", "Use pnpm, not npm"
 
@@ -68,3 +71,15 @@ def test_a_changed_file_keeps_the_backtests(repo, proposed, backtested):
 def test_the_full_pass_keeps_nothing(proposed, backtested):
     proposed.everything()
     assert proposed.propose() == backtested() == {FLOATS, NPM}
+
+
+def test_in_a_large_history_a_new_finding_is_announced_before_its_backtest(history, analyses, backtested, monkeypatch):
+    monkeypatch.setattr(proposing, "MOST_UNASKED_TURNS", 5)
+    for _ in range(3):
+        history.session().bash("npm install").says("No, use pnpm, not npm.").bash("pnpm install")
+    news = analysis.could_be_news(analyses.db, analyses.nearby().findings, min_count=3)
+    job = ProposingJob(str(analyses.db.path), 3, time.time(), only=news)
+    analysis.store_proposed(analyses.db, job, proposing.propose(job))
+    assert (analyses.stored("pnpm").proposal.kind, backtested()) == ("claude_md", set())
+    analyses.propose()
+    assert analyses.stored("pnpm").proposal.guard
