@@ -17,6 +17,7 @@ from sminerd.runtime.shared import Event, Runtime
 log = logging.getLogger(__name__)
 
 DEADLINE = 900  # seconds, for a job that may go over the whole history
+_SHORT_DEADLINE = 120  # for a few findings' proposals
 
 
 class Analyser:
@@ -94,7 +95,8 @@ class Analyser:
             return True
         if job.only is None:
             self._changed = None
-        return analysis.store_proposed(db, job, self._started().call("propose", job, Proposed, DEADLINE))
+        deadline = DEADLINE if job.only is None else _SHORT_DEADLINE
+        return analysis.store_proposed(db, job, self._started().call("propose", job, Proposed, deadline))
 
     def _started(self, *jobs: str) -> Child:
         with self._lock:
