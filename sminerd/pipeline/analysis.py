@@ -12,12 +12,12 @@ from collections.abc import Iterable
 from enum import Enum, auto
 
 from sminerd import __version__
-from sminerd.model.analysis import GroupingPart, Proposed
+from sminerd.model.analysis import Counters, GroupingPart, Proposed
 from sminerd.model.settings import DAY, Settings
 from sminerd.paths import claude_dir, file_state
 from sminerd.pipeline.jobs import ProposingJob
 from sminerd.store import evidence, findings, first_seen, meta, readings, signals
-from sminerd.store.database import Database
+from sminerd.store.database import Connection, Database
 
 MOST_NEARBY = 500  # changed turns; more are a backfill, which is a child's work
 
@@ -55,7 +55,7 @@ def _circumstances(settings: Settings) -> str:
 def store_grouping(database: Database, settings: Settings, part: GroupingPart) -> set[int] | None:
     """Gives the new repeated instructions; None, and stores nothing, if the user decided something meanwhile."""
     with database.write() as db:
-        if meta.counters(db).decisions != part.counters.decisions:
+        if _is_overtaken(db, part.counters, builds_on_grouping=bool(part.regrouped and part.regrouped.within)):
             return None
         readings.save(db, part.readings)
         if (regrouped := part.regrouped) is None:
@@ -72,6 +72,11 @@ def store_grouping(database: Database, settings: Settings, part: GroupingPart) -
         readings.mark_grouped(db, part.counters.revision)
         meta.put(db, meta.GROUPED, meta.get(db, meta.GROUPED) | {"revision": part.counters.revision})
         return signals.save_repeats(db, regrouped.repeats, within.turns if within else None)
+
+
+def _is_overtaken(db: Connection, then: Counters, *, builds_on_grouping: bool) -> bool:
+    """A `forget` or a new redaction may also have come just before the step began, and left it nothing to build on."""
+    return meta.counters(db).decisions != then.decisions or (builds_on_grouping and not meta.get(db, meta.GROUPED))
 
 
 def could_be_news(database: Database, changed: Iterable[str], min_count: int) -> frozenset[str]:
@@ -105,7 +110,7 @@ def _surroundings() -> str:
 def store_proposed(database: Database, job: ProposingJob, proposed: Proposed) -> bool:
     """False, and stores nothing, if the user decided something meanwhile."""
     with database.write() as db:
-        if meta.counters(db).decisions != proposed.counters.decisions:
+        if _is_overtaken(db, proposed.counters, builds_on_grouping=True):
             return False
         first_seen.save(db, proposed.first_seen)
         if job.only is not None:  # made without the other findings in view, so the next command has them made again

@@ -19,7 +19,7 @@ from sminerd.cluster.passages import Passage
 from sminerd.cluster.readings import Reading, age
 from sminerd.cluster.repeats import repeats
 from sminerd.model.analysis import GroupingPart, KeptPassage, KeptReadings, Neighbourhood, Regrouped
-from sminerd.model.findings import Finding
+from sminerd.model.findings import Finding, Grouping
 from sminerd.model.signals import Group, Member
 from sminerd.pipeline import kept_passages
 from sminerd.pipeline.analysis import MOST_NEARBY
@@ -33,7 +33,7 @@ from sminerd.store.database import Connection
 class _Nearby(NamedTuple):
     changed: set[int]  # the turns that were read again, and the changed ones that have no words
     clusters: Sequence[Sequence[Passage]]  # their passages and their neighbours', linked anew
-    sentences: set[Member]  # the neighbours' passages, as a finding would hold them
+    sentences: set[Member]  # those passages, as a finding would hold them
 
     @property
     def turns(self) -> set[int]:
@@ -90,6 +90,7 @@ def _sentences(kept: Collection[Passage], fresh: Sequence[Reading]) -> set[Membe
 
 
 def _findings(db: Connection, nearby: _Nearby) -> Regrouped:
+    """As in the full pass, but with only the findings that are touched in view."""
     holding = findings.holding(db, nearby.turns)
     known = findings.load(db, {name for name, _ in holding})
     held = findings.members(db, known, active=True)
@@ -102,14 +103,18 @@ def _findings(db: Connection, nearby: _Nearby) -> Regrouped:
     turns = nearby.turns | {member.id for members in previous.values() for member in members}
     taken = findings.ids(db) if groups or keyed else ()
     grouping = identify(groups, keyed, known, previous, verdicts.retracted(db, turns), taken)
-    said = {one.id: one for one in signals.statements(db, {turn for it in grouping.clusters for turn in it.members})}
-    repeated = repeats(grouping.clusters, said, rules.mentioned(db, said))
-    # A message that is evidence may be so by a finding that stays as it is.
-    staying = findings.held_elsewhere(db, turns, known)
-    for turn, recurs in signals.repeats(db, staying).items():
-        repeated[turn] = recurs or repeated.get(turn, False)
+    repeated = _repeats(db, grouping, findings.held_elsewhere(db, turns, known))
     names = frozenset({*known, *(cluster.id for cluster in grouping.clusters)})
     return Regrouped(grouping, repeated, Neighbourhood(names, frozenset(turns)))
+
+
+def _repeats(db: Connection, grouping: Grouping, held_elsewhere: Collection[int]) -> dict[int, bool]:
+    """A message that is evidence stays so if a finding that isn't touched has it too, since that may be the reason."""
+    members = {turn for cluster in grouping.clusters for turn in cluster.members}
+    said = {one.id: one for one in signals.statements(db, members)}
+    found = repeats(grouping.clusters, said, rules.mentioned(db, said))
+    staying = signals.repeats(db, held_elsewhere)
+    return found | {turn: recurs or found.get(turn, False) for turn, recurs in staying.items()}
 
 
 def _touched(
@@ -122,17 +127,16 @@ def _touched(
     """The findings that are made again. A message's other passages may be in findings that are not."""
     records = (record_of(row.record) for row in readings.passages_of(db, nearby.turns - nearby.changed))
     far = {Member(one.said, one.text) for one in records} - nearby.sentences
-    touched = set()
-    for name, member in holding:
-        finding = known[name]
+
+    def is_touched(finding: Finding, member: Member) -> bool:
         if finding.key and not finding.joined:
-            is_touched = member.id in nearby.changed
-        elif finding.pinned or finding.by_model:  # its sentences needn't be passages, and it keeps them regardless
-            is_touched = member not in far
-        else:  # one that has dissolved gets its id back if it forms again
-            is_touched = nearby.has(member) and (name not in held or member in held[name])
-        touched |= {name} if is_touched else set()
-    return touched
+            return member.id in nearby.changed
+        if finding.pinned or finding.by_model:  # its sentences needn't be passages, and it keeps them regardless
+            return member not in far
+        has_dissolved = finding.id not in held  # it gets its id back if it forms again
+        return nearby.has(member) and (has_dissolved or member in held[finding.id])
+
+    return {name for name, member in holding if is_touched(known[name], member)}
 
 
 def _keyed(

@@ -10,8 +10,8 @@ from sminerd.model.findings import Status
 from sminerd.model.signals import Source, Verdict
 from sminerd.pipeline import analysis, nearby
 from sminerd.pipeline.analysis import Due
-from sminerd.store import erasure, findings, meta, rules, signals, verdicts
-from tests.support.analyses import CLUSTERING
+from sminerd.store import erasure, findings, meta, rules, signals, stored_text, verdicts
+from tests.support.analyses import CLUSTERING, SETTINGS
 from tests.support.stories import STEPS
 
 TESTIFY = "No, don't use testify. We use table-driven tests."
@@ -148,3 +148,13 @@ def test_kept_readings_go_with_their_turns(history, analyses):
         db.execute("DELETE FROM repeats")
         erasure.prune(db, 4e9)
         assert [db.execute(f"SELECT * FROM {table}").fetchall() for table in ("marks", "passages", "terms")] == [[]] * 3
+
+
+def test_nothing_is_built_on_a_grouping_that_forget_has_just_dropped(history, analyses):
+    history.correct(3)
+    with analyses.stages.read().db.write() as db:
+        stored_text.drop_kept_work(db)
+    with analyses.db.read() as db:
+        part = nearby.regroup_nearby(db, CLUSTERING)
+    assert analysis.store_grouping(analyses.db, SETTINGS, part) is None
+    assert (analyses.findings(), analyses.due()) == ({}, Due.EVERYTHING)
