@@ -143,7 +143,7 @@ def restart(options: Options) -> None:
 
     \b
     Example:
-      pipx upgrade sminer && sminerctl service restart
+      sminerctl service restart
     """
     _say_running(options, lifecycle.start(afresh=True))
 
