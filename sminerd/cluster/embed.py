@@ -1,8 +1,9 @@
 """Embedders: what decides how alike two passages are."""
 
 import heapq
+import sys
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Protocol
 
 from sminerd.language.compare import SAME, Vector, add, dot
@@ -32,39 +33,53 @@ class Embedder(Protocol):
     def threshold(self) -> float:
         """The average similarity from which two sets of passages state one rule."""
 
-    def embed(self, texts: Sequence[str], words: Sequence[Vector]) -> Space:
+    def embed(self, texts: Sequence[str], words: Iterable[Vector]) -> Space:
         """`words` has each text's terms, with their weights."""
 
 
 class WordSpace:
     """Bags of words, with an inverted index."""
 
-    def __init__(self, vectors: Sequence[Vector]) -> None:
-        self._vectors = vectors
+    def __init__(self, vectors: Iterable[Vector]) -> None:
+        # A full pass has one of every passage. As tuples that share their parts, they take a quarter of the memory.
+        self._terms: list[tuple[str, ...]] = []
+        self._weights: list[tuple[float, ...]] = []
+        shared: dict[tuple[float, ...], tuple[float, ...]] = {}
+        for vector in vectors:
+            weights = tuple(vector.values())
+            self._terms.append(tuple(map(sys.intern, vector)))
+            self._weights.append(shared.setdefault(weights, weights))
+        self._sums: dict[int, Vector] = {}
 
     def neighbours(self) -> Iterator[tuple[int, int]]:
-        vectors = self._vectors
-        holders: defaultdict[str, list[int]] = defaultdict(list)
-        for place, vector in enumerate(vectors):
+        holders: defaultdict[str, tuple[list[int], list[float]]] = defaultdict(lambda: ([], []))
+        for place in range(len(self._terms)):
             scores: defaultdict[int, float] = defaultdict(float)
-            for term, weight in vector.items():
-                for other in holders[term][-_RECENT:]:
-                    scores[other] += weight * vectors[other][term]
-                holders[term].append(place)
+            for term, weight in self._vector(place).items():
+                places, weights = holders[term]
+                for other, theirs in zip(places, weights, strict=True):
+                    scores[other] += weight * theirs
+                places.append(place)
+                weights.append(weight)
+                del places[:-_RECENT], weights[:-_RECENT]
             yield from ((other, place) for other in heapq.nlargest(NEIGHBOURS, scores, key=scores.__getitem__))
 
     def dot(self, a: int, b: int) -> float:
-        return dot(self._vectors[a], self._vectors[b])
+        return dot(self._vector(a), self._vector(b))
 
     def add(self, a: int, b: int) -> None:
-        add(self._vectors[a], self._vectors[b])
+        self._sums[a] = self._vector(a)
+        add(self._sums[a], self._vector(b))
+
+    def _vector(self, place: int) -> Vector:
+        return self._sums.get(place) or dict(zip(self._terms[place], self._weights[place], strict=True))
 
 
 class Builtin:
     name = "builtin"
     threshold = SAME
 
-    def embed(self, texts: Sequence[str], words: Sequence[Vector]) -> Space:
+    def embed(self, texts: Sequence[str], words: Iterable[Vector]) -> Space:
         return WordSpace(words)
 
 

@@ -47,7 +47,7 @@ def clusters_of(found: Iterable[Passage], embedder: Embedder, threshold: float |
     copies = _by_claim(found)
     space = embedder.embed(
         [same[0].swap or same[0].text for same in copies],
-        [vector(same[0].claim, 1.0 if any(map(_is_firm, same)) else _QUIET) for same in copies],
+        (vector(same[0].claim, 1.0 if any(map(_is_firm, same)) else _QUIET) for same in copies),
     )
     least = embedder.threshold if threshold is None else threshold
     linked = link(len(copies), lambda place: copies[place][0].claim, space, least)

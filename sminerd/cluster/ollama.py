@@ -1,7 +1,7 @@
 """Embeddings from an ollama server."""
 
 import http.client
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing
 from urllib.parse import SplitResult, urlsplit
 
@@ -50,7 +50,7 @@ class Ollama:
         self._model = model
         self._url = url
 
-    def embed(self, texts: Sequence[str], words: Sequence[Vector]) -> Space:
+    def embed(self, texts: Sequence[str], words: Iterable[Vector]) -> Space:
         if not texts:
             return DenseSpace(np.zeros((0, 0), np.float32))
         try:

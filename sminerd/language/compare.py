@@ -2,7 +2,6 @@
 
 import math
 import re
-import sys
 from enum import StrEnum
 
 from sminerd.language.claims import Claim, claim
@@ -47,9 +46,7 @@ def vector(said: Claim, length: float = 1.0) -> Vector:
     weights = {term: _LIGHTER if term in everyday or term in said.places else 1.0 for term in said.terms}
     weights |= {term: weights[term] * _HEAVIER for term in said.rejected}
     norm = math.hypot(*weights.values())
-    # A full pass holds a vector of every passage, so they share their terms and their few different weights.
-    scaled = {weight: weight * length / norm for weight in weights.values()}
-    return {sys.intern(term): scaled[weight] for term, weight in weights.items()}
+    return {term: weight * length / norm for term, weight in weights.items()}
 
 
 def dot(a: Vector, b: Vector) -> float:
