@@ -254,7 +254,7 @@ class IngestThread(Worker):
         found = detection.detect_next(self.runtime.db, judge, streams)
         if new := frozenset[int]().union(*(detected.new_signals for detected in found)):
             self.runtime.events.publish(Event(new, live))
-        if not live:  # a backlog is analysed once, at its end
+        if not live or self._readers:  # a backlog is analysed once, at its end, with what was typed meanwhile
             self._matters |= any(detected.matters for detected in found)
         elif any(detected.matters for detected in found):
             self._listener.changed()
