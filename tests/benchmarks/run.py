@@ -74,6 +74,12 @@ class Bench:
     def follow(self, *roots):
         os.environ["SMINER_ROOTS"] = os.pathsep.join(map(str, (*roots, self.live.root)))
 
+    def clear_live(self):
+        """So that no part meets the sessions that an earlier one typed."""
+        shutil.rmtree(self.live.root)
+        self.live.root.mkdir()
+        shutil.rmtree(self.sminer.data.root, ignore_errors=True)
+
     def messages(self):
         with closing(sqlite3.connect(self.sminer.data.database)) as db:
             return db.execute("SELECT count(*) FROM messages").fetchone()[0]
@@ -124,7 +130,6 @@ class Bench:
 
     def idle(self):
         """After a backfill and some work, so that the daemon has loaded all that it ever needs unasked."""
-        shutil.rmtree(self.sminer.data.root, ignore_errors=True)
         replay = self.replay()
         pid = self.start_and_rest()
         self.cpu_for(pid, [(path, [typed, *work], 0.1) for path, typed, work in replay.exchanges()])
@@ -253,7 +258,6 @@ class Bench:
         show("Findings that it takes away", f"{gone} of {len(grown)}", "")
 
     def scaling(self):
-        shutil.rmtree(self.live.root)
         self.follow(self.made_up(5_000))
         small = statistics.median(seconds(self.first_report) for _ in range(3))
         self.follow(self.made_up(50_000))
@@ -278,6 +282,7 @@ def main():
         print(f"Python {platform.python_version()}, {os.cpu_count()} cores, load {os.getloadavg()[0]:.1f}")
         try:
             for part in arguments.only or parts:
+                bench.clear_live()
                 getattr(bench, part)()
         finally:
             bench.sminer.close()
