@@ -87,7 +87,7 @@ class Database:
             self._db.execute("PRAGMA journal_size_limit = 4000000")
             # A backfill writes all over the index of ids. The cache is handed back when the work is done.
             self._db.execute("PRAGMA wal_autocheckpoint = 8000")
-            self._db.execute("PRAGMA cache_size = -16000")
+            self._db.execute("PRAGMA cache_size = -8000")
             self._migrate(version, migrations, backups)
         except BaseException:
             self._db.close()
