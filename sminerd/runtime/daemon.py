@@ -34,7 +34,6 @@ log = logging.getLogger(__name__)
 
 Reporter = Callable[[Progress], None]
 _SUPERVISION_PERIOD = 2.0
-_TIDYING_PERIOD = 20.0  # handing memory back costs more than a typed message does
 
 
 def _quietly(_: Progress) -> None:
@@ -62,7 +61,7 @@ class Daemon:
             self._notifier = notifier_thread.NotifierThread(runtime, self.caught_up)
             self.workers.append(self._notifier)
         self._lock = threading.Lock()
-        self._worked, self._next_tidying = False, 0.0
+        self._worked = False
 
     def start(self) -> None:
         redaction.start_afresh(self.runtime.db, self.runtime.settings.redact.patterns)
@@ -99,8 +98,8 @@ class Daemon:
 
     def _look_around(self) -> None:
         self.reload_settings()
-        if self._worked and self.caught_up() and time.monotonic() >= self._next_tidying:
-            self._worked, self._next_tidying = False, time.monotonic() + _TIDYING_PERIOD
+        if self._worked and self.caught_up():
+            self._worked = False
             self.runtime.db.release_memory()
             memory.empty_caches()
             memory.hand_back()
