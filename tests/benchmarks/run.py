@@ -74,10 +74,11 @@ class Bench:
     def follow(self, *roots):
         os.environ["SMINER_ROOTS"] = os.pathsep.join(map(str, (*roots, self.live.root)))
 
-    def clear_live(self):
-        """So that no part meets the sessions that an earlier one typed."""
+    def start_afresh(self):
+        """So that no part meets what an earlier one has left."""
         shutil.rmtree(self.live.root)
         self.live.root.mkdir()
+        self.follow(self.root)
         shutil.rmtree(self.sminer.data.root, ignore_errors=True)
 
     def messages(self):
@@ -147,7 +148,6 @@ class Bench:
         show("Idle: share of a core", f"{(processes.cpu_seconds(pid) - cpu) / IDLE_SECONDS:.3%}", "0.2%")
         show("Idle: bytes written", f"{processes.written_bytes(pid) - written}", "0")
         self.sminer.stop()
-        self.follow(self.root)
 
     def signal_delay(self, watch, session):
         session.bash("pip install httpx")
@@ -205,7 +205,6 @@ class Bench:
         self.show_delays("backfill", delays)
         watch.process.kill()
         self.sminer.stop()
-        self.follow(self.root)
 
     def cpu_for(self, pid, writes):
         """Of the daemon and its children. `writes` are each a file, its new lines, and a pause."""
@@ -247,7 +246,6 @@ class Bench:
         show("The report after that", f"{seconds(lambda: self.sminer.run('report')):.1f} s", "")
         watch.process.kill()
         self.sminer.stop()
-        self.follow(self.root)
 
     def agreement(self):
         self.first_report()
@@ -282,7 +280,7 @@ def main():
         print(f"Python {platform.python_version()}, {os.cpu_count()} cores, load {os.getloadavg()[0]:.1f}")
         try:
             for part in arguments.only or parts:
-                bench.clear_live()
+                bench.start_afresh()
                 getattr(bench, part)()
         finally:
             bench.sminer.close()
