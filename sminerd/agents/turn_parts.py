@@ -1,7 +1,8 @@
 """A turn's id and time, and the limits on its texts. They are the same for every agent."""
 
 from datetime import UTC, datetime
-from hashlib import blake2b
+
+from sminerd.model.digests import digest
 
 CONTEXT_LIMIT = 300  # characters kept of each end of the agent's text
 NAME_LIMIT = 200
@@ -10,7 +11,7 @@ PATH_LIMIT = 1_000
 
 def short_hash(text: str) -> int:
     """A positive 63-bit number, which SQLite stores in eight bytes."""
-    return int.from_bytes(blake2b(text.encode(), digest_size=8).digest()) >> 1
+    return digest(text.encode())
 
 
 def seconds_of(timestamp: str) -> float:

@@ -7,7 +7,6 @@ first two kinds without a look at every message.
 
 from collections import Counter
 from collections.abc import Collection, Container, Iterator, Mapping, Sequence
-from hashlib import blake2b
 from itertools import compress
 
 from msgspec import Struct
@@ -17,6 +16,7 @@ from sminerd.cluster.machine_text import form_of, machine_written
 from sminerd.cluster.passages import PASTED, Passage, passages, steps_in
 from sminerd.cluster.standing import standing_rules
 from sminerd.language.own_words import own_words
+from sminerd.model.digests import digest
 from sminerd.model.signals import Statement
 from sminerd.model.skips import Stage
 from sminerd.skips import skipping
@@ -72,11 +72,6 @@ def form_mark(said: Statement) -> int | None:
 
 def step_mark(step: str) -> int:
     return digest(f"step {step}".encode())
-
-
-def digest(data: bytes) -> int:
-    """It has 63 bits, to fit an SQLite integer."""
-    return int.from_bytes(blake2b(data, digest_size=8).digest()) >> 1
 
 
 def _is_likely(said: Statement) -> bool:

@@ -15,9 +15,9 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from sminerd.agents.setup import Setup
-from sminerd.cluster.readings import digest
 from sminerd.guards.prove import Proof, prove
 from sminerd.model.cases import Case, History
+from sminerd.model.digests import digest
 from sminerd.model.remedies import Proposal, RemedyKind
 from sminerd.model.signals import SignalKind
 from sminerd.remedy.survey import setup_for_case

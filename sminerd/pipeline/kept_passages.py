@@ -6,9 +6,10 @@ import msgspec
 from msgspec import Struct
 
 from sminerd.cluster.passages import Passage
-from sminerd.cluster.readings import Reading, digest
+from sminerd.cluster.readings import Reading
 from sminerd.language.compare import vector
 from sminerd.model.analysis import KeptPassage
+from sminerd.model.digests import digest
 
 SCALE = 100  # a term's weight is kept as a whole number, which takes one byte
 
